@@ -1,0 +1,54 @@
+"""What is played: the game contract, the batched episode loop and the tool-call protocol."""
+
+from rt_core.dialogue import Message, TextPlayer
+from rt_core.episodes import Episodes, IllegalActionError, Outcome, play
+from rt_core.errors import InputError
+from rt_core.game import Game, Scorecard, Settings, State
+from rt_core.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
+from rt_core.players import Mixture
+from rt_core.registry import load_player, make_game
+from rt_core.seeds import Purpose, world_seeds
+from rt_core.text import Text
+from rt_core.tools import CallError, Effect, Tool
+from rt_core.transcript import Transcript, transcribe
+from rt_core.turn import Player, Turn, Verdict
+from rt_core.view import Movers, Observation, View
+
+__all__ = [
+    "STOP",
+    "Argument",
+    "CallError",
+    "Effect",
+    "Episodes",
+    "Field",
+    "Form",
+    "Game",
+    "IllegalActionError",
+    "InputError",
+    "Layout",
+    "Message",
+    "Mixture",
+    "Movers",
+    "Observation",
+    "Outcome",
+    "Player",
+    "Purpose",
+    "Scorecard",
+    "Seat",
+    "Settings",
+    "Side",
+    "State",
+    "Text",
+    "TextPlayer",
+    "Tool",
+    "Transcript",
+    "Turn",
+    "Verb",
+    "Verdict",
+    "View",
+    "load_player",
+    "make_game",
+    "play",
+    "transcribe",
+    "world_seeds",
+]

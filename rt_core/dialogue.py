@@ -1,0 +1,128 @@
+"""Playing through the text view, for a person or a language model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from rt_core.arrays import Ints
+from rt_core.layout import STOP
+from rt_core.text import Action, Text
+from rt_core.tools import FORMAT, CallError, Effect, Tool, parse_call
+from rt_core.turn import Fields, Player, Turn, Verdict, stops
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant"]
+    content: str
+
+
+def opening(text: Text[Any], turn: Turn[Any]) -> str:
+    """The first message to a seat, in a turn of one episode."""
+    tools = "\n".join(f"- {tool.usage()}" for tool in text.tools)
+    brief = text.brief(turn.known, int(turn.movers.rows[0]))
+    return f"{brief}\n\nMake one call a turn: {FORMAT}\n{tools}\nBudget: {turn.movers.left[0]}."
+
+
+@dataclass
+class Dialogue:
+    """One seat's conversation in one episode. Each method takes a turn of that episode alone."""
+
+    text: Text[Any]
+    messages: list[Message] = field(default_factory=list)
+    draft: list[Tool] = field(default_factory=list)
+    turns: int = 0
+    invalid: int = 0
+    closed: bool = False
+    _played: Action | None = None
+
+    def catch_up(self, turn: Turn[Any]) -> None:
+        """Tell the player how the episode opens, or what its last action showed."""
+        if not self.messages:
+            self._tell(opening(self.text, turn))
+        elif self._played is not None:
+            result = self.text.result(turn.known, int(turn.movers.rows[0]), self._played)
+            self._tell(f"{result}\nBudget left: {turn.movers.left[0]}.")
+        self._played = None
+
+    def hear(self, turn: Turn[Any], message: str, may_act: bool = True) -> Action | None:
+        """Take the player's message. Return the action to play, or else answer the player and return None."""
+        self.messages.append(Message("assistant", message))
+        self.turns += 1
+        try:
+            call = parse_call(message, self.text.tools)
+            if call.effect is Effect.ACT:
+                self._played = self._legal_action(turn, call, may_act)
+                return self._played
+            self._read(turn, [*self.draft, call])
+        except CallError as error:
+            self.invalid += 1
+            self._tell(f"Error: {error}")
+            return None
+        self.draft.append(call)
+        if call.effect is Effect.DRAFT:
+            self._tell("Noted.")
+            return None
+        self.closed = True
+        return (STOP,)
+
+    def verdict(self, turn: Turn[Any]) -> Fields:
+        """What the player has said so far, whether or not it closed."""
+        return self._read(turn, self.draft)
+
+    def _legal_action(self, turn: Turn[Any], call: Tool, may_act: bool) -> Action:
+        action = self.text.resolve(turn.known, int(turn.movers.rows[0]), call)
+        cost, left = turn.view.layout.verbs[action[0]].cost, turn.movers.left[0]
+        if cost > left:
+            raise CallError(f"{call.tool} costs {cost}, and the budget has {left} left")
+        if not (may_act and turn.allows(_padded(action)[None])[0]):
+            raise CallError(f"{call.tool} is not allowed with those arguments now")
+        return action
+
+    def _read(self, turn: Turn[Any], calls: Sequence[Tool]) -> Fields:
+        verdict = turn.view.blank_fields(1)
+        self.text.read_verdict(turn.known, int(turn.movers.rows[0]), calls, verdict)
+        return verdict
+
+    def _tell(self, content: str) -> None:
+        self.messages.append(Message("user", content))
+
+
+class TextPlayer(Player):
+    """Plays one batch through tool calls. `speak` turns a conversation into the next message.
+
+    A seat that has used `max_turns` stops, and its verdict is what it has drafted.
+    """
+
+    def __init__(self, text: Text[Any], speak: Callable[[Sequence[Message]], str], max_turns: int = 200) -> None:
+        self._text, self._speak, self._max_turns = text, speak, max_turns
+        self.dialogues: dict[tuple[int, int], Dialogue] = {}
+        """By episode and seat."""
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        return np.array([_padded(self._converse(one, may_act=True)[1]) for one in _singly(turn)])
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        verdicts = [self._converse(one, may_act=False)[0].verdict(one) for one in _singly(turn)]
+        return Verdict({name: np.concatenate([each[name] for each in verdicts]) for name in verdicts[0]})
+
+    def _converse(self, turn: Turn[Any], may_act: bool) -> tuple[Dialogue, Action]:
+        key = int(turn.movers.rows[0]), turn.movers.seat
+        dialogue = self.dialogues.setdefault(key, Dialogue(self._text))
+        dialogue.catch_up(turn)
+        while not dialogue.closed and dialogue.turns < self._max_turns:
+            if (action := dialogue.hear(turn, self._speak(dialogue.messages), may_act)) is not None:
+                return dialogue, action
+        return dialogue, (STOP,)
+
+
+def _singly(turn: Turn[Any]) -> list[Turn[Any]]:
+    return [turn.select(np.array([i])) for i in range(len(turn))]
+
+
+def _padded(action: Action) -> Ints:
+    padded: Ints = stops(1)[0]
+    padded[: len(action)] = action
+    return padded

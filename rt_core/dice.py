@@ -1,0 +1,72 @@
+"""Random numbers that belong to one episode, so that it never depends on the rest of its batch.
+
+The generator is SplitMix64. Its whole state is one integer, which a kernel holds as a one-element
+slice: `dice = seeds[b : b + 1]`.
+"""
+
+import numpy as np
+
+from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.kernels import inner, kernel
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inner
+def _scramble(state: np.uint64) -> np.uint64:
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
+@inner
+def uniform(dice: Seeds) -> float:
+    """A draw from [0, 1)."""
+    dice[0] += _STRIDE
+    return float(_scramble(dice[0]) >> np.uint64(11)) * 2.0**-53
+
+
+@inner
+def between(dice: Seeds, low: float, high: float) -> float:
+    return low + (high - low) * uniform(dice)
+
+
+@inner
+def below(dice: Seeds, count: int) -> int:
+    """A draw from 0 to `count - 1`."""
+    return int(uniform(dice) * count)
+
+
+def branch(seeds: Seeds, keys: Ints | int) -> Seeds:
+    """New seeds, unrelated to the old ones and to those of any other key."""
+    branched = np.empty(len(seeds), np.uint64)
+    branched[:] = keys
+    _branch(np.array(seeds, np.uint64), branched)
+    return branched
+
+
+def uniforms(seeds: Seeds, count: int) -> Floats:
+    """`count` draws from [0, 1) for each seed: [seeds, count]."""
+    draws = np.empty((len(seeds), count))
+    _fill(seeds.copy(), draws)
+    return draws
+
+
+def draw(weights: Floats, rolls: Floats) -> Ints:
+    """Pick a column in each row of `weights` [rows, options], in proportion, by one uniform roll a row."""
+    edges = np.cumsum(weights, axis=1, dtype=np.float64)
+    picked: Ints = (edges > rolls[:, None] * edges[:, -1:]).argmax(axis=1)
+    return picked
+
+
+@kernel
+def _branch(seeds: Seeds, keys: Seeds) -> None:
+    for i in range(len(seeds)):
+        keys[i] = _scramble(_scramble(seeds[i] + _STRIDE) + keys[i] * _STRIDE)
+
+
+@kernel
+def _fill(seeds: Seeds, draws: Floats) -> None:
+    for i in range(len(seeds)):
+        for j in range(draws.shape[1]):
+            draws[i, j] = uniform(seeds[i : i + 1])

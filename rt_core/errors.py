@@ -1,0 +1,36 @@
+"""Errors that are the user's to mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the nearest or else all of them."""
+    names = sorted(known)
+    near = get_close_matches(name, names, n=1)
+    hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(names)}"
+    return InputError(f"unknown {what} {name!r}; {hint}")
+
+
+def explain(error: ValidationError, known: Iterable[str], prefix: str = "") -> str:
+    """Put pydantic's findings on one line. `known` are the dotted keys that a misspelt one may have meant."""
+    keys = [prefix + key for key in known]
+    causes = []
+    for finding in error.errors():
+        key = (prefix + ".".join(map(str, finding["loc"]))).rstrip(".")
+        message = finding["msg"].removeprefix("Value error, ")
+        if finding["type"] == "extra_forbidden":
+            causes.append(str(unknown("key", key, keys)))
+        elif finding["type"] == "missing":
+            causes.append(f"{key} is missing")
+        elif finding["loc"] and not isinstance(finding["input"], dict):
+            causes.append(f"{key} = {finding['input']!r}: {message}")
+        else:
+            causes.append(f"{key}: {message}" if key else message)
+    return "; ".join(causes)

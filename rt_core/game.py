@@ -1,0 +1,112 @@
+"""The game contract. `docs/architecture.md` explains each promise that a game makes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rt_core.arrays import Bools, Floats, Ints, Seeds
+from rt_core.errors import InputError, explain, unknown
+from rt_core.layout import Seat, Side
+from rt_core.text import Text
+from rt_core.turn import Fields, Player
+from rt_core.view import Movers, View
+
+
+class Settings(BaseModel):
+    """A game's own config keys, under `game.`. A level is a set of values for them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Settings)
+T = TypeVar("T")
+N = TypeVar("N")
+
+
+class State(NamedTuple, Generic[T, N]):
+    """A batch of episodes. Each half is a named tuple of arrays whose first axis is the episode."""
+
+    truth: T
+    notebook: N
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """How some verdicts fared, one row each."""
+
+    score: Floats
+    metrics: Mapping[str, Floats] = field(default_factory=dict)
+    points: Floats | None = None
+    """The dense rewards that the verdict earns: [rows, dense_terms]."""
+
+
+class Game(ABC, Generic[S, T, N]):
+    """One game with fixed settings. It holds no episode, so one instance serves any number of batches."""
+
+    name: ClassVar[str]
+    rules_version: ClassVar[int]
+    """Raised whenever a seed and the same actions would give another episode, observation or score."""
+    settings_type: ClassVar[type[Settings]]
+    levels: ClassVar[Mapping[str, Mapping[str, Any]]]
+    """Each level's settings, where they differ from the defaults. `hard` and `unseen` are required."""
+    dense_terms: ClassVar[tuple[str, ...]] = ()
+    headline: ClassVar[tuple[str, ...]] = ()
+    """The two metrics that best show progress, for figures."""
+
+    settings: S
+    seats: tuple[Seat, ...]
+    """Both sides' seats. The first investigator among them gives the verdict."""
+    views: Mapping[Side, View[Any]]
+    texts: Mapping[Side, Text[Any]]
+    scripts: Mapping[Side, Mapping[str, Player]]
+    """The game's own scripts by name, the investigators' `expert` among them."""
+
+    def __init__(self, settings: S) -> None:
+        self.settings = settings
+
+    @classmethod
+    def at(cls, level: str = "hard", /, **changes: Any) -> Self:
+        """The game at a level, with some of its settings changed."""
+        if level not in cls.levels:
+            raise unknown(f"{cls.name} level", level, cls.levels)
+        try:
+            settings: Any = cls.settings_type(**{**cls.levels[level], **changes})
+        except ValidationError as error:
+            keys = ["name", "level", *cls.settings_type.model_fields]
+            raise InputError(explain(error, keys, "game.")) from None
+        return cls(settings)
+
+    @abstractmethod
+    def deal(self, seeds: Seeds) -> State[T, N]:
+        """A world and its opening notebook for each seed. `seeds` may be used up as dice."""
+
+    @abstractmethod
+    def step(self, state: State[T, N], side: Side, movers: Movers, actions: Ints, points: Floats) -> None:
+        """Carry out legal actions, none a stop, and add their dense rewards to `points` [batch, terms]."""
+
+    def next_seats(self, state: State[T, N], rows: Ints, last: int, stopped: Bools) -> Ints:
+        """Who moves in each of `rows` after seat `last` (-1 at the start); never one that has `stopped`.
+
+        By default each seat plays until it stops, in order.
+        """
+        seats: Ints = stopped.argmin(axis=1)
+        return seats
+
+    @abstractmethod
+    def answer(self, state: State[T, N], rows: Ints) -> Fields:
+        """The truth, as far as today's notebook can name it. In a field of one, every 1 is a right answer."""
+
+    @abstractmethod
+    def score(self, state: State[T, N], rows: Ints, verdict: Fields, spent: Floats) -> Scorecard:
+        """Score verdicts from 0 to 1, given the share of their budget that the investigators `spent`."""
+
+    @abstractmethod
+    def witness(self, state: State[T, N], movers: Movers) -> Ints:
+        """The next of the inquiries that show the truth within the budget, chosen by looking at it."""
+
+    @abstractmethod
+    def reveal(self, state: State[T, N], row: int) -> str:
+        """The truth in words, for after the verdict."""

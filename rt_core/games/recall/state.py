@@ -1,0 +1,186 @@
+"""The recall game's vocabulary, its truth and its notebook.
+
+A *stock* is one lot at one site. A *flow* carries a quantity from one stock to another.
+Each type below holds a batch, with a leading episode axis, or one episode of it.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from numpy import bool_, float32, int8, int16, int32, uint8
+
+from rt_core.arrays import Ints, Records, record_type
+from rt_core.kernels import pasted
+
+NONE = -1
+
+
+class Kind(IntEnum):
+    SUPPLIER = 0
+    PLANT = 1
+    WAREHOUSE = 2
+    CROSSDOCK = 3
+    RETAILER = 4
+
+
+class Way(IntEnum):
+    """How a flow moves stock. Only a shipment leaves its site, and only a shipment keeps its lot code."""
+
+    SHIP = 0
+    MAKE = 1  # an ingredient of a new lot
+    RELABEL = 2
+    MIX = 3  # tipped into a stock of another lot
+
+
+class Paper(IntEnum):
+    """What the shipping records say of a flow."""
+
+    KEPT = 0
+    MISSING = 1
+    FORGED = 2
+
+
+class Inquiry(IntEnum):
+    FINALIZE = 0
+    INSPECT = 1
+    TRACE = 2
+    TEST = 3
+
+
+class Tactic(IntEnum):
+    """The adversary's verbs, the verdict's choices, and the mark that each leaves."""
+
+    NONE = 0
+    RELABEL = 1
+    MIX = 2
+    DELETE = 3
+    DECOY = 4
+
+
+KINDS, TACTICS = len(Kind), len(Tactic)
+TEST_COST = 2
+
+PLOT = record_type(
+    routes=int16,  # how many are in use; likewise the next three
+    stocks=int16,
+    flows=int16,
+    lots=int16,
+    code_key=int32,
+    notice=int16,  # the stock that the recall notice names
+    source=int16,  # the stock in which the contamination began
+    bad=float32,  # the contaminated quantity
+    slack=int16,  # budget that the witness does not need
+    used=(uint8, TACTICS),
+)
+SITE = record_type(
+    kind=int8,
+    first_route=int16,
+    routes=int16,
+    first_stock=int16,
+    tampered=bool_,
+    ranked=int16,  # scratch: the site that stands at this place when they are ranked by tier
+    affected=bool_,  # scratch
+)
+ROUTE = record_type(sender=int16, receiver=int16, hidden=bool_)
+STOCK = record_type(
+    lot=int32,
+    site=int16,
+    made_here=bool_,
+    received=int32,
+    mixed_in=int32,
+    on_hand=int32,
+    share=float32,  # the part of it that is contaminated
+    marks=(uint8, TACTICS),
+    arrival=int16,  # the shipment that brought it
+    first_out=int16,
+    next_here=int16,
+    feeds=bool_,  # it, or stock shipped on from it, flows into another lot
+    gave=bool_,  # it was tipped into another stock, in fact or on paper
+    took=bool_,
+    shown=bool_,
+    traced=bool_,
+    entry=int16,  # its place in the notebook
+    pending=float32,  # scratch
+)
+FLOW = record_type(
+    source=int16, target=int16, way=int8, paper=int8, quantity=int32, route=int16, next_out=int16, shown=bool_
+)
+
+
+class Truth(NamedTuple):
+    plot: Records
+    sites: Records
+    routes: Records  # sorted by sender, then receiver
+    stocks: Records
+    flows: Records
+    entries: Ints  # the stock behind each of the notebook's
+    queue: Ints  # scratch
+
+
+# In a notebook's records, the facts come first. `deduce` works out the rest from them.
+CASE = record_type(
+    routes=int16,
+    stocks=int16,
+    flows=int16,
+    upstream=float32,  # the chance that the source lies upstream of the notice
+    concealments=int16,  # the most that an adversary may have made
+    exposed=(uint8, TACTICS),
+    scale=float32,  # the quantity of the noticed lot
+)
+KNOWN_SITE = record_type(
+    kind=int8,
+    inspected=bool_,
+    lead=float32,  # bad stock that left a neighbour without a record, and may have come here
+    hint=float32,  # the same, from neighbours that are only marked
+    scratch=float32,
+)
+KNOWN_ROUTE = record_type(sender=int16, receiver=int16)
+KNOWN_STOCK = record_type(
+    lot=int32,
+    site=int16,
+    made_here=bool_,
+    received=int32,
+    marks=(uint8, TACTICS),
+    traced=bool_,
+    counted=int32,  # what an inspection found on hand, or NONE
+    tested=float32,  # the contaminated share that a test found, or NONE
+    total=int32,  # received, and mixed in
+    sent=int32,
+    tipped=int32,  # the part of `sent` that was mixed into another stock
+    held=int32,  # on hand by the count, or else by the books
+    unlocated=int32,  # neither counted here nor seen to leave
+    inputs=int16,  # known flows that it came from
+    twin=int16,  # if it has none: a stock of the same lot that it must have come from
+    first_in=int16,
+    origin=float32,  # the chance that the contamination began here
+    suspicion=float32,  # the chance that any of it is contaminated
+    share=float32,  # the expected contaminated share
+    likely=float32,  # the contaminated share under the likeliest source
+    doubt=float32,  # the part of `likely` that rests on a marked record that nobody has checked
+    order=int16,  # scratch, like the rest
+    flag=bool_,
+    unmixed=float32,
+)
+KNOWN_FLOW = record_type(source=int16, target=int16, way=int8, paper=int8, quantity=int32, next_in=int16)
+
+
+class Notebook(NamedTuple):
+    """Its entities are the sites, then the stocks in order of discovery. Stock 0 is the notice."""
+
+    case: Records
+    sites: Records
+    routes: Records
+    stocks: Records
+    flows: Records
+
+
+@pasted
+def world_of(truth: Truth, b: int) -> Truth:
+    plot, sites, routes, stocks, flows, entries, queue = truth
+    return Truth(plot[b], sites[b], routes[b], stocks[b], flows[b], entries[b], queue[b])
+
+
+@pasted
+def book_of(notebook: Notebook, b: int) -> Notebook:
+    case, sites, routes, stocks, flows = notebook
+    return Notebook(case[b], sites[b], routes[b], stocks[b], flows[b])

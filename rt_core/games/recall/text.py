@@ -1,0 +1,189 @@
+"""The investigator's text view of its notebook."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from rt_core.arrays import Record
+from rt_core.games.recall.state import NONE, Inquiry, Notebook, Paper, Tactic, Way
+from rt_core.games.recall.wording import Namer, Wording
+from rt_core.layout import names
+from rt_core.text import Action, Text
+from rt_core.tools import CallError, Effect, Tool
+from rt_core.turn import Fields
+
+
+class InspectNode(Tool):
+    """Count a site's stock, and learn what was really done there. Costs 1."""
+
+    tool = "inspect_node"
+    site: str
+
+
+class TraceLot(Tool):
+    """Follow a lot through the shipping records. Costs 1."""
+
+    tool = "trace_lot"
+    lot: str
+
+
+class TestLot(Tool):
+    """Measure the contaminated share of a lot at a site. Costs 2."""
+
+    tool = "test_lot"
+    lot: str
+    site: str
+
+
+class Quarantine(Tool):
+    """Hold a lot at a site: all of it, or a quantity. Free."""
+
+    tool, effect = "quarantine", Effect.DRAFT
+    lot: str
+    site: str
+    quantity: int | None = Field(None, ge=0, le=10**9)
+
+
+class Notify(Tool):
+    """Warn a list of sites that they hold contaminated stock. Free."""
+
+    tool, effect = "notify", Effect.DRAFT
+    sites: list[str]
+
+
+class Finalize(Tool):
+    """End the recall. Name the source site, and a tactic: none, relabel, mix, delete or decoy. Free."""
+
+    tool, effect = "finalize", Effect.STOP
+    source: str | None = None
+    tactic: Literal["none", "relabel", "mix", "delete", "decoy"] | None = None
+
+
+_PAPER = {Paper.KEPT: "", Paper.MISSING: " (off the record)", Paper.FORGED: " (forged: it never happened)"}
+
+
+class InvestigatorText(Text[Notebook]):
+    tools = (InspectNode, TraceLot, TestLot, Quarantine, Notify, Finalize)
+
+    def __init__(self, words: Wording, site_names: Sequence[str] | None) -> None:
+        self._words, self._site_names = words, site_names
+
+    def brief(self, known: Notebook, row: int) -> str:
+        page, case = self._page(known, row), known.case[row]
+        notice = page.stocks[0]
+        lines = [
+            f"Recall notice: lot {page.lot(notice)}, made at {page.site(notice.site)}, is contaminated"
+            + (", wholly or through an ingredient." if case.upstream else "."),
+            "Quarantine the contaminated quantity and nothing else, and notify the sites that hold it.",
+        ]
+        if case.concealments:
+            lines.append(f"Up to {case.concealments} concealments were made. Each leaves a [mark]; so do honest slips.")
+        lines.append("Sites, and their known routes:")
+        lines += [self._routes(known, row, site) for site in range(len(page.sites))]
+        lines.append("Known stock:")
+        return "\n".join(lines + self._ledger(known, row, range(len(page.stocks))))
+
+    def resolve(self, known: Notebook, row: int, call: Tool) -> Action:
+        page = self._page(known, row)
+        if isinstance(call, InspectNode):
+            site = page.find_site(call.site)
+            if page.sites[site].inspected:
+                raise CallError(f"{call.site} has been inspected already")
+            return Inquiry.INSPECT, site
+        if isinstance(call, TraceLot):
+            untraced = [entry for entry in page.find_lot(call.lot) if not page.stocks[entry].traced]
+            if not untraced:
+                raise CallError(f"every known stock of {call.lot} has been traced already")
+            return Inquiry.TRACE, len(page.sites) + untraced[0]
+        assert isinstance(call, TestLot)
+        entry = page.find_stock(call.lot, call.site)
+        if page.stocks[entry].tested != NONE:
+            raise CallError(f"{call.lot} at {call.site} has been tested already")
+        return Inquiry.TEST, len(page.sites) + entry
+
+    def phrase(self, known: Notebook, row: int, action: Action) -> Tool:
+        page, (verb, entity, *_) = self._page(known, row), action
+        if verb == Inquiry.INSPECT:
+            return InspectNode(site=page.site(entity))
+        stock = page.stocks[entity - len(page.sites)]
+        if verb == Inquiry.TRACE:
+            return TraceLot(lot=page.lot(stock))
+        return TestLot(lot=page.lot(stock), site=page.site(stock.site))
+
+    def result(self, known: Notebook, row: int, action: Action) -> str:
+        page, (verb, entity, *_) = self._page(known, row), action
+        if verb == Inquiry.INSPECT:
+            here = np.flatnonzero(page.stocks.site == entity).tolist()
+            lines = self._ledger(known, row, here) or ["No stock."]
+            return "\n".join([*lines, f"Routes: {self._routes(known, row, entity)}"])
+        stock = page.stocks[entity - len(page.sites)]
+        if verb == Inquiry.TRACE:
+            return "\n".join(self._ledger(known, row, np.flatnonzero(page.stocks.lot == stock.lot).tolist()))
+        return f"{page.stock(stock)} is {stock.tested:.1%} contaminated."
+
+    def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
+        page = self._page(known, row)
+        calls: list[Tool] = []
+        for stock, fraction in zip(page.stocks, verdict["quarantine"][0, len(page.sites) :], strict=False):
+            if (quantity := int(min(float(fraction), 1) * stock.held + 0.5)) > 0:
+                part = quantity if quantity < stock.held else None
+                calls.append(Quarantine(lot=page.lot(stock), site=page.site(stock.site), quantity=part))
+        if sites := [page.site(site) for site in np.flatnonzero(verdict["notify"][0, : len(page.sites)])]:
+            calls.append(Notify(sites=sites))
+        source, tactic = verdict["source"][0, : len(page.sites)], verdict["tactic"][0]
+        diagnosis = {
+            "source": page.site(int(source.argmax())) if source.any() else None,
+            "tactic": names(Tactic)[tactic.argmax()] if tactic.any() else None,
+        }
+        return [*calls, Finalize.model_validate(diagnosis)]
+
+    def read_verdict(self, known: Notebook, row: int, calls: Sequence[Tool], verdict: Fields) -> None:
+        page = self._page(known, row)
+        for call in calls:
+            if isinstance(call, Quarantine):
+                entry = page.find_stock(call.lot, call.site)
+                held = max(page.stocks[entry].held, 1)
+                fraction = 1 if call.quantity is None else min(call.quantity / held, 1)
+                verdict["quarantine"][0, len(page.sites) + entry] = fraction
+            elif isinstance(call, Notify):
+                verdict["notify"][0, [page.find_site(site) for site in call.sites]] = 1
+            elif isinstance(call, Finalize):
+                if call.source is not None:
+                    verdict["source"][0, page.find_site(call.source)] = 1
+                if call.tactic is not None:
+                    verdict["tactic"][0, Tactic[call.tactic.upper()]] = 1
+
+    def _page(self, known: Notebook, row: int) -> Namer:
+        return Namer(self._words, self._site_names, known.sites[row], known.stocks[row, : known.case[row].stocks])
+
+    def _routes(self, known: Notebook, row: int, site: int) -> str:
+        page, routes = self._page(known, row), known.routes[row, : known.case[row].routes]
+        kind = f" ({self._words.kinds[page.sites[site].kind]})" if self._site_names else ""
+        receivers = "; ".join(page.site(receiver) for receiver in routes.receiver[routes.sender == site])
+        return page.site(site) + kind + (f" -> {receivers}" if receivers else "")
+
+    def _ledger(self, known: Notebook, row: int, entries: Sequence[int]) -> list[str]:
+        """Some stocks and the flows that touch them, each with the stock at its far end."""
+        page, flows = self._page(known, row), known.flows[row, : known.case[row].flows]
+        touching = flows[np.isin(flows.source, entries) | np.isin(flows.target, entries)]
+        lines = []
+        for entry in sorted({*entries, *touching.source, *touching.target}):
+            lines.append(self._stock_line(page, page.stocks[entry]))
+            for flow in touching[touching.source == entry]:
+                target = page.stocks[flow.target]
+                end = page.site(target.site) if flow.way == Way.SHIP else page.lot(target)
+                lines.append(f"  {flow.quantity} {self._words.ways[flow.way]} {end}{_PAPER[flow.paper]}")
+        return lines
+
+    @staticmethod
+    def _stock_line(page: Namer, stock: Record) -> str:
+        line = f"{page.stock(stock)}: {stock.received} {'made' if stock.made_here else 'received'}"
+        if stock.counted != NONE:
+            line += f", {stock.counted} counted"
+        elif stock.traced:
+            line += f", {stock.held} on the books"
+        if stock.tested != NONE:
+            line += f", tested {stock.tested:.1%}"
+        return line + ("" if stock.traced else ", untraced") + page.marks(stock)

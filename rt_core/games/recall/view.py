@@ -1,0 +1,192 @@
+"""The investigator's tensor view of its notebook."""
+
+from enum import IntEnum
+from math import sqrt
+
+from rt_core.arrays import Floats, Record
+from rt_core.games.recall.deduce import at_risk, share_if_bad, shortfall
+from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
+from rt_core.kernels import inner, kernel
+from rt_core.layout import Argument, Field, Form, Layout, Verb, names
+from rt_core.view import Movers, Observation, View, add_link
+
+
+class Feature(IntEnum):
+    """A site's quantities are the sums over its known stocks, and its chances the greatest."""
+
+    # Contaminated quantities, as the square root of their ratio to the noticed lot.
+    HELD = 0
+    RELABEL_RISK = 1  # behind an open mark; these four are in the order of `Tactic`
+    MIX_RISK = 2
+    DELETE_RISK = 3
+    DECOY_RISK = 4
+    UNTRACED = 5
+    SHORTFALL = 6
+    LEAD = 7
+    HINT = 8
+    # Kinds, in the order of `Kind`. A stock has its site's.
+    SUPPLIER = 9
+    PLANT = 10
+    WAREHOUSE = 11
+    CROSSDOCK = 12
+    RETAILER = 13
+    SITE = 14
+    INSPECTED = 15
+    SUSPICION = 16
+    ORIGIN = 17
+    # Of stocks alone, apart from the last three.
+    SHARE = 18
+    SIZE = 19
+    KEPT = 20
+    TRACED = 21
+    TESTED = 22
+    MADE_HERE = 23
+    FROM_NOWHERE = 24
+    DOUBT = 25
+    HOLDS_BAD = 26
+
+
+class Summary(IntEnum):
+    """It opens with the sums of the features that are quantities."""
+
+    HELD = 0
+    RELABEL_RISK = 1
+    MIX_RISK = 2
+    DELETE_RISK = 3
+    DECOY_RISK = 4
+    UNTRACED = 5
+    SHORTFALL = 6
+    RELABEL_EXPOSED = 7
+    MIX_EXPOSED = 8
+    DELETE_EXPOSED = 9
+    DECOY_EXPOSED = 10
+    STILL_CONCEALED = 11
+    SOURCE_CERTAINTY = 12
+    BUDGET_LEFT = 13
+    LAST_INQUIRY = 14
+    NO_BUDGET = 15
+
+
+class Link(IntEnum):
+    ROUTE = 0
+    HOLDS = 1
+    FLOW = 2
+
+
+QUANTITIES, SUMMED = Feature.HINT + 1, Feature.SHORTFALL + 1
+QUARANTINE, NOTIFY, SOURCE, TACTIC = range(4)
+
+
+class InvestigatorView(View[Notebook]):
+    layout = Layout(
+        features=names(Feature),
+        summary=names(Summary),
+        links=names(Link),
+        verbs=(
+            Verb("finalize"),
+            Verb("inspect_node", 1, (Argument("site"),)),
+            Verb("trace_lot", 1, (Argument("stock"),)),
+            Verb("test_lot", TEST_COST, (Argument("stock"),)),
+        ),
+        fields=(
+            Field("quarantine", Form.FRACTION),
+            Field("notify", Form.SUBSET),
+            Field("source", Form.ONE),
+            Field("tactic", Form.ONE, names(Tactic)),
+        ),
+    )
+
+    def observe(self, known: Notebook, movers: Movers, seen: Observation) -> None:
+        _observe(known, movers, seen)
+
+
+@kernel
+def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
+    for i in range(len(movers.rows)):
+        book = book_of(notebook, movers.rows[i])
+        sites, features, summary = len(book.sites), seen.features[i], seen.summary[i]
+        seen.entities[i] = sites + book.case.stocks
+        for entry in range(book.case.stocks):
+            stock, entity = book.stocks[entry], sites + entry
+            _describe_stock(book, stock, features[entity])
+            _add_to_site(features[entity], features[stock.site], summary)
+            _compress(features[entity], QUANTITIES, book.case.scale)
+            seen.legal[i, Inquiry.TRACE, entity] = not stock.traced
+            seen.legal[i, Inquiry.TEST, entity] = stock.tested == NONE
+            seen.eligible[i, QUARANTINE, entity] = stock.held > 0
+            add_link(seen, i, stock.site, entity, Link.HOLDS)
+        for entity in range(sites):
+            _describe_site(book.sites[entity], features[entity])
+            _compress(features[entity], QUANTITIES, book.case.scale)
+            seen.legal[i, Inquiry.INSPECT, entity] = not book.sites[entity].inspected
+            seen.eligible[i, NOTIFY, entity], seen.eligible[i, SOURCE, entity] = True, True
+        seen.eligible[i, TACTIC, :TACTICS] = True
+        for route in book.routes[: book.case.routes]:
+            add_link(seen, i, route.sender, route.receiver, Link.ROUTE)
+        for flow in book.flows[: book.case.flows]:
+            if flow.paper != Paper.FORGED:
+                add_link(seen, i, sites + flow.source, sites + flow.target, Link.FLOW)
+        _summarise(book.case, movers.left[i], summary)
+
+
+@inner
+def _describe_stock(book: Notebook, stock: Record, row: Floats) -> None:
+    row[Feature.HELD] = stock.share * stock.held
+    for tactic in range(1, TACTICS):
+        row[Feature.HELD + tactic] = at_risk(stock, tactic)
+    row[Feature.UNTRACED] = 0 if stock.traced else stock.share * stock.unlocated
+    row[Feature.SHORTFALL] = shortfall(stock)
+    row[Feature.SUPPLIER + book.sites[stock.site].kind] = 1
+    row[Feature.INSPECTED] = stock.counted != NONE
+    row[Feature.SUSPICION] = stock.suspicion
+    row[Feature.ORIGIN] = stock.origin
+    row[Feature.SHARE] = share_if_bad(stock) * (stock.suspicion > 0.02)
+    row[Feature.SIZE] = _squash(stock.total / book.case.scale)
+    row[Feature.KEPT] = min(stock.held / max(stock.total, 1), 1)
+    row[Feature.TRACED] = stock.traced
+    row[Feature.TESTED] = stock.tested != NONE
+    row[Feature.MADE_HERE] = stock.made_here
+    row[Feature.FROM_NOWHERE] = stock.suspicion * (stock.inputs == 0)
+    row[Feature.DOUBT] = stock.doubt / stock.likely if stock.likely > 0 else 0
+    row[Feature.HOLDS_BAD] = stock.suspicion * (stock.held > 0)
+
+
+@inner
+def _add_to_site(stock: Floats, site: Floats, summary: Floats) -> None:
+    for column in range(SUMMED):
+        site[column] += stock[column]
+        summary[column] += stock[column]
+    for chance in (Feature.SUSPICION, Feature.ORIGIN, Feature.FROM_NOWHERE, Feature.DOUBT, Feature.HOLDS_BAD):
+        site[chance] = max(site[chance], stock[chance])
+    summary[Summary.SOURCE_CERTAINTY] = max(summary[Summary.SOURCE_CERTAINTY], stock[Feature.ORIGIN])
+
+
+@inner
+def _describe_site(site: Record, row: Floats) -> None:
+    row[Feature.LEAD], row[Feature.HINT] = site.lead, site.hint
+    row[Feature.SUPPLIER + site.kind] = 1
+    row[Feature.SITE] = 1
+    row[Feature.INSPECTED] = site.inspected
+
+
+@inner
+def _summarise(case: Record, left: int, summary: Floats) -> None:
+    _compress(summary, SUMMED, case.scale)
+    for tactic in range(1, TACTICS):
+        summary[Summary.SHORTFALL + tactic] = sqrt(case.exposed[tactic])
+    summary[Summary.STILL_CONCEALED] = sqrt(max(case.concealments - int(case.exposed.sum()), 0) / 3)
+    summary[Summary.BUDGET_LEFT] = _squash(left / 8)
+    summary[Summary.LAST_INQUIRY], summary[Summary.NO_BUDGET] = left == 1, left == 0
+
+
+@inner
+def _compress(row: Floats, columns: int, scale: float) -> None:
+    for column in range(columns):
+        if row[column]:
+            row[column] = 2 * _squash(row[column] / scale)
+
+
+@inner
+def _squash(ratio: float) -> float:
+    """Spread small values out, and keep large ones within what training has seen."""
+    return min(sqrt(ratio), 1.5)

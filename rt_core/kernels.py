@@ -1,0 +1,62 @@
+"""How game code is compiled.
+
+Kernels run without numba's runtime, so they cannot allocate, and they pay no reference counting
+on the arrays that they pass around. Scratch space belongs in the state's own records.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit, types
+from numba.core.caching import FunctionCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    compiled: Any = njit(**_OPTIONS)(function)
+    compiled._cache = _FolderCache(function)
+    return cast(F, compiled)
+
+
+def inner(function: F) -> F:
+    """Compile a function that only kernels call. Any integer or `IntEnum` reaches it as a 64-bit integer.
+
+    numba would otherwise compile it again for each width of integer, and for each constant.
+    """
+    compiled: Any = njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    specialise = compiled.get_call_template
+    compiled.get_call_template = lambda args, kwargs: specialise(tuple(map(_widen, args)), kwargs)
+    return cast(F, compiled)
+
+
+def pasted(function: F) -> F:
+    """Paste a function into the kernels that call it. Only such a one may return a record inside a tuple."""
+    return cast(F, njit(inline="always", **_OPTIONS)(function))
+
+
+def _widen(kind: types.Type) -> types.Type:
+    kind = types.unliteral(kind)
+    whole = isinstance(kind, types.IntEnumMember) or (isinstance(kind, types.Integer) and kind.signed)
+    return types.int64 if whole else kind
+
+
+class _FolderCache(FunctionCache):
+    """numba watches only a kernel's own file, and would run stale code after an edit to one that it calls."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        folders = (Path(inspect.getfile(function)).parent, Path(__file__).parent)
+        self._cache_file._source_stamp = tuple(map(_digest, folders))
+
+
+@cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()

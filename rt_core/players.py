@@ -1,0 +1,86 @@
+"""Players that every game has: `random`, `blind`, and mixtures of other players."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from rt_core.arrays import Floats, Ints
+from rt_core.dice import draw, uniforms
+from rt_core.game import Game
+from rt_core.layout import MAX_ARGUMENTS, STOP, Side
+from rt_core.turn import Player, Turn, Verdict, stops
+
+
+class Blind(Player):
+    """Makes no inquiry, and gives the expert's verdict."""
+
+    def __init__(self, expert: Player) -> None:
+        self._expert = expert
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        return stops(len(turn))
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        return self._expert.decide(turn)
+
+
+class Random(Blind):
+    """Picks a legal verb and then its arguments, all uniformly, until none is left. Either side can use it."""
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        rolls = uniforms(turn.dice(), 1 + MAX_ARGUMENTS)
+        legal = turn.observation.legal
+        verbs = legal.any(axis=2)
+        verbs[:, STOP] = ~verbs[:, STOP + 1 :].any(axis=1)
+        actions = stops(len(turn))
+        actions[:, 0] = draw(verbs, rolls[:, 0])
+        actions[:, 1] = draw(legal[np.arange(len(turn)), actions[:, 0]], rolls[:, 1])
+        for position in range(1, turn.view.layout.arity):
+            actions[:, 1 + position] = draw(turn.options(actions, position), rolls[:, 1 + position])
+        return actions
+
+
+class Mixture(Player):
+    """One member plays the whole of each episode, drawn in proportion to its weight."""
+
+    def __init__(self, members: Sequence[Player], weights: Sequence[float] | Floats) -> None:
+        self.members: list[Player] = []
+        self.weights: list[float] = []
+        # A mixture inside a mixture would draw with the same luck, so it is flattened.
+        for member, weight in zip(members, np.divide(weights, np.sum(weights)), strict=True):
+            parts = zip(member.members, member.weights, strict=True) if isinstance(member, Mixture) else None
+            for part, share in parts or [(member, 1.0)]:
+                self.members.append(part)
+                self.weights.append(float(weight * share))
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        actions = stops(len(turn))
+        for member, index, share in self._split(turn):
+            actions[index] = member.act(share)
+        return actions
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        fields, belief = turn.view.blank_fields(len(turn)), turn.view.blank_fields(len(turn))
+        for member, index, share in self._split(turn):
+            verdict = member.decide(share)
+            belief = {name: array for name, array in belief.items() if name in verdict.belief}
+            for whole, part in ((fields, verdict.fields), (belief, verdict.belief)):
+                for name, array in whole.items():
+                    array[index] = part[name]
+        return Verdict(fields, belief)
+
+    def _split(self, turn: Turn[Any]) -> Iterator[tuple[Player, Ints, Turn[Any]]]:
+        drawn = draw(np.array([self.weights]), uniforms(turn.luck, 1)[:, 0])
+        for member in np.unique(drawn):
+            index = np.flatnonzero(drawn == member)
+            yield self.members[member], index, turn if len(index) == len(turn) else turn.select(index)
+
+
+def scripts(game: Game[Any, Any, Any], side: Side) -> dict[str, Player]:
+    """Every script that can play a side, by name."""
+    expert = game.scripts[Side.INVESTIGATOR]["expert"]
+    reference: dict[str, Player] = {"random": Random(expert)}
+    if side is Side.INVESTIGATOR:
+        reference["blind"] = Blind(expert)
+    return reference | dict(game.scripts.get(side, {}))

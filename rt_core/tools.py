@@ -1,0 +1,64 @@
+"""The text protocol: one `<tool_call>{"name": ..., "arguments": {...}}</tool_call>` a turn."""
+
+import json
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rt_core.errors import explain, unknown
+
+OPEN, CLOSE = "<tool_call>", "</tool_call>"
+FORMAT = OPEN + '{"name": ..., "arguments": {...}}' + CLOSE
+MAX_CALL_LENGTH = 10_000
+
+
+class CallError(ValueError):
+    """A call was malformed or illegal. The message is shown to the player, so it tells no secret."""
+
+
+class Effect(Enum):
+    ACT = auto()  # becomes an action, and is paid from the budget
+    DRAFT = auto()  # adds to the verdict, for free
+    STOP = auto()  # may add to the verdict, and ends the seat's part
+
+
+class Tool(BaseModel):
+    """A subclass is a tool: its fields are the arguments, its docstring the help. An instance is a call."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    tool: ClassVar[str]
+    effect: ClassVar[Effect] = Effect.ACT
+
+    @classmethod
+    def usage(cls) -> str:
+        arguments = (name if spec.is_required() else f"[{name}]" for name, spec in cls.model_fields.items())
+        return f"{cls.tool}({', '.join(arguments)}): {cls.__doc__}"
+
+    def render(self) -> str:
+        body = {"name": self.tool, "arguments": self.model_dump(exclude_none=True)}
+        # An escaped "<" keeps a tag inside a name from ending the call for any other reader.
+        return OPEN + json.dumps(body, ensure_ascii=False).replace("<", "\\u003c") + CLOSE
+
+
+def parse_call(message: str, tools: Sequence[type[Tool]]) -> Tool:
+    """Read the first call in a message. Its closing tag may be missing."""
+    _, found, rest = message.partition(OPEN)
+    if not found:
+        raise CallError(f"no tool call found; write {FORMAT}")
+    try:
+        body, _ = json.JSONDecoder().raw_decode(rest.lstrip()[:MAX_CALL_LENGTH])
+    except (ValueError, RecursionError) as error:
+        raise CallError(f"the call is not JSON of at most {MAX_CALL_LENGTH} characters: {error}") from None
+    if not (isinstance(body, dict) and isinstance(body.get("name"), str)):
+        raise CallError(f"the call has no name; write {FORMAT}")
+    by_name = {tool.tool: tool for tool in tools}
+    if body["name"] not in by_name:
+        raise CallError(str(unknown("tool", body["name"], by_name)))
+    tool = by_name[body["name"]]
+    try:
+        return tool.model_validate(body.get("arguments", {}))
+    except ValidationError as error:
+        raise CallError(f"{tool.tool}: {explain(error, tool.model_fields)}") from None
