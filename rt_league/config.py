@@ -1,0 +1,179 @@
+"""Every setting of a run: typed defaults, then a TOML file or preset, then `KEY=VALUE` overrides."""
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from rt_core import Game, InputError, make_game
+from rt_core.errors import explain
+from rt_core.registry import game_type
+
+# A wheel carries the presets inside the package. A checkout keeps them at its root.
+_SHIPPED = Path(__file__).with_name("presets")
+PRESETS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[1] / "configs"
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class GameConfig(Section):
+    """Any other key is one of the game's own settings, and overrides the level."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str = "recall"
+    level: str = "hard"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+    def build(self) -> Game[Any, Any, Any]:
+        return make_game(self.name, self.level, **self.settings)
+
+    def files(self) -> dict[str, Path]:
+        """The settings that name a file."""
+        fields = game_type(self.name).settings_type.model_fields
+        paths = {key for key, field in fields.items() if field.annotation in (Path, Path | None)}
+        return {key: Path(value) for key, value in self.settings.items() if key in paths and isinstance(value, str)}
+
+    def within(self, folder: Path) -> "GameConfig":
+        """With relative files taken from a folder."""
+        files = {key: str((folder / path.expanduser()).absolute()) for key, path in self.files().items()}
+        return self.model_copy(update=files)
+
+
+class LeagueConfig(Section):
+    scheme: Literal["league", "selfplay", "fixed"] = "league"
+    """Who the learners play: the latest and past opponents, the latest only, or a random adversary."""
+    rounds: int = Field(10, ge=1, le=100_000)
+    """Each round ends with a snapshot of each learner, and a checkpoint."""
+    updates: int = Field(16, ge=1, le=100_000)
+    """Updates of each learner in a round."""
+    latest: float = Field(0.5, ge=0, le=1)
+    """Under `league`, the share of episodes against the latest opponent."""
+    table_episodes: int = Field(512, ge=1, le=100_000)
+    """Episodes behind each cell of the payoff table."""
+
+
+class RolloutConfig(Section):
+    actors: int = Field(2, ge=0, le=4096)
+    """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
+    episodes: int = Field(256, ge=8, le=16_384, multiple_of=8)
+    """Episodes in a batch, which is one task for one actor."""
+    investigator_batches: int = Field(1, ge=1, le=4096)
+    """Batches behind each update of the investigator."""
+    adversary_batches: int = Field(2, ge=1, le=4096)
+    """The same for the adversary. Under `fixed` the investigator plays these too, so schemes play equally much."""
+
+
+class NetworkConfig(Section):
+    width: int = Field(32, ge=4, le=1024, multiple_of=4)
+    layers: int = Field(1, ge=1, le=16)
+    """Rounds of messages along links."""
+
+
+class LearnerConfig(Section):
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: int = Field(1, ge=1, le=256)
+    learning_rate: float = Field(0.005, gt=0, le=1)
+    anneal_updates: int = Field(160, ge=1)
+    """The learning rate and the entropy bonus fall to a tenth over this many updates, and dense rewards to 0."""
+    epochs: int = Field(1, ge=1, le=100)
+    minibatch: int = Field(256, ge=8)
+    """Steps in each gradient step."""
+    clip: float = Field(0.2, gt=0, le=1)
+    gae_lambda: float = Field(0.8, ge=0, le=1)
+    investigator_entropy: float = Field(0.03, ge=0, le=10)
+    adversary_entropy: float = Field(0.1, ge=0, le=10)
+    dense: float = Field(0, ge=0, le=0.25)
+    """The most that the game's dense rewards add to an episode, as a share of the mean score."""
+    shuffle: bool = False
+    """A control: shuffle rewards and belief targets, so that there is nothing to learn."""
+
+
+class ExploitConfig(Section):
+    updates: int = Field(120, ge=1, le=100_000)
+    """How long a fresh adversary trains."""
+    episodes: int = Field(4000, ge=2, le=1_000_000)
+    """Evaluation episodes against it."""
+
+
+class TrackingConfig(Section):
+    uri: str = ""
+    """An MLflow tracking URI. If empty, `MLFLOW_TRACKING_URI`, or else SQLite in the run's folder."""
+    experiment: str = Field("recalltrace", min_length=1)
+
+
+class Config(Section):
+    seed: int = Field(0, ge=0, lt=2**63)
+    game: GameConfig = GameConfig()
+    league: LeagueConfig = LeagueConfig()
+    rollout: RolloutConfig = RolloutConfig()
+    network: NetworkConfig = NetworkConfig()
+    learner: LearnerConfig = LearnerConfig()
+    exploit: ExploitConfig = ExploitConfig()
+    tracking: TrackingConfig = TrackingConfig()
+
+    def flat(self) -> dict[str, Any]:
+        """Every value by its dotted key."""
+        return dict(_flatten(self.model_dump()))
+
+    def changed(self, changes: Mapping[str, Any]) -> "Config":
+        """With values replaced by dotted key. Relative files are taken from the working directory."""
+        tree = self.model_dump()
+        for key, value in changes.items():
+            section, dot, name = key.partition(".")
+            if dot and isinstance(tree.get(section), dict):
+                tree[section][name] = value
+            else:
+                tree[key] = value
+        return _validate(tree, Path())
+
+
+def load_config(source: str | Path = "quick", changes: Mapping[str, Any] | None = None) -> Config:
+    """Read a TOML file or a preset by its name. Files that it names are taken from its own folder."""
+    presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+    path = Path(source) if Path(source).is_file() else presets.get(str(source))
+    if path is None:
+        raise InputError(f"{str(source)!r} is neither a config file nor a preset: {', '.join(presets)}")
+    try:
+        tree = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    return _validate(tree, path.parent).changed(changes or {})
+
+
+def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` pairs. A value is TOML, or else a string that needs no quotes."""
+    defaults, changes = Config().flat(), {}
+    for override in overrides:
+        key, equals, text = (part.strip() for part in override.partition("="))
+        if not (key and equals):
+            raise InputError(f"an override must be KEY=VALUE, not {override!r}")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text
+        changes[key] = text if isinstance(defaults.get(key), str) and not isinstance(value, str) else value
+    return changes
+
+
+def _validate(tree: dict[str, Any], folder: Path) -> Config:
+    try:
+        config = Config.model_validate(tree)
+    except ValidationError as error:
+        raise InputError(explain(error, [*Config.model_fields, *Config().flat()])) from None
+    return config.model_copy(update={"game": config.game.within(folder)})
+
+
+def _flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,86 @@
+"""Starting Ray on this machine alone, or joining a cluster."""
+
+import logging
+import os
+import secrets
+import site
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import ray
+from ray._private import ray_constants
+
+from rt_core import InputError
+
+LOOPBACK = {
+    # Without this, Ray finds its address by connecting outward, and listens on every interface.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled://",
+    "RAY_GRAFANA_HOST": "DISABLED",
+    "OTEL_SDK_DISABLED": "true",
+}
+
+
+@contextmanager
+def ray_session(address: str | None, cpus: int) -> Iterator[None]:
+    """Use the Ray that is already connected, or else the cluster at `address`, or else a private local one."""
+    with ExitStack() as stack:
+        if not ray.is_initialized():
+            if address:
+                _join(address)
+            else:
+                _start(cpus, Path(stack.enter_context(TemporaryDirectory(prefix="rt", ignore_cleanup_errors=True))))
+            stack.callback(ray.shutdown)
+        yield
+
+
+def _join(address: str) -> None:
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError, ray.exceptions.AuthenticationError) as error:
+        raise InputError(f"cannot join Ray at {address}: {str(error).splitlines()[0]}") from None
+
+
+def _start(cpus: int, scratch: Path) -> None:
+    # Unless this file is in its home, Ray asks the cloud metadata address which provider it is on.
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}\n")
+    _choose_token()
+    # The scratch home must not hide the user's packages and caches from the workers.
+    cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
+    home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": cache}
+    clustered, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False  # read at import
+    try:
+        with _environment(LOOPBACK | home):
+            ray.init(
+                "local",
+                num_cpus=cpus,
+                include_dashboard=False,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                _temp_dir=str(scratch),
+                _node_ip_address="127.0.0.1",
+            )
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = clustered
+
+
+def _choose_token() -> None:
+    """Ray keeps one token for the life of a process. It would write a new one into the user's home."""
+    if not (os.environ.get("RAY_AUTH_TOKEN") or os.environ.get("RAY_AUTH_TOKEN_PATH")):
+        saved = Path.home() / ".ray" / "auth_token"
+        os.environ["RAY_AUTH_TOKEN"] = saved.read_text().strip() if saved.exists() else secrets.token_hex(32)
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)

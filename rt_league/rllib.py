@@ -1,0 +1,64 @@
+"""The network and the loss, as RLlib's `RLModule` and `Learner`."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
+from ray.rllib.core.learner.torch.torch_learner import TorchLearner
+from ray.rllib.core.rl_module import RLModuleSpec
+from ray.rllib.core.rl_module.torch import TorchRLModule
+
+from rt_core import Layout
+from rt_league.columns import Columns
+from rt_league.config import NetworkConfig
+from rt_league.loss import Judgement, judge, ppo_losses
+from rt_league.network import Network
+
+
+class LeagueModule(TorchRLModule):
+    def setup(self) -> None:
+        spec: Any = self.model_config
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(spec["seed"])
+            self.network = Network(spec["layout"], spec["shape"])
+
+    def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+        return judge(self.network, _columns(batch))._asdict()
+
+
+def module_spec(layout: Layout, shape: NetworkConfig, seed: int) -> RLModuleSpec:
+    """RLlib insists on spaces, and reads neither. The number of entities varies, so these describe one."""
+    return RLModuleSpec(
+        LeagueModule,
+        observation_space=spaces.Box(-np.inf, np.inf, (len(layout.features),)),
+        action_space=spaces.Discrete(len(layout.verbs)),
+        model_config={"layout": layout, "shape": shape, "seed": seed},
+    )
+
+
+class LeagueLearner(TorchLearner):
+    """Each update brings its own rates in `timesteps`, so the learner keeps no schedule to lose on resume."""
+
+    def configure_optimizers_for_module(self, module_id: str, config: AlgorithmConfig | None = None) -> None:
+        parameters = self.get_parameters(self.module[module_id])
+        optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=True)
+        self.register_optimizer(module_id=module_id, optimizer=optimizer, params=parameters)
+
+    def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
+        super().before_gradient_based_update(timesteps=timesteps)
+        self._rates = timesteps
+        self._set_optimizer_lr(self.get_optimizer(timesteps["module"]), timesteps["learning_rate"])
+
+    def compute_loss_for_module(
+        self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]
+    ) -> torch.Tensor:
+        losses = ppo_losses(Judgement(**fwd_out), _columns(batch), self._rates["clip"], self._rates["entropy"])
+        for name, value in losses._asdict().items():
+            self.metrics.log_value((module_id, name), value.item(), reduce="mean")
+        return losses.total
+
+
+def _columns(batch: dict[str, Any]) -> Columns[torch.Tensor]:
+    return Columns._make(batch[name] for name in Columns._fields)
