@@ -10,10 +10,10 @@ from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import ray
-import torch
 
 from rt_core import Game, Mixture, Player
 from rt_league.local_ray import ray_session
+from rt_league.process import prepare_process
 from rt_league.rollout import Batch, Match, play_match
 
 Pending: TypeAlias = Callable[[], Batch]
@@ -55,7 +55,7 @@ class _Stored:
 
 class Actor:
     def __init__(self, game: Game[Any, Any, Any]) -> None:
-        torch.set_num_threads(1)
+        prepare_process(threads=1)
         self._game = game
         self._fetch = lru_cache(CACHED_PLAYERS)(ray.get)
 

@@ -23,6 +23,7 @@ class Columns(NamedTuple, Generic[A]):
     options: A  # [rows, later arguments, slots]
     acted: A  # false in an episode's last row, which only teaches the belief
     logp: A
+    standing: A  # what the belief would score
     advantages: A
     value_targets: A
     answer: A  # [rows, fields, slots]

@@ -80,14 +80,15 @@ class NetworkConfig(Section):
 class LearnerConfig(Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int = Field(1, ge=1, le=256)
-    learning_rate: float = Field(0.005, gt=0, le=1)
+    learning_rate: float = Field(0.007, gt=0, le=1)
     anneal_updates: int = Field(160, ge=1)
     """The learning rate and the entropy bonus fall to a tenth over this many updates, and dense rewards to 0."""
     epochs: int = Field(1, ge=1, le=100)
     minibatch: int = Field(256, ge=8)
     """Steps in each gradient step."""
     clip: float = Field(0.2, gt=0, le=1)
-    gae_lambda: float = Field(0.8, ge=0, le=1)
+    discount: float = Field(0.8, ge=0, le=1)
+    gae_lambda: float = Field(0.5, ge=0, le=1)
     investigator_entropy: float = Field(0.03, ge=0, le=10)
     adversary_entropy: float = Field(0.1, ge=0, le=10)
     dense: float = Field(0, ge=0, le=0.25)

@@ -17,12 +17,12 @@ from rt_league.columns import join
 from rt_league.config import Config, LearnerConfig
 from rt_league.loss import Losses
 from rt_league.policy import NetworkPlayer, Weights
+from rt_league.process import prepare_process
 from rt_league.rllib import LeagueLearner, module_spec
 from rt_league.rollout import Batch, Lesson, fit_thresholds
 
 FLOOR = 0.1
 """The share of the learning rate and the entropy bonus that annealing leaves."""
-ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
 class Learner:
@@ -33,7 +33,7 @@ class Learner:
         self._key = (config.seed, key)
         self._thresholds = {side: np.full(len(layout.fields), 0.5) for side, layout in layouts.items()}
         self._threshold_scores: dict[Side, Floats] = {}
-        torch.set_num_threads(config.learner.threads)
+        prepare_process(config.learner.threads)
 
         modules = {
             side.value: module_spec(layout, self._shape, stream(*self._key, side.value))
@@ -61,7 +61,8 @@ class Learner:
 
     def lesson(self, side: Side, update: int) -> Lesson:
         config = self._config
-        return Lesson(side, config.gae_lambda, config.dense * self._remaining(update), config.shuffle)
+        discount, gae_lambda = (config.discount, config.gae_lambda) if side is Side.INVESTIGATOR else (1.0, 1.0)
+        return Lesson(side, discount, gae_lambda, config.dense * self._remaining(update), config.shuffle)
 
     def update(self, side: Side, batches: Sequence[Batch], update: int) -> dict[str, float]:
         """Learn from batches that the side asked for, and return the mean losses."""
@@ -105,9 +106,9 @@ class Learner:
             player = self.player(side)
             arrays[f"{side}/thresholds"] = player.thresholds
             arrays |= {f"{side}/weights/{name}": array for name, array in player.weights.items()}
-        for optimizer in self._optimizers().values():
+        for name, optimizer in self._optimizers().items():
             for index, state in optimizer["state"]["state"].items():
-                arrays |= {f"{optimizer['module_id']}/adam/{index}/{n}": np.array(state[n]) for n in ADAM_STATE}
+                arrays |= {f"{name}/{index}/{part}": np.array(value) for part, value in state.items()}
         return arrays
 
     def load(self, arrays: Weights) -> None:
@@ -121,10 +122,10 @@ class Learner:
             # RLlib would skip a missing name without a word.
             weights[side.value] = {f"network.{name}": saved[name] for name in self.player(side).weights}
         optimizers = self._optimizers()
-        for optimizer in optimizers.values():
+        for name, optimizer in optimizers.items():
             state = optimizer["state"]["state"] = {}
-            for name, array in under(f"{optimizer['module_id']}/adam/").items():
-                index, part = name.split("/")
+            for path, array in under(f"{name}/").items():
+                index, part = path.split("/")
                 state.setdefault(int(index), {})[part] = array
         self._group.set_state({COMPONENT_LEARNER: {COMPONENT_RL_MODULE: weights, COMPONENT_OPTIMIZER: optimizers}})
 

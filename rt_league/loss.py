@@ -15,7 +15,7 @@ from torch.nn import functional
 from rt_core import Form, Layout
 from rt_league.columns import Columns
 from rt_league.graph import Seen
-from rt_league.network import MASKED, Network, Reading
+from rt_league.network import Network, Reading
 
 VALUE_WEIGHT = 5.0
 BELIEF_WEIGHT = 1.0
@@ -47,7 +47,7 @@ def judge(network: Network, steps: Columns[Tensor]) -> Judgement:
         logits = network.argument(reading, actions, position, steps.options[:, position - 1])
         more_logp, more_entropy = _weigh(logits, actions[:, 1 + position])
         logp, entropy = logp + more_logp, entropy + more_entropy
-    return Judgement(logp, entropy, reading.value, _belief_loss(network.layout, reading, steps))
+    return Judgement(logp, entropy, reading.value(steps.standing), _belief_loss(network.layout, reading, steps))
 
 
 def ppo_losses(now: Judgement, steps: Columns[Tensor], clip: float, entropy_bonus: float) -> Losses:
@@ -69,13 +69,13 @@ def _weigh(logits: Tensor, picked: Tensor) -> tuple[Tensor, Tensor]:
 
 def _belief_loss(layout: Layout, reading: Reading, steps: Columns[Tensor]) -> Tensor:
     """Log loss on what each field names. Fractions get an absolute loss, whose optimum is the median."""
-    loss = reading.value.new_zeros(())
+    loss = reading.belief.new_zeros(())
     for i, field in enumerate(layout.fields):
         logits, eligible, answer = reading.belief[:, i], steps.eligible[:, i], steps.answer[:, i].float()
         named = (answer > 0) & eligible
         if field.form is Form.ONE:
             # Several answers may be right, or none that the notebook can name yet.
-            right = logits.log_softmax(1).masked_fill(~named, MASKED).logsumexp(1)
+            right = ((logits.softmax(1) * named).sum(1) + 1e-9).log()
             loss = loss - 0.2 * _masked_mean(right, named.any(1))
             continue
         slots = eligible.nonzero(as_tuple=True)

@@ -15,7 +15,10 @@ from rt_core.layout import MAX_ARGUMENTS
 from rt_league.config import NetworkConfig
 from rt_league.graph import Graph, Seen
 
+HEADS = ("attend", "entity_head", "shortcut", "choice_head", "value_head")
 MASKED = -1e9
+GAIN = 2.0
+"""Features are sparse and within about 1, and logits must grow sharp. Doubling both speeds learning."""
 
 
 class Reading(NamedTuple):
@@ -25,9 +28,17 @@ class Reading(NamedTuple):
     entities: Tensor  # [entities, width]
     context: Tensor  # [rows, width]
     opening: Tensor  # [rows, verbs * slots], masked logits of a verb with its first argument
-    value: Tensor  # [rows]
+    outlook: Tensor  # [rows, (intercept, slope)]
     belief: Tensor  # [rows, fields, slots], logits that the truth names a slot
     fraction: Tensor  # [rows, fields, slots], how much of it, if so
+
+    def value(self, standing: Tensor) -> Tensor:
+        """The reward still to come, given what the belief would score now.
+
+        That score depends on the truth, so only the critic is told it. Without it, the critic could not
+        tell a world in which much is still hidden from one in which nothing is.
+        """
+        return self.outlook[:, 0] + self.outlook[:, 1] * (1 - standing)
 
 
 class Layer(nn.Module):
@@ -60,11 +71,15 @@ class Network(nn.Module):
         # Lets a head copy a feature exactly, which matters for fractions.
         self.shortcut = nn.Linear(len(layout.features), outputs, bias=False)
         self.choice_head = nn.Linear(width, outputs * layout.choices)
-        self.value_head = nn.Linear(width, 1)
+        self.value_head = nn.Linear(width, 2)
+        for module in self.modules():
+            if isinstance(module, nn.Linear):
+                nn.init.orthogonal_(module.weight, 2**0.5)
+                if module.bias is not None:
+                    nn.init.zeros_(module.bias)
         with torch.no_grad():
-            for head in (self.entity_head, self.shortcut, self.choice_head, self.value_head):
-                for parameter in head.parameters():
-                    parameter.mul_(0.1)
+            for head in HEADS:
+                getattr(self, head).weight.mul_(0.1)
 
         # Whether each argument, and each of the heads' outputs, points at an entity or at a choice.
         arguments = torch.zeros(verbs, MAX_ARGUMENTS, dtype=torch.bool)
@@ -82,7 +97,8 @@ class Network(nn.Module):
 
     def forward(self, seen: Seen) -> Reading:
         graph = Graph(seen, len(self.layout.links))
-        entities = self.embed(graph.features).relu_()
+        features = GAIN * graph.features
+        entities = self.embed(features).relu_()
         for layer in self.layers:
             entities = layer(entities, graph)
         # A gated mean: idle entities can be ignored, so a larger world does not dilute it.
@@ -92,7 +108,7 @@ class Network(nn.Module):
         informed = self.inform(context).index_select(0, graph.row)
         entities = torch.addmm(informed, entities, self.conclude.weight.T).relu_()
 
-        by_entity = graph.pad(self.entity_head(entities) + self.shortcut(graph.features)).transpose(1, 2)
+        by_entity = graph.pad(self.entity_head(entities) + self.shortcut(features)).transpose(1, 2)
         by_choice = self.choice_head(context).view(graph.rows, -1, self.layout.choices)
         outputs = torch.where(self.output_points[:, None], by_entity, _widen(by_choice, graph.slots))
         fields = len(self.layout.fields)
@@ -101,9 +117,9 @@ class Network(nn.Module):
             graph,
             entities,
             context,
-            opening.masked_fill(~seen.legal, MASKED).flatten(1),
-            self.value_head(context)[:, 0],
-            belief.masked_fill(~seen.eligible, MASKED),
+            (GAIN * opening).masked_fill(~seen.legal, MASKED).flatten(1),
+            self.value_head(context),
+            (GAIN * belief).masked_fill(~seen.eligible, MASKED),
             fraction + 0.5,
         )
 

@@ -14,7 +14,7 @@ from rt_core import Layout
 from rt_league.columns import Columns
 from rt_league.config import NetworkConfig
 from rt_league.loss import Judgement, judge, ppo_losses
-from rt_league.network import Network
+from rt_league.network import HEADS, Network
 
 
 class LeagueModule(TorchRLModule):
@@ -42,14 +42,21 @@ class LeagueLearner(TorchLearner):
     """Each update brings its own rates in `timesteps`, so the learner keeps no schedule to lose on resume."""
 
     def configure_optimizers_for_module(self, module_id: str, config: AlgorithmConfig | None = None) -> None:
-        parameters = self.get_parameters(self.module[module_id])
-        optimizer = torch.optim.Adam(parameters, betas=(0.9, 0.99), fused=True)
-        self.register_optimizer(module_id=module_id, optimizer=optimizer, params=parameters)
+        """Muon for the hidden matrices, which learns far more from each step, and Adam for the rest."""
+        matrices, rest = [], []
+        for name, parameter in self.module[module_id].named_parameters():
+            hidden = parameter.ndim == 2 and not any(head in name for head in HEADS)
+            (matrices if hidden else rest).append(parameter)
+        muon = torch.optim.Muon(matrices, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+        adam = torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)
+        self.register_optimizer(module_id=module_id, optimizer_name="muon", optimizer=muon, params=matrices)
+        self.register_optimizer(module_id=module_id, optimizer_name="adam", optimizer=adam, params=rest)
 
     def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         super().before_gradient_based_update(timesteps=timesteps)
         self._rates = timesteps
-        self._set_optimizer_lr(self.get_optimizer(timesteps["module"]), timesteps["learning_rate"])
+        for _, optimizer in self.get_optimizers_for_module(timesteps["module"]):
+            self._set_optimizer_lr(optimizer, timesteps["learning_rate"])
 
     def compute_loss_for_module(
         self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]

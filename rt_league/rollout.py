@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from rt_core import Episodes, Form, Game, Outcome, Player, Side, Turn, Verdict
@@ -30,6 +31,7 @@ class Lesson:
     """Which side asked for a match, and how it is paid."""
 
     side: Side
+    discount: float
     gae_lambda: float
     dense: float = 0.0
     shuffle: bool = False
@@ -73,7 +75,6 @@ class _Step(NamedTuple):
     rows: Ints
     columns: Columns[NDArray[Any]]
     value: Floats
-    standing: Floats  # what the belief would score
     points: Floats  # dense rewards so far
 
 
@@ -116,11 +117,12 @@ class _Recorder(Player):
         worth, value, advantage = final, np.zeros_like(final), np.zeros_like(final)
         for step in reversed(self._steps):
             if step.columns.acted.any():
-                rows, standing = step.rows, step.standing + dense * step.points
+                rows, standing = step.rows, step.columns.standing + dense * step.points
                 rewards = worth[rows] - standing
                 if lesson.shuffle:
                     rewards = rng.permutation(rewards)
-                advantage[rows] = rewards + value[rows] - step.value + lesson.gae_lambda * advantage[rows]
+                ahead = value[rows] + lesson.gae_lambda * advantage[rows]
+                advantage[rows] = rewards + lesson.discount * ahead - step.value
                 step.columns.advantages[:] = advantage[rows]
                 step.columns.value_targets[:] = advantage[rows] + step.value
                 worth[rows], value[rows] = standing, step.value
@@ -130,9 +132,9 @@ class _Recorder(Player):
     def _note(self, turn: Turn[Any], seen: Seen, reading: Reading, choice: Choice, acted: bool) -> Belief:
         player, episodes, rows = self._player, self._episodes, turn.movers.rows
         belief = player.believe(turn, reading)
-        answer, standing = np.zeros(seen.eligible.shape, np.float16), np.zeros(len(rows))
+        answer, standing = np.zeros(seen.eligible.shape, np.float16), np.zeros(len(rows), np.float32)
         if turn.side is Side.INVESTIGATOR:
-            standing = episodes.score(rows, player.cut(belief, player.thresholds)).score
+            standing[:] = episodes.score(rows, player.cut(belief, player.thresholds)).score
             right = episodes.game.answer(episodes.state, rows)
             for i, field in enumerate(player.layout.fields):
                 truth = right[field.name][:, : reading.graph.slots]
@@ -143,11 +145,13 @@ class _Recorder(Player):
             options=choice.options,
             acted=np.full(len(rows), acted),
             logp=choice.logp,
+            standing=standing,
             advantages=np.zeros(len(rows), np.float32),
             value_targets=np.zeros(len(rows), np.float32),
             answer=answer,
         )
-        self._steps.append(_Step(rows, columns, reading.value.numpy(), standing, episodes.points[rows].sum(axis=1)))
+        value = reading.value(torch.from_numpy(standing)).numpy()
+        self._steps.append(_Step(rows, columns, value, episodes.points[rows].sum(axis=1)))
         return belief
 
     def _try_thresholds(self, belief: Belief) -> Floats:
