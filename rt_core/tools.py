@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -37,10 +37,12 @@ class Tool(BaseModel):
         arguments = (name if spec.is_required() else f"[{name}]" for name, spec in cls.model_fields.items())
         return f"{cls.tool}({', '.join(arguments)}): {cls.__doc__}"
 
+    def body(self) -> dict[str, Any]:
+        return {"name": self.tool, "arguments": self.model_dump(exclude_none=True)}
+
     def render(self) -> str:
-        body = {"name": self.tool, "arguments": self.model_dump(exclude_none=True)}
         # An escaped "<" keeps a tag inside a name from ending the call for any other reader.
-        return OPEN + json.dumps(body, ensure_ascii=False).replace("<", "\\u003c") + CLOSE
+        return OPEN + json.dumps(self.body(), ensure_ascii=False).replace("<", "\\u003c") + CLOSE
 
 
 def parse_call(message: str, tools: Sequence[type[Tool]]) -> Tool:

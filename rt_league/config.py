@@ -52,7 +52,7 @@ class LeagueConfig(Section):
     """Who the learners play: the latest and past opponents, the latest only, or a random adversary."""
     rounds: int = Field(10, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
-    updates: int = Field(16, ge=1, le=100_000)
+    updates: int = Field(24, ge=1, le=100_000)
     """Updates of each learner in a round."""
     latest: float = Field(0.5, ge=0, le=1)
     """Under `league`, the share of episodes against the latest opponent."""
@@ -72,7 +72,7 @@ class RolloutConfig(Section):
 
 
 class NetworkConfig(Section):
-    width: int = Field(32, ge=4, le=1024, multiple_of=4)
+    width: int = Field(48, ge=4, le=1024)
     layers: int = Field(1, ge=1, le=16)
     """Rounds of messages along links."""
 
@@ -81,16 +81,17 @@ class LearnerConfig(Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int = Field(1, ge=1, le=256)
     learning_rate: float = Field(0.007, gt=0, le=1)
-    anneal_updates: int = Field(160, ge=1)
+    anneal_updates: int = Field(240, ge=1)
     """The learning rate and the entropy bonus fall to a tenth over this many updates, and dense rewards to 0."""
     epochs: int = Field(1, ge=1, le=100)
     minibatch: int = Field(256, ge=8)
     """Steps in each gradient step."""
     clip: float = Field(0.2, gt=0, le=1)
-    discount: float = Field(0.8, ge=0, le=1)
+    discount: float = Field(0.9, ge=0, le=1)
     gae_lambda: float = Field(0.5, ge=0, le=1)
-    investigator_entropy: float = Field(0.03, ge=0, le=10)
+    investigator_entropy: float = Field(0.08, ge=0, le=10)
     adversary_entropy: float = Field(0.1, ge=0, le=10)
+    entropy_floor: float = Field(0.3, ge=0, le=1)
     dense: float = Field(0, ge=0, le=0.25)
     """The most that the game's dense rewards add to an episode, as a share of the mean score."""
     shuffle: bool = False

@@ -76,7 +76,8 @@ class Learner:
         config, rows = self._config, sum(len(part.acted) for part in parts)
         scale = FLOOR + (1 - FLOOR) * self._remaining(update)
         entropy = config.investigator_entropy if side is Side.INVESTIGATOR else config.adversary_entropy
-        rates = {"learning_rate": scale * config.learning_rate, "entropy": scale * entropy, "clip": config.clip}
+        entropy *= config.entropy_floor + (1 - config.entropy_floor) * self._remaining(update)
+        rates = {"learning_rate": scale * config.learning_rate, "entropy": entropy, "clip": config.clip}
         rng = np.random.default_rng(stream(*self._key, side.value, update))
         for _ in range(config.epochs):
             # RLlib leaves the first epoch unshuffled, and shuffles later ones with the global generator.

@@ -44,8 +44,8 @@ class Reading(NamedTuple):
 class Layer(nn.Module):
     def __init__(self, width: int, ports: int) -> None:
         super().__init__()
-        self.speak = nn.Linear(width, ports * width // 4, bias=False)
-        self.listen = nn.Linear(ports * width // 4, width, bias=False)
+        self.speak = nn.Linear(width, ports * max(width // 8, 1), bias=False)
+        self.listen = nn.Linear(ports * max(width // 8, 1), width, bias=False)
         self.think = nn.Linear(width, width)
 
     def forward(self, entities: Tensor, graph: Graph) -> Tensor:

@@ -37,6 +37,8 @@ class Feature(IntEnum):
     SITE_MARKED = 20  # bad stock at the site that already bears a mark
     ROUTE_HIDDEN = 21
     ROUTES_OUT = 22
+    SITES_MORE_MARKED = 23
+    LARGEST_TAKER = 24  # the most good stock that it could be mixed into
 
 
 class Summary(IntEnum):
@@ -98,6 +100,7 @@ def _observe(truth: Truth, tactics: tuple[bool, ...], movers: Movers, seen: Obse
         plot, features, summary = world.plot, seen.features[i], seen.summary[i]
         seen.entities[i] = plot.stocks
         _follow_records(world, features)
+        _weigh_marks(world)
         for index in range(plot.stocks):
             _describe(world, index, features[index])
             if world.stocks[index].share > 0:
@@ -133,7 +136,7 @@ def _describe(world: Truth, index: int, row: Floats) -> None:
     plot, stock = world.plot, world.stocks[index]
     site = world.sites[stock.site]
     row[Feature.SUPPLIER + site.kind] = 1
-    row[Feature.SIZE] = min(sqrt(goods.total(stock) / plot.bad), 2)
+    row[Feature.SIZE] = 2 * min(sqrt(goods.total(stock) / plot.bad), 1.5)
     row[Feature.MADE_HERE] = stock.made_here
     row[Feature.FLOWS_ON] = stock.first_out != NONE
     row[Feature.FEEDS] = stock.feeds
@@ -148,10 +151,23 @@ def _describe(world: Truth, index: int, row: Floats) -> None:
     row[Feature.SITE_TAMPERED] = site.tampered
     row[Feature.ROUTE_HIDDEN] = stock.arrival != NONE and world.routes[world.flows[stock.arrival].route].hidden
     row[Feature.ROUTES_OUT] = min(site.routes / 4, 2)
-    marked, here = 0.0, site.first_stock
+    row[Feature.SITE_MARKED] = 2 * sqrt(site.marked / plot.bad)
+    ahead = 0
+    for other in world.stocks[: plot.stocks]:
+        rival = world.sites[other.site]
+        ahead += world.stocks[rival.first_stock].lot == other.lot and rival.marked > site.marked
+    row[Feature.SITES_MORE_MARKED] = min(ahead / 5, 2)
+    largest, here = 0, site.first_stock
     while here != NONE:
-        other = world.stocks[here]
-        if other.share > 0 and (other.marks[Tactic.DELETE] or other.marks[Tactic.RELABEL] or other.marks[Tactic.MIX]):
-            marked += other.share * other.on_hand
-        here = other.next_here
-    row[Feature.SITE_MARKED] = 2 * sqrt(marked / plot.bad)
+        if goods.can_give(stock) and may_take(world, Tactic.MIX, index, here):
+            largest = max(largest, world.stocks[here].received)
+        here = world.stocks[here].next_here
+    row[Feature.LARGEST_TAKER] = 2 * min(sqrt(stock.share * largest / plot.bad), 1.5)
+
+
+@inner
+def _weigh_marks(world: Truth) -> None:
+    for site in world.sites:
+        site.marked = 0
+    for stock in world.stocks[: world.plot.stocks]:
+        world.sites[stock.site].marked += stock.share * stock.on_hand * stock.marks.sum()

@@ -33,14 +33,14 @@ def is_open(stock: Record, tactic: int) -> bool:
     if not stock.marks[tactic] or stock.counted != NONE:
         return False
     if tactic == Tactic.DECOY:
-        return bool(stock.tipped > 0)
+        return bool(stock.spoils > 0)
     return bool(stock.held > 0 and (tactic != Tactic.RELABEL or stock.sent == 0))
 
 
 @inner
 def at_risk(stock: Record, tactic: int) -> float:
     """The contaminated quantity that is not where the books say, if an open mark is real."""
-    quantity: float = stock.share * (stock.tipped if tactic == Tactic.DECOY else stock.held)
+    quantity: float = stock.share * (stock.spoils if tactic == Tactic.DECOY else stock.held)
     return quantity if is_open(stock, tactic) else 0.0
 
 
@@ -65,7 +65,7 @@ def _balance(book: Notebook) -> None:
     for tactic in range(TACTICS):
         case.exposed[tactic] = 0
     for stock in stocks:
-        stock.total, stock.sent, stock.tipped, stock.inputs, stock.first_in = stock.received, 0, 0, 0, NONE
+        stock.total, stock.sent, stock.spoils, stock.inputs, stock.first_in = stock.received, 0, 0, 0, NONE
     for index in range(case.flows):
         flow = book.flows[index]
         if flow.paper == Paper.FORGED:
@@ -79,7 +79,7 @@ def _balance(book: Notebook) -> None:
         flow.next_in = target.first_in
         target.first_in = index
         if flow.way == Way.MIX:
-            source.tipped += flow.quantity
+            source.spoils += flow.quantity + target.received
             target.total += flow.quantity
         else:
             target.inputs += 1
@@ -135,7 +135,8 @@ def _weigh_sources(book: Notebook) -> None:
     stocks = book.stocks[: book.case.stocks]
     tops = _flag_tops(book)
     for stock in stocks:
-        stock.origin, stock.suspicion, stock.share, stock.likely, stock.unmixed = 0, 0, 0, 0, 0
+        stock.origin, stock.suspicion, stock.share, stock.variance = 0, 0, 0, 0
+        stock.likely, stock.unmixed, stock.doubtful = 0, 0, False
     evidence, best, last = 0.0, 0, 0
     for index in range(len(stocks)):
         if index and not stocks[index].flag:
@@ -149,10 +150,12 @@ def _weigh_sources(book: Notebook) -> None:
         for stock in stocks:
             stock.suspicion += weight * (stock.likely > 0)
             stock.share += weight * stock.likely
+            stock.variance += weight * stock.likely**2
     for stock in stocks:
         stock.origin /= evidence
         stock.suspicion /= evidence
         stock.share /= evidence
+        stock.variance = max(stock.variance / evidence - stock.share**2, 0)
     if best != last:
         _suppose(book, best)
 
@@ -185,29 +188,29 @@ def _suppose(book: Notebook, source: int) -> float:
     stocks, fit, misfits = book.stocks[: book.case.stocks], 1.0, 0
     for placed in stocks:
         stock = stocks[placed.order]
-        arrived, mixed, doubted = 0.0, 0.0, 0.0
+        arrived, doubted, mixed, doubtful = 0.0, 0.0, 0.0, False
         arrival = stock.first_in
         while arrival != NONE:
             flow = book.flows[arrival]
             giver = stocks[flow.source]
-            unchecked = flow.way == Way.MIX and is_open(giver, Tactic.DECOY)
-            doubted += flow.quantity * (giver.likely if unchecked else giver.doubt)
-            if flow.way == Way.MIX:
-                mixed += flow.quantity * giver.likely
-            else:
+            if flow.way != Way.MIX:
                 arrived += flow.quantity * giver.likely
+                doubted += flow.quantity * giver.likely * giver.doubtful
+            elif giver.likely > mixed:
+                mixed, doubtful = giver.likely, giver.doubtful or is_open(giver, Tactic.DECOY)
             arrival = flow.next_in
         if placed.order == source:
             arrived = stock.received
         elif stock.twin != NONE:
             arrived = stock.received * stocks[stock.twin].unmixed
         stock.unmixed = arrived / max(stock.received, 1)
-        stock.likely, stock.doubt = (arrived + mixed) / max(stock.total, 1), doubted / max(stock.total, 1)
+        stock.likely = max(stock.unmixed, mixed)
+        stock.doubtful = doubted > 0 if arrived else doubtful
         if stock.tested != NONE:
             # The cap keeps the weights within single precision.
             if abs(stock.tested - stock.likely) > LAB_TOLERANCE and misfits < 10:
                 fit, misfits = fit * MISFIT, misfits + 1
-            stock.likely, stock.doubt = stock.tested, 0
+            stock.likely, stock.doubtful = stock.tested, False
     return fit
 
 

@@ -21,23 +21,25 @@ class Priors(NamedTuple):
     """The expert's constants. `benchmarks/tune_expert.py` searches for them on training seeds."""
 
     relabel: float = 1.0  # the odds that each tactic's mark is real
-    mix: float = 0.5
-    delete: float = 1.0
-    decoy: float = 1.0
+    mix: float = 0.75
+    delete: float = 0.46
+    decoy: float = 4.2
     retailer: float = 0.5  # a factor on the odds at such a site
-    crossdock: float = 3.0
-    size: float = 0.3  # the odds grow with this power of the quantity at risk
-    unseen: float = 0.3  # the odds of a concealment in the parts that are not yet traced
+    crossdock: float = 0.36
+    size: float = 0.21  # the odds grow with this power of the quantity at risk
+    unseen: float = 0.84  # the odds of a concealment in the parts that are not yet traced
+    spoil: float = 0.32  # what a real mix spoils, against the size of the noticed lot
+    spoil_shop: float = 0.2  # the same at a retailer
     follow_delete: float = 0.5  # the worth of a real deletion, whose receiver must still be found
     lead: float = 1.0  # the worth of each kind of inquiry
-    hint: float = 0.5
-    trace: float = 1.0
-    trace_upstream: float = 0.5
-    test: float = 2.0
-    diagnosis: float = 0.03
+    hint: float = 0.36
+    trace: float = 0.46
+    trace_upstream: float = 0.18
+    test: float = 6.0
+    diagnosis: float = 0.01
     stop: float = 0.1  # the least worth for which the whole budget is spent
     abandon: float = 0.6  # the chance that a stock is gone, above which it is not quarantined
-    untraced: float = 0.5  # the share quarantined of an untraced stock that may have moved on
+    untraced: float = 0.17  # the share quarantined of an untraced stock that may have moved on
 
 
 class Expert(Player):
@@ -117,7 +119,10 @@ def _value_inspections(book: Notebook, priors: Priors, left: int, worth: Floats)
         for tactic in range(1, TACTICS):
             if at_risk(stock, tactic):
                 gain = at_risk(stock, tactic)
-                if tactic == Tactic.DELETE:
+                if tactic == Tactic.MIX:
+                    spoil = priors.spoil_shop if book.sites[stock.site].kind == Kind.RETAILER else priors.spoil
+                    gain += spoil * stock.share * book.case.scale
+                elif tactic == Tactic.DELETE:
                     gain *= priors.follow_delete if left > 1 else priors.follow_delete / 2
                 worth[stock.site] += (gain + diagnosis) * _chance(book, stock, tactic, priors, rate)
         # A traced stock from nowhere, other than a harvest, lost its record at this very site.

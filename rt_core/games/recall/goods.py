@@ -118,26 +118,31 @@ def mix(world: Truth, source: int, target: int, paper: int) -> None:
         taker.mixed_in += quantity
         taker.on_hand += quantity
         if giver.share > 0:
-            contaminate(world, target, quantity * giver.share)
+            contaminate(world, target, giver.share)
 
 
 @inner
-def contaminate(world: Truth, first: int, amount: float) -> None:
-    """Add a contaminated amount to a stock. Each flow out of it carries its part onward."""
-    world.stocks[first].pending = amount
+def contaminate(world: Truth, first: int, share: float) -> None:
+    """Spoil a share of a stock, and so of all that it flows into.
+
+    An ingredient spoils only its own part of a new lot. Mixing spoils the whole stock as badly as what was
+    tipped into it, however little that was.
+    """
+    world.stocks[first].share = share
     world.queue[0], waiting = first, 1
     while waiting:
         waiting -= 1
         stock = world.stocks[world.queue[waiting]]
-        gain = stock.pending / total(stock)
-        stock.share += gain
-        stock.pending = 0
         out = stock.first_out
         while out != NONE:
             flow = world.flows[out]
-            if flow.paper != Paper.FORGED:
-                if world.stocks[flow.target].pending == 0:
-                    world.queue[waiting] = flow.target
-                    waiting += 1
-                world.stocks[flow.target].pending += gain * flow.quantity
+            target = world.stocks[flow.target]
+            carried = stock.share * (flow.quantity / target.received if flow.way == Way.MAKE else 1.0)
+            if flow.paper != Paper.FORGED and carried > target.share:
+                target.share = carried
+                world.queue[waiting] = flow.target
+                waiting += 1
             out = flow.next_out
+    world.plot.bad = 0
+    for stock in world.stocks[: world.plot.stocks]:
+        world.plot.bad += stock.share * stock.on_hand

@@ -24,7 +24,8 @@ class Greedy(Player):
         through = visible * features[..., Feature.BAD_THROUGH] * (1 - features[..., Feature.MADE_HERE])
         hidden = np.zeros(legal.shape)
         hidden[:, [Tactic.RELABEL, Tactic.DELETE]] = through[:, None]
-        hidden[:, [Tactic.MIX, Tactic.DECOY]] = (visible * features[..., Feature.BAD_ON_HAND])[:, None]
+        spoiled = np.hypot(visible * features[..., Feature.BAD_ON_HAND], features[..., Feature.LARGEST_TAKER])
+        hidden[:, [Tactic.MIX, Tactic.DECOY]] = spoiled[:, None]  # the features are square roots
         hidden[:, Tactic.NONE] = -1
         best = np.where(legal, hidden + TIE * rolls[..., None], -np.inf).reshape(rows, -1).argmax(axis=1)
 

@@ -27,13 +27,13 @@ class RecallSettings(Settings):
     """The least and the greatest share of routes that are missing from the map."""
     spread: int = Field(10, ge=2, le=60)
     """The most sites that one lot reaches."""
-    upstream: Chance = 0.5
+    upstream: Chance = 0.4
     """The chance that the source is an ingredient of the noticed lot."""
     relabelling: Chance = 0.04
     """The chance that a site relabels a stock, on the record."""
     mixing: Chance = 0.15
     """The chance that a site tips a stock into another, on the record."""
-    noise: Chance = 0.25
+    noise: Chance = 0.35
     """The chance that an innocent stock bears a tactic's mark."""
     budget: int = Field(9, ge=1, le=200)
     """The investigator's."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ MAX_BYTES = 20_000_000
 COLUMNS = ("from", "to")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 20
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -126,4 +128,5 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    """Control characters become spaces, so that a name cannot steer the terminal that shows it."""
+    return " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", name)).split())

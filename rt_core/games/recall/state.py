@@ -80,6 +80,7 @@ SITE = record_type(
     tampered=bool_,
     ranked=int16,  # scratch: the site that stands at this place when they are ranked by tier
     affected=bool_,  # scratch
+    marked=float32,  # scratch
 )
 ROUTE = record_type(sender=int16, receiver=int16, hidden=bool_)
 STOCK = record_type(
@@ -100,7 +101,6 @@ STOCK = record_type(
     shown=bool_,
     traced=bool_,
     entry=int16,  # its place in the notebook
-    pending=float32,  # scratch
 )
 FLOW = record_type(
     source=int16, target=int16, way=int8, paper=int8, quantity=int32, route=int16, next_out=int16, shown=bool_
@@ -146,7 +146,7 @@ KNOWN_STOCK = record_type(
     tested=float32,  # the contaminated share that a test found, or NONE
     total=int32,  # received, and mixed in
     sent=int32,
-    tipped=int32,  # the part of `sent` that was mixed into another stock
+    spoils=int32,  # the size of the stock that it is said to be mixed into
     held=int32,  # on hand by the count, or else by the books
     unlocated=int32,  # neither counted here nor seen to leave
     inputs=int16,  # known flows that it came from
@@ -155,8 +155,9 @@ KNOWN_STOCK = record_type(
     origin=float32,  # the chance that the contamination began here
     suspicion=float32,  # the chance that any of it is contaminated
     share=float32,  # the expected contaminated share
+    variance=float32,  # of that share, over the possible sources: what a test would settle
     likely=float32,  # the contaminated share under the likeliest source
-    doubt=float32,  # the part of `likely` that rests on a marked record that nobody has checked
+    doubtful=bool_,  # `likely` rests on a marked record that nobody has checked
     order=int16,  # scratch, like the rest
     flag=bool_,
     unmixed=float32,

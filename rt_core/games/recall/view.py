@@ -4,7 +4,7 @@ from enum import IntEnum
 from math import sqrt
 
 from rt_core.arrays import Floats, Record
-from rt_core.games.recall.deduce import at_risk, share_if_bad, shortfall
+from rt_core.games.recall.deduce import at_risk, is_open, share_if_bad, shortfall
 from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
 from rt_core.kernels import inner, kernel
 from rt_core.layout import Argument, Field, Form, Layout, Verb, names
@@ -34,16 +34,19 @@ class Feature(IntEnum):
     INSPECTED = 15
     SUSPICION = 16
     ORIGIN = 17
-    # Of stocks alone, apart from the last three.
+    # Of stocks alone, apart from the last four.
     SHARE = 18
     SIZE = 19
     KEPT = 20
     TRACED = 21
     TESTED = 22
     MADE_HERE = 23
-    FROM_NOWHERE = 24
-    DOUBT = 25
-    HOLDS_BAD = 26
+    UNSETTLED = 24
+    LOOSE_END = 25
+    FROM_NOWHERE = 26
+    DOUBT = 27
+    HOLDS_BAD = 28
+    MAY_HAVE_SPOILED = 29
 
 
 class Summary(IntEnum):
@@ -74,6 +77,7 @@ class Link(IntEnum):
 
 
 QUANTITIES, SUMMED = Feature.HINT + 1, Feature.SHORTFALL + 1
+CHANCES = (Feature.SUSPICION, Feature.ORIGIN, *tuple(Feature)[Feature.FROM_NOWHERE :])
 QUARANTINE, NOTIFY, SOURCE, TACTIC = range(4)
 
 
@@ -146,8 +150,11 @@ def _describe_stock(book: Notebook, stock: Record, row: Floats) -> None:
     row[Feature.TRACED] = stock.traced
     row[Feature.TESTED] = stock.tested != NONE
     row[Feature.MADE_HERE] = stock.made_here
+    row[Feature.UNSETTLED] = 3 * sqrt(stock.variance)
+    row[Feature.LOOSE_END] = stock.suspicion * (stock.inputs == 0 and not stock.traced)
     row[Feature.FROM_NOWHERE] = stock.suspicion * (stock.inputs == 0)
-    row[Feature.DOUBT] = stock.doubt / stock.likely if stock.likely > 0 else 0
+    row[Feature.DOUBT] = stock.doubtful
+    row[Feature.MAY_HAVE_SPOILED] = stock.suspicion * is_open(stock, Tactic.MIX)
     row[Feature.HOLDS_BAD] = stock.suspicion * (stock.held > 0)
 
 
@@ -156,7 +163,7 @@ def _add_to_site(stock: Floats, site: Floats, summary: Floats) -> None:
     for column in range(SUMMED):
         site[column] += stock[column]
         summary[column] += stock[column]
-    for chance in (Feature.SUSPICION, Feature.ORIGIN, Feature.FROM_NOWHERE, Feature.DOUBT, Feature.HOLDS_BAD):
+    for chance in CHANCES:
         site[chance] = max(site[chance], stock[chance])
     summary[Summary.SOURCE_CERTAINTY] = max(summary[Summary.SOURCE_CERTAINTY], stock[Feature.ORIGIN])
 

@@ -66,7 +66,7 @@ def _move_goods(world: Truth, recipe: Recipe, plain: bool, dice: Seeds) -> None:
         site = (site + 1) % len(world.sites)
         while world.sites[site].kind != Kind.SUPPLIER:
             site = (site + 1) % len(world.sites)
-        harvest = goods.add_stock(world, goods.new_lot(world), site, 800 + below(dice, 1200))
+        harvest = goods.add_stock(world, goods.new_lot(world), site, int(600 * 6 ** uniform(dice)))
         _distribute(world, harvest, min(harvest + RAW_SPREAD, room), True, dice)
     raw = plot.stocks
     for index in range(raw):
@@ -79,8 +79,7 @@ def _move_goods(world: Truth, recipe: Recipe, plain: bool, dice: Seeds) -> None:
         _handle(world, recipe, room, dice)
     plot.notice = notice
     plot.source = _ingredient(world, notice, dice) if not plain and uniform(dice) < recipe.upstream else notice
-    plot.bad = world.stocks[plot.source].received
-    goods.contaminate(world, plot.source, plot.bad)
+    goods.contaminate(world, plot.source, 1.0)
 
 
 @inner

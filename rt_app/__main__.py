@@ -1,0 +1,3 @@
+from rt_app.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""Results go to standard output, as text or as JSON. Progress goes to standard error."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+
+def console(stderr: bool = False) -> Console:
+    """Names come from users' files, so nothing is read as markup."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+notes = console(stderr=True)
+
+
+@dataclass(frozen=True)
+class Result:
+    data: dict[str, Any]
+    text: Sequence[RenderableType]
+
+    def show(self, as_json: bool) -> None:
+        if as_json:
+            print(json.dumps(self.data, allow_nan=False))
+            return
+        for part in self.text:
+            console().print(part)
+
+
+@contextmanager
+def progress(title: str, total: int, done: int = 0, announce: bool = True) -> Iterator[Callable[[int, str], None]]:
+    """Yield `report(done, status)`. A terminal gets a live bar; a log gets a line at each quarter."""
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
+    status = TextColumn("{task.fields[status]}", markup=False)
+    with Progress(title, *columns, status, console=notes, transient=True, disable=not notes.is_terminal) as bar:
+        task = bar.add_task(title, total=total, completed=done, status="")
+
+        def report(now: int, status: str) -> None:
+            nonlocal done
+            bar.update(task, completed=now, status=status)
+            if announce and not notes.is_terminal and 4 * now // total > 4 * done // total:
+                notes.print(f"{title}: {now}/{total} {status}".rstrip())
+            done = now
+
+        yield report

@@ -1,0 +1,95 @@
+"""MLflow as a view of a run folder. Run as a module, it copies new rounds each time a line arrives."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, RunTag
+
+from rt_league.figures import payoff_heatmap, training_panels
+from rt_league.run import RESUMABLE, Run
+from rt_league.tracking import DATABASE, given_uri, tracking_uri
+
+RUN_TAG, ROUND_TAG = "recalltrace.run", "recalltrace.round"
+
+
+class MlflowView:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        if not given_uri(run):
+            _create_database(run.folder / DATABASE)
+        self._client = MlflowClient(tracking_uri(run))
+        experiment = self._experiment()
+        found = self._client.search_runs([experiment], f"tags.`{RUN_TAG}` = '{run.id}'")
+        entry = found[0] if found else self._client.create_run(experiment, None, {RUN_TAG: run.id}, run.folder.name)
+        self._id, self._copied = entry.info.run_id, int(entry.data.tags.get(ROUND_TAG, 0))
+
+        # MLflow refuses to change a parameter, so what may change on resume is a tag. A URI may hold a password.
+        config = {key: str(value) for key, value in run.config.flat().items() if key != "tracking.uri"}
+        config |= {f"game.{key}": path.name for key, path in run.config.game.files().items()}
+        params = [Param(key, value) for key, value in config.items() if not key.startswith(RESUMABLE)]
+        tags = [RunTag(key, value) for key, value in config.items() if key.startswith(RESUMABLE)]
+        self._client.log_batch(self._id, params=params, tags=tags)
+        self._client.update_run(self._id, "RUNNING")
+
+    def copy_rounds(self) -> None:
+        """A point keeps its round's timestamp, so MLflow takes a repeat after a kill for the same point."""
+        for number in range(self._copied + 1, self._run.standings().round + 1):
+            record = self._run.record(number)
+            metrics = [
+                Metric(name, value, int(record.time * 1000), update)
+                for update, point in record.points.items()
+                for name, value in point.items()
+            ]
+            self._client.log_batch(self._id, metrics=metrics)
+            self._client.set_tag(self._id, ROUND_TAG, number)
+            self._copied = number
+
+    def finish(self) -> None:
+        self.copy_rounds()
+        standings = self._run.standings()
+        if standings.round:
+            records = [self._run.record(number + 1) for number in range(standings.round)]
+            self._client.log_figure(self._id, payoff_heatmap(standings), "payoff.png")
+            self._client.log_figure(self._id, training_panels(self._run.config.game.name, records), "training.png")
+        whole = standings.round >= self._run.config.league.rounds
+        self._client.set_terminated(self._id, "FINISHED" if whole else "KILLED")
+
+    def _experiment(self) -> str:
+        name = self._run.config.tracking.experiment
+        if experiment := self._client.get_experiment_by_name(name):
+            return str(experiment.experiment_id)
+        # Left to itself, a database without a server puts artifacts under the working directory.
+        database = tracking_uri(self._run).removeprefix("sqlite:///")
+        beside = (Path(database).absolute().parent / "mlartifacts").as_uri()
+        return self._client.create_experiment(name, beside if database != tracking_uri(self._run) else None)
+
+
+def _create_database(path: Path) -> None:
+    """MLflow cannot open a database whose migrations were cut short, so it is built under another name."""
+    if not path.exists():
+        partial = path.with_name(path.name + ".partial")
+        for leftover in path.parent.glob(partial.name + "*"):
+            leftover.unlink()
+        MlflowClient(f"sqlite:///{partial}").search_experiments()
+        partial.replace(path)
+
+
+def main(folder: Path) -> None:
+    # The process of a killed driver may still be catching up.
+    with FileLock(folder / "mlflow.lock"), suppress(KeyboardInterrupt):
+        try:
+            view = MlflowView(Run.open(folder))
+            with suppress(KeyboardInterrupt):
+                for _ in sys.stdin:
+                    view.copy_rounds()
+            view.finish()
+        except Exception as error:  # each of MLflow's stores raises its own kinds
+            cause = str(error).strip().partition("\n")[0]
+            sys.exit(f"warning: MLflow stopped recording ({cause}). The run is whole; `rt resume` fills MLflow in.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,52 @@
+"""Keeps MLflow in step with a run folder, from a process of its own.
+
+Creating a database and drawing figures take seconds, and on a thread they would hold up the learner.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from shlex import quote
+from tempfile import TemporaryDirectory
+
+from rt_league.run import Run
+
+QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": "", "MLFLOW_LOGGING_LEVEL": "ERROR"}
+DATABASE = "mlflow.db"
+
+
+def given_uri(run: Run) -> str:
+    return run.config.tracking.uri or os.environ.get("MLFLOW_TRACKING_URI", "")
+
+
+def tracking_uri(run: Run) -> str:
+    return given_uri(run) or f"sqlite:///{run.folder.absolute() / DATABASE}"
+
+
+def how_to_view(run: Run) -> str:
+    uri = tracking_uri(run)
+    return uri if uri.startswith("http") else f"mlflow ui --backend-store-uri {quote(uri)}"
+
+
+@contextmanager
+def tracker(run: Run) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each round. The process catches up and ends when its input closes."""
+    with (
+        TemporaryDirectory() as scratch,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "rt_league.mlflow_view", str(run.folder.absolute())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            env={"MPLCONFIGDIR": scratch, **os.environ, **QUIET},
+        ) as process,
+    ):
+
+        def wake() -> None:
+            assert process.stdin
+            with suppress(BrokenPipeError):  # it has said why it stopped, and training does not need it
+                process.stdin.write(b"\n")
+
+        yield wake

@@ -1,0 +1,96 @@
+"""The command as a real process: killed, watched, and installed from a wheel."""
+
+import ipaddress
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+import uuid
+import venv
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from rt_league.local_ray import LOOPBACK
+from rt_league.run import Run
+from rt_league.tracking import QUIET
+
+RT = [sys.executable, "-m", "rt_app"]
+ROOT = Path(__file__).parents[2]
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+
+
+def bearing(mark):
+    """The live processes that inherited a mark in their environment."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get("RT_TEST_MARK") == mark:
+                found.append(process)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("moment", "actors", "actors_after"), [("run.json", 2, 1), ("members/a2.safetensors", 1, 2)]
+)
+def test_after_sigkill_resume_gives_the_table_of_an_undisturbed_run(smoke, tmp_path, moment, actors, actors_after):
+    mark = uuid.uuid4().hex
+    command = [*RT, "train", "smoke", "--out", tmp_path, f"--set=rollout.actors={actors}"]
+    with subprocess.Popen(command, env=os.environ | {"RT_TEST_MARK": mark}) as driver:
+        try:
+            wait_until((tmp_path / moment).exists)
+        finally:
+            driver.kill()
+    assert Run.open(tmp_path).standings().round < 3
+
+    subprocess.run([*RT, "resume", tmp_path, "--no-exploit", f"--set=rollout.actors={actors_after}"], check=True)
+    assert Run.open(tmp_path).standings().payoff == Run.open(smoke[0]).standings().payoff
+    wait_until(lambda: not bearing(mark), 30)
+
+
+def test_local_mode_stays_on_loopback_and_leaves_nothing_behind(tmp_path):
+    """None of the settings that keep Ray quiet are given, so it runs where only loopback exists."""
+    isolate = ["unshare", "--map-root-user", "--net"]
+    if not (all(map(shutil.which, ("strace", "unshare", "ip"))) and subprocess.run([*isolate, "true"]).returncode == 0):
+        pytest.skip("needs strace, ip and a network namespace")
+    home, calls, mark = tmp_path / "home", tmp_path / "calls", uuid.uuid4().hex
+    home.mkdir()
+    given = (*LOOPBACK, *QUIET, "DO_NOT_TRACK", "CI", "PYTEST_CURRENT_TEST", "RAY_AUTH_TOKEN", "XDG_CACHE_HOME")
+    env = {name: value for name, value in os.environ.items() if name not in given}
+    watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg", "-s", "0"]
+    train = [*RT, "train", "smoke", "--out", tmp_path / "run"]
+    inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", *watch, "-o", calls, *train]
+    subprocess.run([*isolate, *inside], env=env | {"HOME": str(home), "RT_TEST_MARK": mark}, check=True, timeout=600)
+
+    pattern = r'(\w+)\(.*?_port=htons\((\d+)\).*?(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"'
+    seen = {(call, int(port), ipaddress.ip_address(host)) for call, port, host in re.findall(pattern, calls.read_text())}
+    assert {call for call, _, _ in seen} >= {"bind", "connect"}
+    assert [each for each in seen if not (getattr(each[2], "ipv4_mapped", None) or each[2]).is_loopback] == []
+    assert list(home.iterdir()) == []
+
+
+def test_the_wheel_trains_outside_the_checkout(smoke, tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT], check=True)
+    venv.create(tmp_path / "env")
+    python = tmp_path / "env" / "bin" / "python"
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", "--no-index"]
+    subprocess.run([*pip, *tmp_path.glob("*.whl")], check=True)
+    # Borrow the dependencies. A folder that is added this way does not bring its own .pth files, so not the checkout.
+    (packages,) = tmp_path.glob("env/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    where = subprocess.check_output([python, "-c", "import rt_core; print(rt_core.__file__)"], cwd=tmp_path, text=True)
+    assert where.startswith(str(packages))
+    subprocess.run([python.with_name("rt"), "train", "smoke"], cwd=tmp_path, check=True)
+    assert Run.open(tmp_path / "runs" / "smoke-1").standings().payoff == Run.open(smoke[0]).standings().payoff
