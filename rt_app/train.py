@@ -49,10 +49,15 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
             total, done = (rounds * config.league.updates for rounds in (config.league.rounds, run.standings().round))
             with progress("Training", total, done, announce=False) as report:
                 standings = train(
-                    run, arena, lambda update, seen: report(update, f"score {seen['investigator/reward']:.3f}"), on_round
+                    run,
+                    arena,
+                    lambda update, seen: report(update, f"score {seen['investigator/reward']:.3f}"),
+                    on_round,
                 )
             champion = load_champion(run, game, Side.INVESTIGATOR)
-            plain = score(game, champion, load_player("random", game, Side.ADVERSARY), config.exploit.episodes, config.seed)
+            plain = score(
+                game, champion, load_player("random", game, Side.ADVERSARY), config.exploit.episodes, config.seed
+            )
             attacked = attack(arena, champion, config.exploit, config.seed) if exploit else None
 
     seconds = perf_counter() - began

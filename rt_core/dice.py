@@ -6,7 +6,7 @@ slice: `dice = seeds[b : b + 1]`.
 
 import numpy as np
 
-from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.kernels import inner, kernel
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -52,7 +52,7 @@ def uniforms(seeds: Seeds, count: int) -> Floats:
     return draws
 
 
-def draw(weights: Floats, rolls: Floats) -> Ints:
+def draw(weights: Floats | Bools, rolls: Floats) -> Ints:
     """Pick a column in each row of `weights` [rows, options], in proportion, by one uniform roll a row."""
     edges = np.cumsum(weights, axis=1, dtype=np.float64)
     picked: Ints = (edges > rolls[:, None] * edges[:, -1:]).argmax(axis=1)

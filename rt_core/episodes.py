@@ -44,7 +44,7 @@ class Outcome:
 class Episodes:
     """A batch of episodes in progress.
 
-    `luck` seeds the players' own randomness, and is derived from `seeds` unless given.
+    `luck` seeds each side's own randomness, and is derived from `seeds` unless given.
     `inquiry_budget` replaces each investigator's budget without changing the worlds.
     """
 
@@ -52,7 +52,7 @@ class Episodes:
         self,
         game: Game[Any, Any, Any],
         seeds: Seeds,
-        luck: Seeds | None = None,
+        luck: Mapping[Side, Seeds] | None = None,
         inquiry_budget: int | None = None,
     ) -> None:
         count, seats = len(seeds), game.seats
@@ -60,7 +60,7 @@ class Episodes:
         self.rows = np.arange(count)
         self.state = game.deal(branch(seeds, 0))
         self.points = np.zeros((count, len(game.dense_terms)), np.float32)
-        self._luck = {side: branch(seeds if luck is None else luck, 1 + i) for i, side in enumerate(Side)}
+        self._luck = {side: branch((luck or {}).get(side, seeds), 1 + i) for i, side in enumerate(Side)}
         self._seats = {side: [i for i, seat in enumerate(seats) if seat.side is side] for side in Side}
         self._costs = {side: np.array([verb.cost for verb in game.views[side].layout.verbs]) for side in Side}
         self._verbs = {side: np.zeros((count, len(self._costs[side])), np.int64) for side in Side}
@@ -116,9 +116,7 @@ class Episodes:
         spent = (budget - self._left[rows][:, seats].sum(axis=1)) / max(budget, 1)
         return self.game.score(self.state, rows, verdict, spent)
 
-    def play(
-        self, players: Mapping[Side, Player], move: Callable[[Turn[Any], Ints], None] | None = None
-    ) -> Outcome:
+    def play(self, players: Mapping[Side, Player], move: Callable[[Turn[Any], Ints], None] | None = None) -> Outcome:
         """Play to the end and score the verdicts. `move` stands in for `advance`, to watch or record."""
         while (turn := self.next_turn()) is not None:
             (move or self.advance)(turn, players[turn.side].act(turn))

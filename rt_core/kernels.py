@@ -17,6 +17,7 @@ from numba.core.caching import FunctionCache
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -31,7 +32,7 @@ def inner(function: F) -> F:
 
     numba would otherwise compile it again for each width of integer, and for each constant.
     """
-    compiled: Any = njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    compiled: Any = njit(**_INNER_OPTIONS)(function)
     specialise = compiled.get_call_template
     compiled.get_call_template = lambda args, kwargs: specialise(tuple(map(_widen, args)), kwargs)
     return cast(F, compiled)
@@ -44,15 +45,14 @@ def pasted(function: F) -> F:
 
 def _widen(kind: types.Type) -> types.Type:
     kind = types.unliteral(kind)
-    whole = isinstance(kind, types.IntEnumMember) or (isinstance(kind, types.Integer) and kind.signed)
-    return types.int64 if whole else kind
+    return types.int64 if isinstance(kind, types.IntEnumMember) or kind in types.signed_domain else kind
 
 
 class _FolderCache(FunctionCache):
     """numba watches only a kernel's own file, and would run stale code after an edit to one that it calls."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
+        super().__init__(function)  # type: ignore[no-untyped-call]
         folders = (Path(inspect.getfile(function)).parent, Path(__file__).parent)
         self._cache_file._source_stamp = tuple(map(_digest, folders))
 

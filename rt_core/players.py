@@ -5,11 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from rt_core.arrays import Floats, Ints
-from rt_core.dice import draw, uniforms
+from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.dice import branch, draw, uniforms
 from rt_core.game import Game
 from rt_core.layout import MAX_ARGUMENTS, STOP, Side
 from rt_core.turn import Player, Turn, Verdict, stops
+
+
+def random_actions(turn: Turn[Any], dice: Seeds, may_stop: bool) -> Ints:
+    """A legal verb and then its arguments, all uniformly."""
+    rolls, legal = uniforms(dice, 1 + MAX_ARGUMENTS), turn.observation.legal
+    verbs = np.asarray(legal.any(axis=2))
+    verbs[:, STOP] = may_stop | ~verbs[:, STOP + 1 :].any(axis=1)
+    actions = stops(len(turn))
+    actions[:, 0] = draw(verbs, rolls[:, 0])
+    actions[:, 1] = draw(legal[np.arange(len(turn)), actions[:, 0]], rolls[:, 1])
+    for position in range(1, turn.view.layout.arity):
+        actions[:, 1 + position] = draw(turn.options(actions, position), rolls[:, 1 + position])
+    return actions
 
 
 class Blind(Player):
@@ -26,19 +39,24 @@ class Blind(Player):
 
 
 class Random(Blind):
-    """Picks a legal verb and then its arguments, all uniformly, until none is left. Either side can use it."""
+    """Makes random moves until none is left. Either side can use it."""
 
     def act(self, turn: Turn[Any]) -> Ints:
-        rolls = uniforms(turn.dice(), 1 + MAX_ARGUMENTS)
-        legal = turn.observation.legal
-        verbs = legal.any(axis=2)
-        verbs[:, STOP] = ~verbs[:, STOP + 1 :].any(axis=1)
-        actions = stops(len(turn))
-        actions[:, 0] = draw(verbs, rolls[:, 0])
-        actions[:, 1] = draw(legal[np.arange(len(turn)), actions[:, 0]], rolls[:, 1])
-        for position in range(1, turn.view.layout.arity):
-            actions[:, 1 + position] = draw(turn.options(actions, position), rolls[:, 1 + position])
-        return actions
+        return random_actions(turn, turn.dice(), may_stop=False)
+
+
+class Trembling(Player):
+    """Another player, whose hand slips now and then to a random move, or to stopping."""
+
+    def __init__(self, player: Player, rate: float) -> None:
+        self._player, self._rate = player, rate
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        slips = uniforms(branch(turn.dice(), 1), 1) < self._rate
+        return np.where(slips, random_actions(turn, branch(turn.dice(), 2), may_stop=True), self._player.act(turn))
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        return self._player.decide(turn)
 
 
 class Mixture(Player):

@@ -69,7 +69,7 @@ class Turn(Generic[K]):
         """Whether each action is legal."""
         rows = np.arange(len(self))
         _, verbs, slots = self.observation.legal.shape
-        legal: Bools = ((actions >= 0) & (actions < (verbs, slots, slots, slots))).all(axis=1)
+        legal = np.asarray(((actions >= 0) & (actions < (verbs, slots, slots, slots))).all(axis=1))
         actions = actions * legal[:, None]
         legal &= self.observation.legal[rows, actions[:, 0], actions[:, 1]]
         for position in range(1, self.view.layout.arity):
@@ -99,4 +99,4 @@ class Player(Protocol):
 
     def decide(self, turn: Turn[Any]) -> Verdict:
         """The verdict for each episode, once the inquiry is over. Only investigators are asked."""
-        raise NotImplementedError(f"{type(self).__name__} gives no verdict, so it cannot investigate")
+        raise TypeError(f"{type(self).__name__} gives no verdict, so it cannot investigate")

@@ -97,6 +97,5 @@ class View(ABC, Generic[K]):
     def blank_fields(self, rows: int) -> dict[str, Floats]:
         """A zeroed array for each field of the verdict."""
         return {
-            field.name: np.zeros((rows, len(field.choices) or self.slots), np.float32)
-            for field in self.layout.fields
+            field.name: np.zeros((rows, len(field.choices) or self.slots), np.float32) for field in self.layout.fields
         }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import ray
 
@@ -57,7 +57,7 @@ class Actor:
     def __init__(self, game: Game[Any, Any, Any]) -> None:
         prepare_process(threads=1)
         self._game = game
-        self._fetch = lru_cache(CACHED_PLAYERS)(ray.get)
+        self._fetch: Callable[[Any], Any] = lru_cache(CACHED_PLAYERS)(ray.get)
 
     def play(self, match: Match, investigator: _Stored, adversary: _Stored) -> Batch:
         match = replace(match, investigator=self._restore(investigator), adversary=self._restore(adversary))
@@ -75,7 +75,7 @@ class RayArena(Arena):
         super().__init__(game)
         remote: Any = ray.remote(num_cpus=1, max_restarts=-1, max_task_retries=3)(Actor)
         self._queues: dict[Any, list[Any]] = {remote.remote(game): [] for _ in range(actors)}
-        self._put = lru_cache(CACHED_PLAYERS)(ray.put)
+        self._stored: dict[int, tuple[Player, Any]] = {}
 
     def submit(self, match: Match) -> Pending:
         for queue in self._queues.values():
@@ -88,7 +88,7 @@ class RayArena(Arena):
             self._store(match.adversary),
         )
         self._queues[actor].append(result)
-        return partial(ray.get, result)
+        return lambda: cast(Batch, ray.get(result))
 
     def close(self) -> None:
         for actor in self._queues:
@@ -98,6 +98,14 @@ class RayArena(Arena):
         if isinstance(player, Mixture):
             return _Stored([self._put(member) for member in player.members], player.weights)
         return _Stored([self._put(player)], None)
+
+    def _put(self, player: Player) -> Any:
+        """Least recently used players are dropped. Holding a player keeps its id from being reused."""
+        key = id(player)
+        entry = self._stored[key] = self._stored.pop(key) if key in self._stored else (player, ray.put(player))
+        if len(self._stored) > CACHED_PLAYERS:
+            del self._stored[next(iter(self._stored))]
+        return entry[1]
 
 
 @contextmanager

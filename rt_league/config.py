@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from rt_core import Game, InputError, make_game
+from rt_core import Game, InputError, Side, make_game
 from rt_core.errors import explain
 from rt_core.registry import game_type
 
@@ -54,8 +54,10 @@ class LeagueConfig(Section):
     """Each round ends with a snapshot of each learner, and a checkpoint."""
     updates: int = Field(24, ge=1, le=100_000)
     """Updates of each learner in a round."""
-    latest: float = Field(0.5, ge=0, le=1)
+    latest: float = Field(0.6, ge=0, le=1)
     """Under `league`, the share of episodes against the latest opponent."""
+    tremble: float = Field(0.15, ge=0, le=1)
+    """The share of a learned adversary's moves that are random, in the investigator's matches."""
     table_episodes: int = Field(512, ge=1, le=100_000)
     """Episodes behind each cell of the payoff table."""
 
@@ -65,14 +67,10 @@ class RolloutConfig(Section):
     """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
     episodes: int = Field(256, ge=8, le=16_384, multiple_of=8)
     """Episodes in a batch, which is one task for one actor."""
-    investigator_batches: int = Field(1, ge=1, le=4096)
-    """Batches behind each update of the investigator."""
-    adversary_batches: int = Field(2, ge=1, le=4096)
-    """The same for the adversary. Under `fixed` the investigator plays these too, so schemes play equally much."""
 
 
 class NetworkConfig(Section):
-    width: int = Field(48, ge=4, le=1024)
+    width: int = Field(32, ge=4, le=1024)
     layers: int = Field(1, ge=1, le=16)
     """Rounds of messages along links."""
 
@@ -80,22 +78,39 @@ class NetworkConfig(Section):
 class LearnerConfig(Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int = Field(1, ge=1, le=256)
-    learning_rate: float = Field(0.007, gt=0, le=1)
     anneal_updates: int = Field(240, ge=1)
-    """The learning rate and the entropy bonus fall to a tenth over this many updates, and dense rewards to 0."""
-    epochs: int = Field(1, ge=1, le=100)
+    """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
     minibatch: int = Field(256, ge=8)
     """Steps in each gradient step."""
     clip: float = Field(0.2, gt=0, le=1)
-    discount: float = Field(0.9, ge=0, le=1)
-    gae_lambda: float = Field(0.5, ge=0, le=1)
-    investigator_entropy: float = Field(0.08, ge=0, le=10)
-    adversary_entropy: float = Field(0.1, ge=0, le=10)
-    entropy_floor: float = Field(0.3, ge=0, le=1)
     dense: float = Field(0, ge=0, le=0.25)
     """The most that the game's dense rewards add to an episode, as a share of the mean score."""
     shuffle: bool = False
     """A control: shuffle rewards and belief targets, so that there is nothing to learn."""
+
+
+class SideConfig(Section):
+    """How one side learns. The defaults are the investigator's."""
+
+    batches: int = Field(1, ge=1, le=4096)
+    """Batches behind each update."""
+    epochs: int = Field(1, ge=1, le=100)
+    learning_rate: float = Field(0.007, gt=0, le=1)
+    entropy: float = Field(0.08, ge=0, le=10)
+    """The entropy bonus, against advantages of unit variance."""
+    final_entropy: float = Field(0.05, ge=0, le=10)
+    discount: float = Field(0.9, ge=0, le=1)
+    gae_lambda: float = Field(0.5, ge=0, le=1)
+
+
+class AdversaryConfig(SideConfig):
+    batches: int = Field(2, ge=1, le=4096)
+    """Under `fixed` the investigator plays these too, so that every scheme plays equally many episodes."""
+    learning_rate: float = Field(0.012, gt=0, le=1)
+    entropy: float = Field(0.1, ge=0, le=10)
+    final_entropy: float = Field(0.06, ge=0, le=10)
+    discount: float = Field(1.0, ge=0, le=1)
+    gae_lambda: float = Field(1.0, ge=0, le=1)
 
 
 class ExploitConfig(Section):
@@ -118,8 +133,13 @@ class Config(Section):
     rollout: RolloutConfig = RolloutConfig()
     network: NetworkConfig = NetworkConfig()
     learner: LearnerConfig = LearnerConfig()
+    investigator: SideConfig = SideConfig()
+    adversary: AdversaryConfig = AdversaryConfig()
     exploit: ExploitConfig = ExploitConfig()
     tracking: TrackingConfig = TrackingConfig()
+
+    def of(self, side: Side) -> SideConfig:
+        return self.investigator if side is Side.INVESTIGATOR else self.adversary
 
     def flat(self) -> dict[str, Any]:
         """Every value by its dotted key."""

@@ -23,7 +23,7 @@ def payoff_heatmap(standings: Standings) -> Figure:
     axes.set_yticks(*_ticks(standings.investigators))
     if max(payoff.shape) <= LABELLED:
         for (row, column), score in np.ndenumerate(payoff):
-            colour = "black" if image.norm(score) > 0.6 else "white"
+            colour = "black" if score > payoff.min() + 0.6 * np.ptp(payoff) else "white"
             axes.text(column, row, f"{score:.2f}", ha="center", va="center", color=colour, fontsize=7)
     return figure
 

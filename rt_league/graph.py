@@ -50,7 +50,8 @@ class Graph:
 
     def exchange(self, messages: Tensor) -> Tensor:
         """Send [entities, ports * size] along the links. A port hears the sum, over the root of its degree."""
-        heard: Tensor = _Exchange.apply(messages.view(len(self._offsets), -1), self._speakers, self._offsets)
+        ports = messages.view(len(self._offsets), -1)
+        heard: Tensor = _Exchange.apply(ports, self._speakers, self._offsets)  # type: ignore[no-untyped-call]
         return (heard * self._damping).view(messages.shape)
 
     def total(self, values: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The manager: it schedules matches, freezes snapshots and keeps the payoff table."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from time import perf_counter, time
 
@@ -12,7 +13,7 @@ from rt_league import nash
 from rt_league.arena import CACHED_PLAYERS, Arena
 from rt_league.champion import load_member, save_member
 from rt_league.learner import Learner
-from rt_league.matchmaking import LATEST, opponents
+from rt_league.matchmaking import LATEST, opponents, tremble
 from rt_league.metrics import Tally
 from rt_league.rollout import Batch, Match
 from rt_league.run import Run
@@ -50,22 +51,24 @@ class League:
     def _schedule(self, update: int) -> list[Match]:
         config, learner = self._config, self._learner
         latest = {side: learner.player(side) for side in learner.sides}
-        askers = [Side.INVESTIGATOR] * config.rollout.investigator_batches
-        askers += [learner.sides[-1]] * config.rollout.adversary_batches
+        # An adversary samples in order to explore. Its likeliest moves are the sharper lesson.
+        sharp = {side: replace(player, greedy=side is Side.ADVERSARY) for side, player in latest.items()}
+        askers = [Side.INVESTIGATOR] * config.investigator.batches
+        askers += [learner.sides[-1]] * config.adversary.batches
         matches = []
         for number, side in enumerate(askers):
             key = (config.seed, "league", update, number)
             shares = opponents(config.league, self.standings, side, np.random.default_rng(stream(*key)))
-            rivals = [latest[side.other] if name == LATEST else self._member(side.other, name) for name in shares]
+            rivals = [sharp[side.other] if name == LATEST else self._member(side.other, name) for name in shares]
             players: dict[Side, Player] = {side: latest[side], side.other: Mixture(rivals, list(shares.values()))}
             seeds = world_seeds(Purpose.TRAINING, config.rollout.episodes, *key)
-            lesson = learner.lesson(side, update)
-            matches.append(Match(players[Side.INVESTIGATOR], players[Side.ADVERSARY], seeds, lesson))
+            lesson, slips = learner.lesson(side, update), tremble(config.league, side)
+            matches.append(Match(players[Side.INVESTIGATOR], players[Side.ADVERSARY], seeds, lesson, slips))
         return matches
 
     def _learn(self, batches: Sequence[Batch], update: int) -> dict[str, float]:
         """A side learns only from the matches that it asked for."""
-        metrics = {}
+        metrics: dict[str, float] = {}
         for side in self._learner.sides:
             own = [batch for batch in batches if batch.lesson and batch.lesson.side is side]
             metrics |= {f"{side}/{name}": x for name, x in self._learner.update(side, own, update).items()}

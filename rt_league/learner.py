@@ -21,15 +21,15 @@ from rt_league.process import prepare_process
 from rt_league.rllib import LeagueLearner, module_spec
 from rt_league.rollout import Batch, Lesson, fit_thresholds
 
-FLOOR = 0.1
-"""The share of the learning rate and the entropy bonus that annealing leaves."""
+FINAL_RATE = 0.1
+"""The share of the learning rate that annealing leaves."""
 
 
 class Learner:
     """A learning network for each side in `layouts`. `key` seeds their weights and their shuffling."""
 
     def __init__(self, layouts: Mapping[Side, Layout], config: Config, key: str) -> None:
-        self._layouts, self._shape, self._config = layouts, config.network, config.learner
+        self._layouts, self._shape, self._config = layouts, config.network, config
         self._key = (config.seed, key)
         self._thresholds = {side: np.full(len(layout.fields), 0.5) for side, layout in layouts.items()}
         self._threshold_scores: dict[Side, Floats] = {}
@@ -60,9 +60,8 @@ class Learner:
         return NetworkPlayer(self._layouts[side], self._shape, weights, self._thresholds[side])
 
     def lesson(self, side: Side, update: int) -> Lesson:
-        config = self._config
-        discount, gae_lambda = (config.discount, config.gae_lambda) if side is Side.INVESTIGATOR else (1.0, 1.0)
-        return Lesson(side, discount, gae_lambda, config.dense * self._remaining(update), config.shuffle)
+        own, shared = self._config.of(side), self._config.learner
+        return Lesson(side, own.discount, own.gae_lambda, self._anneal(shared.dense, 0, update), shared.shuffle)
 
     def update(self, side: Side, batches: Sequence[Batch], update: int) -> dict[str, float]:
         """Learn from batches that the side asked for, and return the mean losses."""
@@ -73,13 +72,14 @@ class Learner:
             if batch.threshold_scores is not None:
                 self._threshold_scores[side] = self._threshold_scores.get(side, 0) + batch.threshold_scores
 
-        config, rows = self._config, sum(len(part.acted) for part in parts)
-        scale = FLOOR + (1 - FLOOR) * self._remaining(update)
-        entropy = config.investigator_entropy if side is Side.INVESTIGATOR else config.adversary_entropy
-        entropy *= config.entropy_floor + (1 - config.entropy_floor) * self._remaining(update)
-        rates = {"learning_rate": scale * config.learning_rate, "entropy": entropy, "clip": config.clip}
+        own, shared, rows = self._config.of(side), self._config.learner, sum(len(part.acted) for part in parts)
+        rates = {
+            "learning_rate": self._anneal(own.learning_rate, FINAL_RATE * own.learning_rate, update),
+            "entropy": self._anneal(own.entropy, own.final_entropy, update),
+            "clip": shared.clip,
+        }
         rng = np.random.default_rng(stream(*self._key, side.value, update))
-        for _ in range(config.epochs):
+        for _ in range(own.epochs):
             # RLlib leaves the first epoch unshuffled, and shuffles later ones with the global generator.
             steps = join(parts, rng.permutation(rows))
             if steps.acted.any():
@@ -87,7 +87,7 @@ class Learner:
                 steps.advantages[:] = (steps.advantages - advantages.mean()) / (advantages.std() + 1e-6)
             result = self._group.update(
                 batch=MultiAgentBatch({side.value: SampleBatch(steps._asdict())}, rows),
-                minibatch_size=-(-rows // max(round(rows / config.minibatch), 1)),
+                minibatch_size=-(-rows // max(round(rows / shared.minibatch), 1)),
                 timesteps=rates | {"module": side.value},
             )
         losses = {name: float(result[0][side.value][name].peek()) for name in Losses._fields}
@@ -124,7 +124,8 @@ class Learner:
             weights[side.value] = {f"network.{name}": saved[name] for name in self.player(side).weights}
         optimizers = self._optimizers()
         for name, optimizer in optimizers.items():
-            state = optimizer["state"]["state"] = {}
+            state: dict[int, Weights] = {}
+            optimizer["state"]["state"] = state
             for path, array in under(f"{name}/").items():
                 index, part = path.split("/")
                 state.setdefault(int(index), {})[part] = array
@@ -135,8 +136,8 @@ class Learner:
         optimizers: dict[str, Any] = state[COMPONENT_LEARNER][COMPONENT_OPTIMIZER]
         return optimizers
 
-    def _remaining(self, update: int) -> float:
-        return max(1 - update / self._config.anneal_updates, 0)
+    def _anneal(self, first: float, last: float, update: int) -> float:
+        return last + (first - last) * max(1 - update / self._config.learner.anneal_updates, 0)
 
 
 def _gpus(config: LearnerConfig) -> int:

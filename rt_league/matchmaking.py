@@ -20,7 +20,8 @@ def opponent_weights(scores: Floats) -> Floats:
     """
     hardness = (scores.max() - scores) / max(np.ptp(scores), 1e-9)
     weights: Floats = 0.1 + hardness**2
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 def opponents(config: LeagueConfig, standings: Standings, side: Side, rng: np.random.Generator) -> dict[str, float]:
@@ -33,3 +34,12 @@ def opponents(config: LeagueConfig, standings: Standings, side: Side, rng: np.ra
     draws = rng.multinomial(PAST_OPPONENTS, opponent_weights(np.array(standings.latest_scores(side))))
     shares = {member.id: (1 - config.latest) * n / PAST_OPPONENTS for member, n in zip(past, draws, strict=True)}
     return {name: share for name, share in (shares | {LATEST: config.latest}).items() if share > 0}
+
+
+def tremble(config: LeagueConfig, side: Side) -> float:
+    """How often the adversary's hand slips in a match that `side` asked for.
+
+    Adversaries drop a tactic once it stops paying. Without slips the investigator would then forget it,
+    and a fresh adversary would find it again.
+    """
+    return config.tremble if side is Side.INVESTIGATOR and config.scheme != "fixed" else 0.0

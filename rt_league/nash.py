@@ -36,4 +36,5 @@ def _maximin(payoff: Floats) -> Floats:
     if solution.x is None:
         raise ArithmeticError(f"the payoff table has no solution: {solution.message}")
     mixture: Floats = np.where(solution.x[:rows] > 1e-9, solution.x[:rows], 0)
-    return mixture / mixture.sum()
+    mixture /= mixture.sum()
+    return mixture

@@ -1,6 +1,6 @@
 """The network and the loss, as RLlib's `RLModule` and `Learner`."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -43,10 +43,9 @@ class LeagueLearner(TorchLearner):
 
     def configure_optimizers_for_module(self, module_id: str, config: AlgorithmConfig | None = None) -> None:
         """Muon for the hidden matrices, which learns far more from each step, and Adam for the rest."""
-        matrices, rest = [], []
-        for name, parameter in self.module[module_id].named_parameters():
-            hidden = parameter.ndim == 2 and not any(head in name for head in HEADS)
-            (matrices if hidden else rest).append(parameter)
+        named = dict(cast(torch.nn.Module, self.module[module_id]).named_parameters())
+        hidden = [name for name in named if named[name].ndim == 2 and not any(head in name for head in HEADS)]
+        matrices, rest = [named[name] for name in hidden], [named[name] for name in named if name not in hidden]
         muon = torch.optim.Muon(matrices, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")
         adam = torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)
         self.register_optimizer(module_id=module_id, optimizer_name="muon", optimizer=muon, params=matrices)

@@ -2,7 +2,8 @@
 
 The investigator is paid at each step the change in what its belief would score, so its rewards add
 up to the final score less the opening one. The adversary is paid once, at the end. It plays each
-world several times and is judged against its other tries there, which takes out the luck of the deal.
+world several times and is judged against its other tries there. The investigator rolls the same
+dice in each, so that takes out the luck of the deal and much of the luck of play.
 """
 
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from rt_core import Episodes, Form, Game, Outcome, Player, Side, Turn, Verdict
 from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.dice import branch
+from rt_core.players import Trembling
 from rt_core.turn import stops
 from rt_league.columns import Columns, join
 from rt_league.graph import Seen
@@ -43,6 +45,8 @@ class Match:
     adversary: Player
     seeds: Seeds
     lesson: Lesson | None = None
+    tremble: float = 0.0
+    """The chance that each of the adversary's moves is replaced by a random one."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +60,15 @@ class Batch:
 
 def play_match(game: Game[Any, Any, Any], match: Match) -> Batch:
     players, lesson = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}, match.lesson
+    if match.tremble:
+        players[Side.ADVERSARY] = Trembling(match.adversary, match.tremble)
     if lesson is None:
         return Batch(Tally.of(game, Episodes(game, match.seeds).play(players)))
 
     seeds = match.seeds
     if lesson.side is Side.ADVERSARY:
         seeds = np.repeat(seeds[: len(seeds) // TRIES], TRIES)
-    episodes = Episodes(game, seeds, luck=match.seeds)
+    episodes = Episodes(game, seeds, luck={lesson.side: match.seeds})
     learner = players[lesson.side]
     assert isinstance(learner, NetworkPlayer)
     recorder = players[lesson.side] = _Recorder(learner, episodes)
@@ -140,7 +146,7 @@ class _Recorder(Player):
                 truth = right[field.name][:, : reading.graph.slots]
                 answer[:, i, : truth.shape[1]] = truth
         columns = Columns(
-            *(tensor.numpy() for tensor in seen),
+            **{name: tensor.numpy() for name, tensor in seen._asdict().items()},
             actions=choice.actions,
             options=choice.options,
             acted=np.full(len(rows), acted),

@@ -68,7 +68,11 @@ def test_play_shows_the_episode_that_eval_scores(rt, ask):
 def test_a_person_who_types_the_experts_moves_gets_its_score_and_sees_no_secret(rt, ask, monkeypatch):
     expert, typed = ask("play", "expert"), ["", "trace", 'notify "unclosed', "trace_lot a b"]
     for turn in expert["turns"]:
-        values = [each for value in turn["call"]["arguments"].values() for each in (value if isinstance(value, list) else [value])]
+        values = [
+            each
+            for value in turn["call"]["arguments"].values()
+            for each in (value if isinstance(value, list) else [value])
+        ]
         typed.append(" ".join([turn["call"]["name"], *map(str, values)]))
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
     _, out, prompts = rt("play", "human", "--json")

@@ -41,9 +41,7 @@ def bearing(mark):
     return found
 
 
-@pytest.mark.parametrize(
-    ("moment", "actors", "actors_after"), [("run.json", 2, 1), ("members/a2.safetensors", 1, 2)]
-)
+@pytest.mark.parametrize(("moment", "actors", "actors_after"), [("run.json", 2, 1), ("members/a2.safetensors", 1, 2)])
 def test_after_sigkill_resume_gives_the_table_of_an_undisturbed_run(smoke, tmp_path, moment, actors, actors_after):
     mark = uuid.uuid4().hex
     command = [*RT, "train", "smoke", "--out", tmp_path, f"--set=rollout.actors={actors}"]
@@ -74,7 +72,9 @@ def test_local_mode_stays_on_loopback_and_leaves_nothing_behind(tmp_path):
     subprocess.run([*isolate, *inside], env=env | {"HOME": str(home), "RT_TEST_MARK": mark}, check=True, timeout=600)
 
     pattern = r'(\w+)\(.*?_port=htons\((\d+)\).*?(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"'
-    seen = {(call, int(port), ipaddress.ip_address(host)) for call, port, host in re.findall(pattern, calls.read_text())}
+    seen = {
+        (call, int(port), ipaddress.ip_address(host)) for call, port, host in re.findall(pattern, calls.read_text())
+    }
     assert {call for call, _, _ in seen} >= {"bind", "connect"}
     assert [each for each in seen if not (getattr(each[2], "ipv4_mapped", None) or each[2]).is_loopback] == []
     assert list(home.iterdir()) == []

@@ -19,7 +19,10 @@ def test_one_episode_rules_nothing_out():
 
 
 def test_an_evaluation_in_batches_equals_one_large_batch_of_held_out_worlds():
-    result, whole = evaluate(GAME, EXPERT, RANDOM, 1200, 3), play(GAME, EXPERT, RANDOM, world_seeds(Purpose.EVALUATION, 1200, 3))
+    result, whole = (
+        evaluate(GAME, EXPERT, RANDOM, 1200, 3),
+        play(GAME, EXPERT, RANDOM, world_seeds(Purpose.EVALUATION, 1200, 3)),
+    )
     assert (result.score.mean, result.steps) == (whole.score.mean(), whole.steps)
     assert result.metrics["f1"] == pytest.approx(whole.metrics["f1"].mean())
     assert sum(share for name, share in result.metrics.items() if name.startswith("tactic/")) == pytest.approx(1)
@@ -31,7 +34,9 @@ def test_brier_score_and_calibration_of_a_constant_belief():
             fields = turn.view.blank_fields(len(turn))
             return Verdict(fields, {"quarantine": fields["quarantine"] + 0.25})
 
-    bad = play(GAME, Constant(EXPERT), RANDOM, world_seeds(Purpose.EVALUATION, 300, 0)).answer["quarantine"].any(1).mean()
+    bad = (
+        play(GAME, Constant(EXPERT), RANDOM, world_seeds(Purpose.EVALUATION, 300, 0)).answer["quarantine"].any(1).mean()
+    )
     metrics = evaluate(GAME, Constant(EXPERT), RANDOM, 300).metrics
     assert metrics["brier"] == pytest.approx(bad * 0.75**2 + (1 - bad) * 0.25**2)
     assert metrics["calibration"] == pytest.approx(bad - 0.25)

@@ -16,8 +16,10 @@ from tests.relay import Relay
 SIDE = Side.INVESTIGATOR
 
 
-def learner_for(game, **changes):
-    config = Config().changed({f"learner.{key}": value for key, value in changes.items()})
+def learner_for(game, epochs=1, **changes):
+    config = Config().changed(
+        {"investigator.epochs": epochs} | {f"learner.{key}": value for key, value in changes.items()}
+    )
     return Learner({SIDE: game.views[SIDE].layout}, config, "test")
 
 
@@ -32,7 +34,9 @@ def learn(game, learner, updates):
 @pytest.mark.parametrize("game", [make_game("recall", "medium"), Relay.at("hard")], ids=["recall", "relay"])
 def test_a_network_learns_to_beat_random_inquiries_unless_its_rewards_are_shuffled(game):
     random = evaluate(game, load_player("random", game), load_player("random", game, Side.ADVERSARY)).score.mean
-    trained, control = (learn(game, learner_for(game, shuffle=flag, anneal_updates=60), range(60)) for flag in (False, True))
+    trained, control = (
+        learn(game, learner_for(game, shuffle=flag, anneal_updates=60), range(60)) for flag in (False, True)
+    )
     assert trained > random + 0.08
     assert control < random - 0.1
 

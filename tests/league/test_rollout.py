@@ -60,7 +60,9 @@ def test_the_adversary_is_judged_against_its_other_tries_on_the_same_world():
 def test_the_shuffled_control_moves_rewards_and_answers_and_nothing_else():
     plain, shuffled = (batch(RECALL, Side.INVESTIGATOR, shuffle=flag).columns for flag in (False, True))
     moved = [name for name, a, b in zip(Columns._fields, plain, shuffled, strict=True) if not np.array_equal(a, b)]
-    assert {"advantages", "value_targets", "answer"} <= set(moved) <= {"advantages", "value_targets", "answer", "standing"}
+    assert (
+        {"advantages", "value_targets", "answer"} <= set(moved) <= {"advantages", "value_targets", "answer", "standing"}
+    )
     assert shuffled.answer.sum(dtype=float) == pytest.approx(plain.answer.sum(dtype=float))
 
 

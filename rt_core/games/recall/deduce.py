@@ -25,6 +25,9 @@ def deduce(book: Notebook) -> None:
     _order(book)
     _weigh_sources(book)
     _find_leads(book)
+    book.case.bad = 1
+    for stock in book.stocks[: book.case.stocks]:
+        book.case.bad += stock.share * max(stock.held, stock.total - stock.sent)
 
 
 @inner
@@ -100,9 +103,9 @@ def _find_twins(book: Notebook) -> None:
             continue
         for candidate in range(len(stocks)):
             other = stocks[candidate]
-            if other.lot == stock.lot:
-                if other.made_here or (candidate < index and not other.inputs and stock.twin == NONE):
-                    stock.twin = candidate
+            first_stray = candidate < index and not other.inputs and stock.twin == NONE
+            if other.lot == stock.lot and (other.made_here or first_stray):
+                stock.twin = candidate
 
 
 @inner

@@ -21,17 +21,17 @@ class Priors(NamedTuple):
     """The expert's constants. `benchmarks/tune_expert.py` searches for them on training seeds."""
 
     relabel: float = 1.0  # the odds that each tactic's mark is real
-    mix: float = 0.75
+    mix: float = 0.3
     delete: float = 0.46
-    decoy: float = 4.2
-    retailer: float = 0.5  # a factor on the odds at such a site
-    crossdock: float = 0.36
-    size: float = 0.21  # the odds grow with this power of the quantity at risk
-    unseen: float = 0.84  # the odds of a concealment in the parts that are not yet traced
+    decoy: float = 6.2
+    retailer: float = 0.31  # a factor on the odds at such a site
+    crossdock: float = 0.56
+    size: float = 0.13  # the odds grow with this power of the quantity at risk
+    unseen: float = 0.53  # the odds of a concealment in the parts that are not yet traced
     spoil: float = 0.32  # what a real mix spoils, against the size of the noticed lot
-    spoil_shop: float = 0.2  # the same at a retailer
+    spoil_shop: float = 0.32  # the same at a retailer
     follow_delete: float = 0.5  # the worth of a real deletion, whose receiver must still be found
-    lead: float = 1.0  # the worth of each kind of inquiry
+    lead: float = 2.5  # the worth of each kind of inquiry
     hint: float = 0.36
     trace: float = 0.46
     trace_upstream: float = 0.18

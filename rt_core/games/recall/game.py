@@ -50,9 +50,7 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
         self._adversary_text = AdversaryText(words, site_names)
         self.seats = (Seat(Side.ADVERSARY, settings.concealments), Seat(Side.INVESTIGATOR, settings.budget))
         self.views = {
-            Side.INVESTIGATOR: InvestigatorView(
-                self._sites + self._stocks, self._routes + self._stocks + self._flows
-            ),
+            Side.INVESTIGATOR: InvestigatorView(self._sites + self._stocks, self._routes + self._stocks + self._flows),
             Side.ADVERSARY: AdversaryView(self._stocks, self._flows, recipe.tactics),
         }
         self.texts = {Side.INVESTIGATOR: InvestigatorText(words, site_names), Side.ADVERSARY: self._adversary_text}

@@ -35,7 +35,7 @@ class RecallSettings(Settings):
     """The chance that a site tips a stock into another, on the record."""
     noise: Chance = 0.35
     """The chance that an innocent stock bears a tactic's mark."""
-    budget: int = Field(9, ge=1, le=200)
+    budget: int = Field(11, ge=1, le=200)
     """The investigator's."""
     concealments: int = Field(3, ge=0, le=20)
     """The adversary's budget."""

@@ -126,6 +126,7 @@ CASE = record_type(
     concealments=int16,  # the most that an adversary may have made
     exposed=(uint8, TACTICS),
     scale=float32,  # the quantity of the noticed lot
+    bad=float32,  # the contaminated quantity that is expected of the known stock
 )
 KNOWN_SITE = record_type(
     kind=int8,

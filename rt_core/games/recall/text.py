@@ -130,7 +130,7 @@ class InvestigatorText(Text[Notebook]):
             if (quantity := int(min(float(fraction), 1) * stock.held + 0.5)) > 0:
                 part = quantity if quantity < stock.held else None
                 calls.append(Quarantine(lot=page.lot(stock), site=page.site(stock.site), quantity=part))
-        if sites := [page.site(site) for site in np.flatnonzero(verdict["notify"][0, : len(page.sites)])]:
+        if sites := [page.site(int(site)) for site in np.flatnonzero(verdict["notify"][0, : len(page.sites)])]:
             calls.append(Notify(sites=sites))
         source, tactic = verdict["source"][0, : len(page.sites)], verdict["tactic"][0]
         diagnosis = {

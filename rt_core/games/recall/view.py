@@ -14,7 +14,7 @@ from rt_core.view import Movers, Observation, View, add_link
 class Feature(IntEnum):
     """A site's quantities are the sums over its known stocks, and its chances the greatest."""
 
-    # Contaminated quantities, as the square root of their ratio to the noticed lot.
+    # Contaminated quantities, as the square root of their ratio to all that is known.
     HELD = 0
     RELABEL_RISK = 1  # behind an open mark; these four are in the order of `Tactic`
     MIX_RISK = 2
@@ -68,6 +68,7 @@ class Summary(IntEnum):
     BUDGET_LEFT = 13
     LAST_INQUIRY = 14
     NO_BUDGET = 15
+    NOTICED_LOT = 16
 
 
 class Link(IntEnum):
@@ -114,14 +115,14 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
             stock, entity = book.stocks[entry], sites + entry
             _describe_stock(book, stock, features[entity])
             _add_to_site(features[entity], features[stock.site], summary)
-            _compress(features[entity], QUANTITIES, book.case.scale)
+            _compress(features[entity], QUANTITIES, book.case.bad)
             seen.legal[i, Inquiry.TRACE, entity] = not stock.traced
             seen.legal[i, Inquiry.TEST, entity] = stock.tested == NONE
             seen.eligible[i, QUARANTINE, entity] = stock.held > 0
             add_link(seen, i, stock.site, entity, Link.HOLDS)
         for entity in range(sites):
             _describe_site(book.sites[entity], features[entity])
-            _compress(features[entity], QUANTITIES, book.case.scale)
+            _compress(features[entity], QUANTITIES, book.case.bad)
             seen.legal[i, Inquiry.INSPECT, entity] = not book.sites[entity].inspected
             seen.eligible[i, NOTIFY, entity], seen.eligible[i, SOURCE, entity] = True, True
         seen.eligible[i, TACTIC, :TACTICS] = True
@@ -145,7 +146,7 @@ def _describe_stock(book: Notebook, stock: Record, row: Floats) -> None:
     row[Feature.SUSPICION] = stock.suspicion
     row[Feature.ORIGIN] = stock.origin
     row[Feature.SHARE] = share_if_bad(stock) * (stock.suspicion > 0.02)
-    row[Feature.SIZE] = _squash(stock.total / book.case.scale)
+    row[Feature.SIZE] = _squash(stock.total / book.case.bad)
     row[Feature.KEPT] = min(stock.held / max(stock.total, 1), 1)
     row[Feature.TRACED] = stock.traced
     row[Feature.TESTED] = stock.tested != NONE
@@ -178,7 +179,8 @@ def _describe_site(site: Record, row: Floats) -> None:
 
 @inner
 def _summarise(case: Record, left: int, summary: Floats) -> None:
-    _compress(summary, SUMMED, case.scale)
+    _compress(summary, SUMMED, case.bad)
+    summary[Summary.NOTICED_LOT] = _squash(case.scale / case.bad)
     for tactic in range(1, TACTICS):
         summary[Summary.SHORTFALL + tactic] = sqrt(case.exposed[tactic])
     summary[Summary.STILL_CONCEALED] = sqrt(max(case.concealments - int(case.exposed.sum()), 0) / 3)

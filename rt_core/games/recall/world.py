@@ -66,7 +66,7 @@ def _move_goods(world: Truth, recipe: Recipe, plain: bool, dice: Seeds) -> None:
         site = (site + 1) % len(world.sites)
         while world.sites[site].kind != Kind.SUPPLIER:
             site = (site + 1) % len(world.sites)
-        harvest = goods.add_stock(world, goods.new_lot(world), site, int(600 * 6 ** uniform(dice)))
+        harvest = goods.add_stock(world, goods.new_lot(world), site, int(600 * 10 ** uniform(dice)))
         _distribute(world, harvest, min(harvest + RAW_SPREAD, room), True, dice)
     raw = plot.stocks
     for index in range(raw):
@@ -145,11 +145,15 @@ def _produce(world: Truth, first: int, raw: int, dice: Seeds) -> int:
 
 @inner
 def _pick_lot(world: Truth, start: int, end: int, dice: Seeds) -> int:
-    """The first stock of a lot. One that has reached more sites is more likely to draw a complaint."""
-    index = start + below(dice, end - start)
-    while not world.stocks[index].made_here:
-        index -= 1
-    return index
+    """The first stock of a lot that has reached many sites, and is small beside the lots around it."""
+    picked = NONE
+    for _ in range(4):
+        index = start + below(dice, end - start)
+        while not world.stocks[index].made_here:
+            index -= 1
+        if picked == NONE or world.stocks[index].received < world.stocks[picked].received:
+            picked = index
+    return picked
 
 
 @inner
@@ -209,7 +213,7 @@ def _leave_innocent_marks(world: Truth, recipe: Recipe, dice: Seeds) -> None:
         tipped = stock.first_out != NONE and world.flows[stock.first_out].way == Way.MIX
         for tactic, fits, weight in (
             (Tactic.RELABEL, stock.first_out == NONE, 1.0),
-            (Tactic.MIX, kept, 1.0),
+            (Tactic.MIX, kept, 2.5),
             (Tactic.DELETE, kept and world.sites[stock.site].routes > 0, 2.0),
             (Tactic.DECOY, tipped, 3.0),
         ):
