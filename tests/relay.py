@@ -179,7 +179,7 @@ class Relay(Game):
     def __init__(self, settings):
         super().__init__(settings)
         self.seats = (Seat(Side.INVESTIGATOR, 2), Seat(Side.ADVERSARY, 2), Seat(Side.INVESTIGATOR, 1))
-        self.views = {Side.INVESTIGATOR: Seeking(BOXES, BOXES), Side.ADVERSARY: Jamming(BOXES, 1)}
+        self.views = {Side.INVESTIGATOR: Seeking(BOXES, BOXES - 1), Side.ADVERSARY: Jamming(BOXES, 1)}
         self.texts = {Side.INVESTIGATOR: SeekingText(), Side.ADVERSARY: JammingText()}
         self.scripts = {Side.INVESTIGATOR: {"expert": Halver()}}
 

@@ -94,18 +94,19 @@ def _balance(book: Notebook) -> None:
 
 @inner
 def _find_twins(book: Notebook) -> None:
-    """Tie each stock from nowhere to its lot's maker or, failing that, to the first such stock of its lot."""
+    """Tie each stock from nowhere to its lot's maker or, failing that, to the first such stock of its lot.
+
+    One that had anything mixed into it will not do, since the tie could then close a loop.
+    """
     stocks = book.stocks[: book.case.stocks]
     for index in range(len(stocks)):
-        stock = stocks[index]
-        stock.twin = NONE
-        if stock.inputs or stock.made_here:
-            continue
-        for candidate in range(len(stocks)):
-            other = stocks[candidate]
-            first_stray = candidate < index and not other.inputs and stock.twin == NONE
-            if other.lot == stock.lot and (other.made_here or first_stray):
-                stock.twin = candidate
+        stock, twin = stocks[index], NONE
+        if not (stock.inputs or stock.made_here):
+            for candidate in range(len(stocks)):
+                other = stocks[candidate]
+                if other.lot == stock.lot and (other.made_here or (twin == NONE and other.first_in == NONE)):
+                    twin = candidate
+        stock.twin = NONE if twin == index else twin
 
 
 @inner
@@ -170,8 +171,7 @@ def _flag_tops(book: Notebook) -> int:
         stock.flag = False
     stocks[0].flag = book.case.upstream > 0
     for place in range(len(stocks) - 1, -1, -1):
-        index = stocks[place].order
-        stock = stocks[index]
+        stock = stocks[stocks[place].order]
         if not stock.flag:
             continue
         if stock.twin != NONE:
@@ -180,7 +180,9 @@ def _flag_tops(book: Notebook) -> int:
         while arrival != NONE:
             stocks[book.flows[arrival].source].flag |= book.flows[arrival].way != Way.MIX
             arrival = book.flows[arrival].next_in
-        stock.flag = index > 0 and not stock.inputs and stock.twin == NONE
+    stocks[0].flag = False
+    for stock in stocks:
+        stock.flag &= not stock.inputs and stock.twin == NONE
         tops += stock.flag
     return tops
 

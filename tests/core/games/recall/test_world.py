@@ -90,6 +90,12 @@ def test_it_holds_on_a_users_network_with_loops(tmp_path):
     check_witness(episodes)
 
 
+def test_it_holds_where_lots_are_tipped_into_each_other():
+    episodes = concealed(make_game("recall", "unseen", mixing=0.6, tactics=["mix"]), 400)
+    check_witness(episodes)
+    assert np.isfinite(episodes.state.notebook.stocks.origin).all()
+
+
 def test_hard_is_as_its_level_says():
     state = Episodes(HARD, seeds(500)).state
     hidden = 1 - state.notebook.case.routes / state.truth.plot.routes
