@@ -50,22 +50,22 @@ class GameConfig(Section):
 class LeagueConfig(Section):
     scheme: Literal["league", "selfplay", "fixed"] = "league"
     """Who the learners play: the latest and past opponents, the latest only, or a random adversary."""
-    rounds: int = Field(10, ge=1, le=100_000)
+    rounds: int = Field(8, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
-    updates: int = Field(24, ge=1, le=100_000)
+    updates: int = Field(30, ge=1, le=100_000)
     """Updates of each learner in a round."""
     latest: float = Field(0.6, ge=0, le=1)
     """Under `league`, the share of episodes against the latest opponent."""
-    tremble: float = Field(0.15, ge=0, le=1)
+    tremble: float = Field(0.2, ge=0, le=1)
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
-    table_episodes: int = Field(512, ge=1, le=100_000)
+    table_episodes: int = Field(384, ge=1, le=100_000)
     """Episodes behind each cell of the payoff table."""
 
 
 class RolloutConfig(Section):
     actors: int = Field(2, ge=0, le=4096)
     """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
-    episodes: int = Field(256, ge=8, le=16_384, multiple_of=8)
+    episodes: int = Field(192, ge=8, le=16_384, multiple_of=8)
     """Episodes in a batch, which is one task for one actor."""
 
 
@@ -92,23 +92,23 @@ class LearnerConfig(Section):
 class SideConfig(Section):
     """How one side learns. The defaults are the investigator's."""
 
-    batches: int = Field(1, ge=1, le=4096)
+    batches: int = Field(2, ge=1, le=4096)
     """Batches behind each update."""
     epochs: int = Field(1, ge=1, le=100)
     learning_rate: float = Field(0.007, gt=0, le=1)
-    entropy: float = Field(0.08, ge=0, le=10)
+    entropy: float = Field(0.06, ge=0, le=10)
     """The entropy bonus, against advantages of unit variance."""
-    final_entropy: float = Field(0.05, ge=0, le=10)
+    final_entropy: float = Field(0.03, ge=0, le=10)
     discount: float = Field(0.9, ge=0, le=1)
     gae_lambda: float = Field(0.5, ge=0, le=1)
 
 
 class AdversaryConfig(SideConfig):
-    batches: int = Field(2, ge=1, le=4096)
-    """Under `fixed` the investigator plays these too, so that every scheme plays equally many episodes."""
+    """Under `fixed` the investigator plays these batches too, so that every scheme plays equally many episodes."""
+
     learning_rate: float = Field(0.012, gt=0, le=1)
     entropy: float = Field(0.1, ge=0, le=10)
-    final_entropy: float = Field(0.06, ge=0, le=10)
+    final_entropy: float = Field(0.05, ge=0, le=10)
     discount: float = Field(1.0, ge=0, le=1)
     gae_lambda: float = Field(1.0, ge=0, le=1)
 

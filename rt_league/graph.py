@@ -1,12 +1,16 @@
 """A batch of observations as one graph, with the padding taken out."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from rt_core import Observation
+
+Map: TypeAlias = Callable[[Tensor], Tensor]
 
 
 class Seen(NamedTuple):
@@ -40,49 +44,63 @@ class Graph:
         self.ports = 2 * link_kinds
         link_row, present = _unpad(seen.link_counts.long(), seen.links.shape[1])
         sender, receiver, kind = seen.links.flatten(0, 1).index_select(0, present).int().unbind(1)
-        base = self.first.int()[link_row] * self.ports + 2 * kind
+        base = self.first.int().index_select(0, link_row) * self.ports + 2 * kind
         tail, head = base + sender * self.ports, base + receiver * self.ports + 1
         listeners, order = torch.cat([tail, head]).sort(stable=True)
-        self._speakers = torch.cat([head, tail])[order]
+        self._speakers = torch.cat([head, tail]).index_select(0, order)
         degree = torch.bincount(listeners, minlength=len(self.row) * self.ports)
+        damping, ends = degree.float().rsqrt(), (listeners, self._speakers)
         self._offsets = (degree.cumsum(0) - degree).int()
-        self._damping = degree.clamp(min=1).float().rsqrt()[:, None]
+        self._weights = [damping.index_select(0, end) for end in ends]
 
     def exchange(self, messages: Tensor) -> Tensor:
         """Send [entities, ports * size] along the links. A port hears the sum, over the root of its degree."""
-        ports = messages.view(len(self._offsets), -1)
-        heard: Tensor = _Exchange.apply(ports, self._speakers, self._offsets)  # type: ignore[no-untyped-call]
-        return (heard * self._damping).view(messages.shape)
+        # Links join ports both ways, so the gradient travels as the messages do.
+        send, send_back = (partial(_sum_bags, self._speakers, self._offsets, weights) for weights in self._weights)
+        return _linear_map(messages.view(len(self._offsets), -1), send, send_back).view(messages.shape)
 
     def total(self, values: Tensor) -> Tensor:
         """Sum [entities, size] within each row."""
-        return values.new_zeros(self.rows, values.shape[1]).index_add(0, self.row, values)
+        return _linear_map(values, self._total, self._spread)
+
+    def spread(self, values: Tensor) -> Tensor:
+        """Hand each entity its row of [rows, size]."""
+        return _linear_map(values, self._spread, self._total)
 
     def pad(self, values: Tensor) -> Tensor:
         """[entities, size] to [rows, slots, size]."""
         padded = values.new_zeros(self.rows * self.slots, values.shape[1]).index_copy(0, self.padded, values)
         return padded.view(self.rows, self.slots, -1)
 
+    def _total(self, values: Tensor) -> Tensor:
+        return _sum_bags(torch.arange(len(values), device=values.device), self.first, None, values)
 
-class _Exchange(torch.autograd.Function):
-    """Links join ports both ways, so the gradient travels as the messages do.
+    def _spread(self, values: Tensor) -> Tensor:
+        return values.index_select(0, self.row)
 
-    That is one fused gather and sum in each direction, where autograd would copy a row for every link.
-    """
+
+class _LinearMap(torch.autograd.Function):
+    """A linear map with its transpose given. Autograd would scatter the gradient, at several times the cost."""
 
     @staticmethod
-    def forward(ctx: Any, messages: Tensor, speakers: Tensor, offsets: Tensor) -> Tensor:
-        ctx.save_for_backward(speakers, offsets)
-        return functional.embedding_bag(speakers, messages.detach(), offsets, mode="sum")
+    def forward(ctx: Any, values: Tensor, apply: Map, transpose: Map) -> Tensor:
+        ctx.transpose = transpose
+        return apply(values.detach())
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        speakers, offsets = ctx.saved_tensors
-        return functional.embedding_bag(speakers, gradients[0].contiguous(), offsets, mode="sum"), None, None
+        return ctx.transpose(gradients[0].contiguous()), None, None
+
+
+_linear_map: Callable[[Tensor, Map, Map], Tensor] = _LinearMap.apply
+
+
+def _sum_bags(members: Tensor, offsets: Tensor, weights: Tensor | None, values: Tensor) -> Tensor:
+    return functional.embedding_bag(members, values, offsets, mode="sum", per_sample_weights=weights)
 
 
 def _unpad(counts: Tensor, width: int) -> tuple[Tensor, Tensor]:
     """For the first `counts` items in each row of a padded array: their row, and their flat position."""
     row = torch.repeat_interleave(counts)
     gaps = torch.arange(len(counts), device=counts.device) * width - (counts.cumsum(0) - counts)
-    return row, torch.arange(len(row), device=counts.device) + gaps[row]
+    return row, torch.arange(len(row), device=counts.device) + gaps.index_select(0, row)

@@ -1,7 +1,6 @@
 """The manager: it schedules matches, freezes snapshots and keeps the payoff table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from time import perf_counter, time
 
@@ -51,15 +50,13 @@ class League:
     def _schedule(self, update: int) -> list[Match]:
         config, learner = self._config, self._learner
         latest = {side: learner.player(side) for side in learner.sides}
-        # An adversary samples in order to explore. Its likeliest moves are the sharper lesson.
-        sharp = {side: replace(player, greedy=side is Side.ADVERSARY) for side, player in latest.items()}
         askers = [Side.INVESTIGATOR] * config.investigator.batches
         askers += [learner.sides[-1]] * config.adversary.batches
         matches = []
         for number, side in enumerate(askers):
             key = (config.seed, "league", update, number)
             shares = opponents(config.league, self.standings, side, np.random.default_rng(stream(*key)))
-            rivals = [sharp[side.other] if name == LATEST else self._member(side.other, name) for name in shares]
+            rivals = [latest[side.other] if name == LATEST else self._member(side.other, name) for name in shares]
             players: dict[Side, Player] = {side: latest[side], side.other: Mixture(rivals, list(shares.values()))}
             seeds = world_seeds(Purpose.TRAINING, config.rollout.episodes, *key)
             lesson, slips = learner.lesson(side, update), tremble(config.league, side)

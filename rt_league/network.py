@@ -97,7 +97,7 @@ class Network(nn.Module):
 
     def forward(self, seen: Seen) -> Reading:
         graph = Graph(seen, len(self.layout.links))
-        features = GAIN * graph.features
+        features = graph.features.mul_(GAIN)
         entities = self.embed(features).relu_()
         for layer in self.layers:
             entities = layer(entities, graph)
@@ -105,21 +105,24 @@ class Network(nn.Module):
         gate = self.attend(entities).sigmoid()
         pooled = graph.total(gate * entities) / (1 + graph.total(gate))
         context = self.summarise(torch.cat([pooled, seen.summary], dim=1))
-        informed = self.inform(context).index_select(0, graph.row)
+        informed = graph.spread(self.inform(context))
         entities = torch.addmm(informed, entities, self.conclude.weight.T).relu_()
 
-        by_entity = graph.pad(self.entity_head(entities) + self.shortcut(features)).transpose(1, 2)
+        by_entity = torch.addmm(self.entity_head(entities), features, self.shortcut.weight.T)
         by_choice = self.choice_head(context).view(graph.rows, -1, self.layout.choices)
-        outputs = torch.where(self.output_points[:, None], by_entity, _widen(by_choice, graph.slots))
+        outputs = graph.pad(by_entity).transpose(1, 2).contiguous()
+        # Choices fill only the first few slots, and the masks hide the rest.
+        front = outputs[..., : self.layout.choices]
+        front.copy_(torch.where(self.output_points[:, None], front, by_choice))
         fields = len(self.layout.fields)
         opening, belief, fraction = outputs.split([len(self.layout.verbs), fields, fields], dim=1)
         return Reading(
             graph,
             entities,
             context,
-            (GAIN * opening).masked_fill(~seen.legal, MASKED).flatten(1),
+            _mask(opening, seen.legal).flatten(1),
             self.value_head(context),
-            (GAIN * belief).masked_fill(~seen.eligible, MASKED),
+            _mask(belief, seen.eligible),
             fraction + 0.5,
         )
 
@@ -128,7 +131,7 @@ class Network(nn.Module):
         graph, verbs = reading.graph, actions[:, 0]
         earlier = [self._picked(reading, actions, before) for before in range(position)]
         query = self.queries[position - 1](torch.cat([reading.context, *earlier], dim=1)) + self.asks[verbs, position]
-        by_entity = graph.pad((reading.entities * query.index_select(0, graph.row)).sum(1, keepdim=True))[..., 0]
+        by_entity = graph.pad((reading.entities * graph.spread(query)).sum(1, keepdim=True))[..., 0]
         by_choice = _widen((self.choices[verbs, position] * query[:, None]).sum(2), graph.slots)
         logits = torch.where(self.argument_points[verbs, position, None], by_entity, by_choice)
         return logits.masked_fill(~options, MASKED)
@@ -142,3 +145,8 @@ class Network(nn.Module):
 
 def _widen(by_choice: Tensor, slots: int) -> Tensor:
     return functional.pad(by_choice, (0, slots - by_choice.shape[-1]))
+
+
+def _mask(logits: Tensor, allowed: Tensor) -> Tensor:
+    """Plain arithmetic is vectorised, where `masked_fill` is not."""
+    return torch.add((allowed.view(torch.uint8).float() - 1).mul_(-MASKED), logits, alpha=GAIN)

@@ -28,7 +28,7 @@ def contents(folder):
         ("train flat.toml", "league = 3"),
         ("train smoke --set league.rounds=0", "league.rounds = 0: Input should be greater than or equal to 1"),
         ("train smoke --set league.rounds=true", "league.rounds = True"),
-        ("train smoke --set learner.learning_rate=nan", "learner.learning_rate = nan"),
+        ("train smoke --set adversary.learning_rate=nan", "adversary.learning_rate = nan"),
         ("train smoke --set league.scheme=best", "'league', 'selfplay' or 'fixed'"),
         ("train smoke --set game.noise=2", "game.noise = 2"),
         ("train smoke --set game.budget=4", "a budget of 4 cannot show the truth"),
