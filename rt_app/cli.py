@@ -19,7 +19,7 @@ Player = Annotated[str, typer.Argument(metavar="PLAYER", help="random, blind, ex
 Against = Annotated[str, typer.Option(metavar="PLAYER", help="The adversary: a script, RUN or RUN:ID.")]
 Game = Annotated[str | None, typer.Option(help="By default the run's game, or recall.")]
 Level = Annotated[str | None, typer.Option(help="By default the run's level, or hard.")]
-Seed = Annotated[int, typer.Option(min=0, help="Players that are given the same seed meet the same worlds.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives every player the same worlds.")]
 Address = Annotated[str | None, typer.Option(metavar="URL", help="A Ray cluster to use instead of a local Ray.")]
 Exploit = Annotated[bool, typer.Option(help="End by training a fresh adversary against the champion.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

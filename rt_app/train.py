@@ -1,9 +1,12 @@
 """`rt train` and `rt resume`."""
 
+import os
+import shlex
+import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
-from shlex import quote
 from time import perf_counter
 from typing import Any
 
@@ -12,7 +15,7 @@ from rt_core import Side, load_player
 from rt_league.config import load_config, parse_overrides
 from rt_league.run import Run
 from rt_league.standings import Standings
-from rt_league.tracking import how_to_view, tracker
+from rt_league.tracking import tracker, tracking_uri
 
 
 def start(
@@ -73,7 +76,18 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
         f"{run.folder} has played {standings.round} rounds and {standings.steps:,} steps. This took {seconds:.0f} s.",
         f"The champion against a random adversary: {plain.score}",
         *([f"The champion against a fresh adversary:  {attacked.score}"] if attacked else []),
-        f"The populations: rt league {quote(str(run.folder))}",
-        f"The curves:      {how_to_view(run)}",
+        f"The populations: {_command('rt', 'league', str(run.folder))}",
+        f"The curves:      {_how_to_view(tracking_uri(run))}",
     ]
     return Result(data, text)
+
+
+def _how_to_view(uri: str) -> str:
+    return uri if uri.startswith("http") else _command("mlflow", "ui", "--backend-store-uri", uri)
+
+
+def _command(program: str, *arguments: str) -> str:
+    """A line to paste. After `make train`, the environment's programs are not on the path."""
+    ours = Path(sys.executable).with_name(program)
+    on_path = shutil.which(program) == str(ours) or not ours.exists()
+    return shlex.join([program if on_path else os.path.relpath(ours), *arguments])

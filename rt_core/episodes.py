@@ -74,6 +74,7 @@ class Episodes:
         self._left = np.tile(self._budgets, (count, 1))
         self._moves = np.zeros_like(self._left)
         self._stopped = self._left < self._cheapest
+        self._stopped[:, self._seats[Side.INVESTIGATOR][0]] = False  # even with no budget, it waits for its turn
         self._to_move = np.full(count, OVER)
         self._pass_on(self.rows, OVER)
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, cast
 
 import ray
 
-from rt_core import Game, Mixture, Player
+from rt_core import Game, InputError, Mixture, Player
 from rt_league.local_ray import ray_session
 from rt_league.process import prepare_process
 from rt_league.rollout import Batch, Match, play_match
@@ -111,6 +111,8 @@ class RayArena(Arena):
 @contextmanager
 def open_arena(game: Game[Any, Any, Any], actors: int, address: str | None = None) -> Iterator[Arena]:
     if not actors:
+        if address:
+            raise InputError(f"rollout.actors = 0 plays in this process, so nothing would run at {address}")
         yield Arena(game)
         return
     with ray_session(address, actors):

@@ -49,7 +49,9 @@ class RunPlayers:
         return load_member(run, game, side, name)
 
     @staticmethod
-    def home(source: str) -> GameChoice:
+    def home(source: str) -> GameChoice | None:
+        if Path(source).exists() and not Run.exists(Path(source)):
+            return None  # it may only share its name with a script
         game = _open(source)[0].config.game
         return GameChoice(game.name, game.level, game.settings)
 

@@ -58,7 +58,7 @@ class LeagueConfig(Section):
     """Under `league`, the share of episodes against the latest opponent."""
     tremble: float = Field(0.2, ge=0, le=1)
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
-    table_episodes: int = Field(384, ge=1, le=100_000)
+    table_episodes: int = Field(640, ge=1, le=100_000)
     """Episodes behind each cell of the payoff table."""
 
 
@@ -114,7 +114,7 @@ class AdversaryConfig(SideConfig):
 
 
 class ExploitConfig(Section):
-    updates: int = Field(120, ge=1, le=100_000)
+    updates: int = Field(160, ge=1, le=100_000)
     """How long a fresh adversary trains."""
     episodes: int = Field(4000, ge=2, le=1_000_000)
     """Evaluation episodes against it."""
@@ -127,7 +127,7 @@ class TrackingConfig(Section):
 
 
 class Config(Section):
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(0, ge=0, le=2**32)
     game: GameConfig = GameConfig()
     league: LeagueConfig = LeagueConfig()
     rollout: RolloutConfig = RolloutConfig()

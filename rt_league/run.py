@@ -50,7 +50,7 @@ class Run:
         """Begin a run in a new or empty folder. The files that its game reads are copied in."""
         game = config.game.build()
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            hint = f"`rt resume {folder}` continues it" if (folder / "run.json").exists() else "choose a new folder"
+            hint = f"`rt resume {folder}` continues it" if cls.exists(folder) else "choose a new folder"
             raise InputError(f"{folder} already exists, and training never overwrites; {hint}")
         (folder / "members").mkdir(parents=True)  # of two drivers that race here, one fails
         files = {key: (path, f"{key}{path.suffix}") for key, path in config.game.files().items()}
@@ -62,9 +62,13 @@ class Run:
         _write(folder / "run.json", header.model_dump_json(indent=2).encode())
         return cls.open(folder)
 
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / "run.json").is_file()
+
     @classmethod
     def open(cls, folder: Path) -> "Run":
-        if not (folder / "run.json").is_file():
+        if not cls.exists(folder):
             raise InputError(f"{folder} is not a run: {'it has no run.json' if folder.exists() else 'no such folder'}")
         header = _read(folder / "run.json", Header)
         if header.format != FORMAT:

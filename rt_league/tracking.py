@@ -8,12 +8,13 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from shlex import quote
 from tempfile import TemporaryDirectory
 
 from rt_league.run import Run
 
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": "", "MLFLOW_LOGGING_LEVEL": "ERROR"}
+# By default MLflow retries a dead server for minutes, and the command would wait for it in silence.
+IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3", "MLFLOW_HTTP_REQUEST_TIMEOUT": "20"}
 DATABASE = "mlflow.db"
 
 
@@ -23,11 +24,6 @@ def given_uri(run: Run) -> str:
 
 def tracking_uri(run: Run) -> str:
     return given_uri(run) or f"sqlite:///{run.folder.absolute() / DATABASE}"
-
-
-def how_to_view(run: Run) -> str:
-    uri = tracking_uri(run)
-    return uri if uri.startswith("http") else f"mlflow ui --backend-store-uri {quote(uri)}"
 
 
 @contextmanager
@@ -40,7 +36,7 @@ def tracker(run: Run) -> Iterator[Callable[[], None]]:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             bufsize=0,
-            env={"MPLCONFIGDIR": scratch, **os.environ, **QUIET},
+            env={"MPLCONFIGDIR": scratch, **IMPATIENT, **os.environ, **QUIET},
         ) as process,
     ):
 

@@ -91,3 +91,10 @@ def test_markup_in_a_sites_name_stays_text(rt, tmp_path):
     _, out, _ = rt("play", "expert", "--set", f"game.network={tmp_path / 'n.csv'}")
     assert "[red]A[/bold] :smile:" in out
     assert "\x1b" not in out
+
+
+def test_a_folder_that_shares_a_scripts_name_does_not_hide_it(ask, tmp_path, monkeypatch):
+    before = ask("eval", "expert", "--episodes", 20)
+    (tmp_path / "random").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert ask("eval", "expert", "--episodes", 20) == before

@@ -100,3 +100,10 @@ def test_an_illegal_action_is_refused_and_changes_nothing(game, action):
 def test_stopping_is_always_legal(game):
     turn = Episodes(game, seeds(5)).next_turn()
     assert turn.allows(stops(5)).all()
+
+
+def test_the_adversary_conceals_even_if_the_investigator_has_no_budget():
+    game = make_game("recall", "hard")
+    broke = Episodes(game, seeds(50), inquiry_budget=0).play(sides(game))
+    assert np.array_equal(broke.score, Episodes(game, seeds(50)).play(sides(game, "blind")).score)
+    assert broke.verbs[Side.ADVERSARY][:, 1:].any()

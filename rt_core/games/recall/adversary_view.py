@@ -162,7 +162,7 @@ def _describe(world: Truth, index: int, row: Floats) -> None:
         if goods.can_give(stock) and may_take(world, Tactic.MIX, index, here):
             largest = max(largest, world.stocks[here].received)
         here = world.stocks[here].next_here
-    row[Feature.LARGEST_TAKER] = 2 * min(sqrt(stock.share * largest / plot.bad), 1.5)
+    row[Feature.LARGEST_TAKER] = 2 * min(sqrt(largest / plot.bad), 1.5)
 
 
 @inner

@@ -43,7 +43,7 @@ def is_open(stock: Record, tactic: int) -> bool:
 @inner
 def at_risk(stock: Record, tactic: int) -> float:
     """The contaminated quantity that is not where the books say, if an open mark is real."""
-    quantity: float = stock.share * (stock.spoils if tactic == Tactic.DECOY else stock.held)
+    quantity: float = stock.suspicion * stock.spoils if tactic == Tactic.DECOY else stock.share * stock.held
     return quantity if is_open(stock, tactic) else 0.0
 
 
@@ -201,8 +201,8 @@ def _suppose(book: Notebook, source: int) -> float:
             if flow.way != Way.MIX:
                 arrived += flow.quantity * giver.likely
                 doubted += flow.quantity * giver.likely * giver.doubtful
-            elif giver.likely > mixed:
-                mixed, doubtful = giver.likely, giver.doubtful or is_open(giver, Tactic.DECOY)
+            elif giver.likely > 0:
+                mixed, doubtful = 1.0, giver.doubtful or is_open(giver, Tactic.DECOY)
             arrival = flow.next_in
         if placed.order == source:
             arrived = stock.received

@@ -118,15 +118,15 @@ def mix(world: Truth, source: int, target: int, paper: int) -> None:
         taker.mixed_in += quantity
         taker.on_hand += quantity
         if giver.share > 0:
-            contaminate(world, target, giver.share)
+            contaminate(world, target, 1.0)
 
 
 @inner
 def contaminate(world: Truth, first: int, share: float) -> None:
     """Spoil a share of a stock, and so of all that it flows into.
 
-    An ingredient spoils only its own part of a new lot. Mixing spoils the whole stock as badly as what was
-    tipped into it, however little that was.
+    An ingredient spoils only its own part of a new lot. Mixing spoils the whole stock, however little was
+    tipped into it.
     """
     world.stocks[first].share = share
     world.queue[0], waiting = first, 1
@@ -137,7 +137,7 @@ def contaminate(world: Truth, first: int, share: float) -> None:
         while out != NONE:
             flow = world.flows[out]
             target = world.stocks[flow.target]
-            carried = stock.share * (flow.quantity / target.received if flow.way == Way.MAKE else 1.0)
+            carried = 1.0 if flow.way == Way.MIX else stock.share * flow.quantity / target.received
             if flow.paper != Paper.FORGED and carried > target.share:
                 target.share = carried
                 world.queue[waiting] = flow.target

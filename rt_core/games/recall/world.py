@@ -66,7 +66,7 @@ def _move_goods(world: Truth, recipe: Recipe, plain: bool, dice: Seeds) -> None:
         site = (site + 1) % len(world.sites)
         while world.sites[site].kind != Kind.SUPPLIER:
             site = (site + 1) % len(world.sites)
-        harvest = goods.add_stock(world, goods.new_lot(world), site, int(600 * 10 ** uniform(dice)))
+        harvest = goods.add_stock(world, goods.new_lot(world), site, int(600 * 30 ** uniform(dice)))
         _distribute(world, harvest, min(harvest + RAW_SPREAD, room), True, dice)
     raw = plot.stocks
     for index in range(raw):
