@@ -54,9 +54,9 @@ class LeagueConfig(Section):
     """Each round ends with a snapshot of each learner, and a checkpoint."""
     updates: int = Field(30, ge=1, le=100_000)
     """Updates of each learner in a round."""
-    latest: float = Field(0.6, ge=0, le=1)
+    latest: float = Field(0.5, ge=0, le=1)
     """Under `league`, the share of episodes against the latest opponent."""
-    tremble: float = Field(0.2, ge=0, le=1)
+    tremble: float = Field(0.25, ge=0, le=1)
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
     table_episodes: int = Field(640, ge=1, le=100_000)
     """Episodes behind each cell of the payoff table."""
@@ -95,8 +95,8 @@ class SideConfig(Section):
     batches: int = Field(2, ge=1, le=4096)
     """Batches behind each update."""
     epochs: int = Field(1, ge=1, le=100)
-    learning_rate: float = Field(0.007, gt=0, le=1)
-    entropy: float = Field(0.06, ge=0, le=10)
+    learning_rate: float = Field(0.006, gt=0, le=1)
+    entropy: float = Field(0.08, ge=0, le=10)
     """The entropy bonus, against advantages of unit variance."""
     final_entropy: float = Field(0.03, ge=0, le=10)
     discount: float = Field(0.9, ge=0, le=1)

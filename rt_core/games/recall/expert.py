@@ -20,24 +20,24 @@ from rt_core.view import Movers
 class Priors(NamedTuple):
     """The expert's constants. `benchmarks/tune_expert.py` searches for them on training seeds."""
 
-    relabel: float = 0.48  # the odds that each tactic's mark is real
-    mix: float = 0.39
-    delete: float = 0.58
-    decoy: float = 8.1
-    retailer: float = 0.19  # a factor on the odds at such a site
-    crossdock: float = 0.35
-    size: float = 0.33  # the odds grow with this power of the quantity at risk
+    relabel: float = 1.0  # the odds that each tactic's mark is real
+    mix: float = 0.3
+    delete: float = 0.46
+    decoy: float = 6.2
+    retailer: float = 0.31  # a factor on the odds at such a site
+    crossdock: float = 0.56
+    size: float = 0.13  # the odds grow with this power of the quantity at risk
     unseen: float = 0.53  # the odds of a concealment in the parts that are not yet traced
     spoil: float = 0.32  # what a real mix spoils, against the size of the noticed lot
     spoil_shop: float = 0.32  # the same at a retailer
-    follow_delete: float = 0.092  # the worth of a real deletion, whose receiver must still be found
+    follow_delete: float = 0.5  # the worth of a real deletion, whose receiver must still be found
     lead: float = 2.5  # the worth of each kind of inquiry
-    hint: float = 0.14
+    hint: float = 0.36
     trace: float = 0.46
     trace_upstream: float = 0.18
     test: float = 6.0
     diagnosis: float = 0.01
-    stop: float = 0.064  # the least worth for which the whole budget is spent
+    stop: float = 0.1  # the least worth for which the whole budget is spent
     abandon: float = 0.6  # the chance that a stock is gone, above which it is not quarantined
     untraced: float = 0.17  # the share quarantined of an untraced stock that may have moved on
 
