@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rt_core import Argument, Episodes, Layout, Mixture, Player, Side, Verb, load_player, play, transcribe
+from rt_core.players import Trembling
 from rt_core.turn import stops
 from tests.playing import seeds, sides
 from tests.relay import BOXES, WEIGH, Relay
@@ -87,3 +88,11 @@ def test_one_member_of_a_mixture_plays_a_whole_episode_in_proportion_to_its_weig
     assert len(boxes) == 3
     assert (np.array(boxes) == boxes[0]).all()
     assert np.bincount(boxes[0]) / 3000 == pytest.approx([0.4, 0.4, 0.2], abs=0.03)
+
+
+def test_a_trembling_hand_slips_at_its_rate_to_legal_moves_and_to_stopping():
+    turn = Episodes(GAME, seeds(4000)).next_turn()
+    actions = Trembling(Marker(0), 0.3).act(turn)
+    assert turn.allows(actions).all()
+    assert (actions != Marker(0).act(turn)).any(axis=1).mean() == pytest.approx(0.3, abs=0.025)
+    assert (actions[:, 0] == 0).mean() == pytest.approx(0.15, abs=0.02)

@@ -6,6 +6,8 @@ import pytest
 from rt_core.games.recall.levels import RecallSettings
 from rt_league.config import PRESETS, Config, load_config, parse_overrides
 
+DOCS = Path(__file__).parents[2] / "docs"
+
 
 @pytest.mark.parametrize("preset", sorted(PRESETS.glob("*.toml")), ids=lambda path: path.stem)
 def test_every_preset_loads_by_name_and_builds_its_game(preset):
@@ -36,7 +38,13 @@ def test_a_file_is_found_beside_the_config_that_names_it_and_an_override_in_the_
 
 
 def test_the_docs_list_exactly_the_keys_that_exist():
-    docs = Path(__file__).parents[2] / "docs"
-    rows = (docs / "config.md").read_text() + (docs / "recall.md").read_text()
+    rows = (DOCS / "config.md").read_text() + (DOCS / "recall.md").read_text()
     listed = set(re.findall(r"^\| `(seed|\w+\.\w+)` \|", rows, re.MULTILINE))
     assert listed == {*Config().flat(), *(f"game.{name}" for name in RecallSettings.model_fields)}
+
+
+def test_the_docs_give_each_keys_real_default():
+    rows = re.findall(r"^\| `([\w.]+)` \| `?(\S+?)`? \|", (DOCS / "config.md").read_text(), re.MULTILINE)
+    defaults = Config().flat()
+    stated = [f"{key}={value.replace('empty', '')}" for key, value in rows if key in defaults]
+    assert parse_overrides(stated) == defaults

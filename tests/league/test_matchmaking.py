@@ -5,7 +5,7 @@ import pytest
 
 from rt_core import Side
 from rt_league.config import LeagueConfig
-from rt_league.matchmaking import LATEST, opponent_weights, opponents
+from rt_league.matchmaking import LATEST, opponent_weights, opponents, tremble
 from rt_league.standings import Member, Standings
 
 STANDINGS = Standings(
@@ -40,3 +40,9 @@ def test_opponent_weights_do_not_depend_on_the_games_scale():
     scores = np.array([0.1, 0.5, 0.9])
     assert opponent_weights(0.9 + scores / 100) == pytest.approx(opponent_weights(scores))
     assert opponent_weights(np.full(4, 0.7)) == pytest.approx([0.25] * 4)
+
+
+def test_only_a_learned_adversary_trembles_and_only_for_the_investigators_sake():
+    config = LeagueConfig(tremble=0.3)
+    assert [tremble(config, side) for side in Side] == [0.3, 0]
+    assert tremble(LeagueConfig(scheme="fixed"), Side.INVESTIGATOR) == 0

@@ -36,6 +36,13 @@ def test_messages_and_their_gradients_equal_those_of_a_dense_matrix():
     torch.testing.assert_close(*(torch.autograd.grad((heard**3).sum(), messages)[0] for heard in (ours, expected)))
 
 
+def test_sums_within_rows_have_the_right_gradient():
+    graph = Graph(Seen.of(midway(GAME, 2).observation), 3)
+    values = torch.randn(len(graph.row), 2, dtype=torch.float64, generator=torch.manual_seed(0), requires_grad=True)
+    torch.testing.assert_close(graph.total(values)[1], values[graph.first[1] :].sum(0))
+    assert torch.autograd.gradcheck(lambda each: graph.spread(graph.total(each) ** 2), values)
+
+
 def test_an_episode_is_read_the_same_alone_as_in_a_batch():
     player, seen = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 20).observation
     row = int(seen.entities.argmin())
