@@ -11,7 +11,7 @@ from rt_core.dice import branch
 from rt_core.game import Game, Scorecard
 from rt_core.layout import STOP, Side
 from rt_core.turn import Fields, Player, Turn, Verdict
-from rt_core.view import Movers, Observation
+from rt_core.view import Movers, Observation, erase
 
 OVER = -1
 
@@ -65,7 +65,7 @@ class Episodes:
         self._costs = {side: np.array([verb.cost for verb in game.views[side].layout.verbs]) for side in Side}
         self._verbs = {side: np.zeros((count, len(self._costs[side])), np.int64) for side in Side}
         self._buffers = {side: game.views[side].blank(count) for side in Side}
-        self._written: dict[Side, Observation] = {}
+        self._written = dict.fromkeys(Side, 0)
 
         self._budgets = np.array([seat.budget for seat in seats])
         if inquiry_budget is not None:
@@ -143,13 +143,13 @@ class Episodes:
         known = self.state.notebook if side is Side.INVESTIGATOR else self.state
         movers = Movers(rows, self._seats[side].index(seat), int(self._budgets[seat]), self._left[rows, seat])
 
-        # Most of a buffer is padding, so only the part that was last written is cleared.
-        for array in self._written.get(side, ()):
-            array.fill(0)
+        erase(buffer, self._written[side])
+        self._written[side] = len(rows)
         view.observe(known, movers, buffer)
         slots = max(buffer.entities.max(), view.layout.choices)
-        seen = self._written[side] = buffer.window(len(rows), slots, buffer.link_counts.max())
-        seen.legal[self._costs[side] > movers.left[:, None]] = False
+        seen = buffer.window(len(rows), slots, buffer.link_counts.max())
+        for verb in np.flatnonzero(self._costs[side] > movers.left.min()):
+            seen.legal[self._costs[side][verb] > movers.left, verb] = False
         seen.legal[:, STOP, 0] = True
         return Turn(side, view, known, movers, seen, self._moves[rows, seat], self._luck[side][rows])
 

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints
-from rt_core.kernels import inner
+from rt_core.kernels import inner, kernel
 from rt_core.layout import Layout
 
 K = TypeVar("K")
@@ -56,6 +56,21 @@ def add_link(seen: Observation, i: int, sender: int, receiver: int, kind: int) -
     link = seen.links[i, seen.link_counts[i]]
     link[0], link[1], link[2] = sender, receiver, kind
     seen.link_counts[i] += 1
+
+
+def erase(seen: Observation, rows: int) -> None:
+    """Zero what was written in the first rows. Most of the features are padding, and are zero already."""
+    _zero_fronts(seen.features.reshape(len(seen.features), -1), seen.entities[:rows] * seen.features.shape[2])
+    seen.links[:rows, : seen.link_counts.max()] = 0
+    for array in (seen.entities, seen.link_counts, seen.summary, seen.legal, seen.eligible):
+        array[:rows] = 0
+
+
+@kernel
+def _zero_fronts(rows: Floats, lengths: Ints) -> None:
+    for i in range(len(lengths)):
+        for j in range(lengths[i]):
+            rows[i, j] = 0
 
 
 class View(ABC, Generic[K]):

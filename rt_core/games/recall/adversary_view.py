@@ -121,14 +121,19 @@ def _observe(truth: Truth, tactics: tuple[bool, ...], movers: Movers, seen: Obse
 @inner
 def _follow_records(world: Truth, features: Floats) -> None:
     features[world.plot.notice, Feature.ON_RECORD] = 1
+    count = 0
+    for index in range(world.plot.flows):
+        flow = world.flows[index]
+        world.queue[count] = index
+        count += (flow.paper == Paper.KEPT) & (world.stocks[flow.source].share > 0)
     growing = True
     while growing:
         growing = False
-        for flow in world.flows[: world.plot.flows]:
-            source, target = features[flow.source], features[flow.target]
-            carries = flow.paper == Paper.KEPT and world.stocks[flow.source].share > 0
-            if carries and source[Feature.ON_RECORD] != target[Feature.ON_RECORD]:
-                source[Feature.ON_RECORD], target[Feature.ON_RECORD], growing = 1, 1, True
+        for index in world.queue[:count]:
+            source, target = features[world.flows[index].source], features[world.flows[index].target]
+            growing |= source[Feature.ON_RECORD] != target[Feature.ON_RECORD]
+            either = max(source[Feature.ON_RECORD], target[Feature.ON_RECORD])
+            source[Feature.ON_RECORD], target[Feature.ON_RECORD] = either, either
 
 
 @inner
@@ -153,13 +158,12 @@ def _describe(world: Truth, index: int, row: Floats) -> None:
     row[Feature.ROUTES_OUT] = min(site.routes / 4, 2)
     row[Feature.SITE_MARKED] = 2 * sqrt(site.marked / plot.bad)
     ahead = 0
-    for other in world.stocks[: plot.stocks]:
-        rival = world.sites[other.site]
-        ahead += world.stocks[rival.first_stock].lot == other.lot and rival.marked > site.marked
+    for rival in world.sites:
+        ahead += rival.marked > site.marked
     row[Feature.SITES_MORE_MARKED] = min(ahead / 5, 2)
-    largest, here = 0, site.first_stock
+    largest, here = 0, site.first_stock if goods.can_give(stock) else NONE
     while here != NONE:
-        if goods.can_give(stock) and may_take(world, Tactic.MIX, index, here):
+        if may_take(world, Tactic.MIX, index, here):
             largest = max(largest, world.stocks[here].received)
         here = world.stocks[here].next_here
     row[Feature.LARGEST_TAKER] = 2 * min(sqrt(largest / plot.bad), 1.5)

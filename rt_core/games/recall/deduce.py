@@ -23,6 +23,12 @@ def deduce(book: Notebook) -> None:
     _balance(book)
     _find_twins(book)
     _order(book)
+    weigh(book)
+
+
+@inner
+def weigh(book: Notebook) -> None:
+    """The part of `deduce` that a test's result can change."""
     _weigh_sources(book)
     _find_leads(book)
     book.case.bad = 1
@@ -33,11 +39,9 @@ def deduce(book: Notebook) -> None:
 @inner
 def is_open(stock: Record, tactic: int) -> bool:
     """Whether a stock bears the tactic's mark, its books fit the tactic, and nobody has checked them."""
-    if not stock.marks[tactic] or stock.counted != NONE:
-        return False
-    if tactic == Tactic.DECOY:
-        return bool(stock.spoils > 0)
-    return bool(stock.held > 0 and (tactic != Tactic.RELABEL or stock.sent == 0))
+    fits = (stock.held > 0) & ((tactic != Tactic.RELABEL) | (stock.sent == 0))
+    fits = stock.spoils > 0 if tactic == Tactic.DECOY else fits
+    return bool(fits & (stock.marks[tactic] > 0) & (stock.counted == NONE))
 
 
 @inner
@@ -58,7 +62,7 @@ def share_if_bad(stock: Record) -> float:
 def shortfall(stock: Record) -> float:
     """The contaminated quantity that is known to have left without a record."""
     quantity: float = stock.share * stock.unlocated
-    return quantity if stock.traced and stock.counted != NONE else 0.0
+    return quantity if stock.traced & (stock.counted != NONE) else 0.0
 
 
 @inner
@@ -101,11 +105,14 @@ def _find_twins(book: Notebook) -> None:
     stocks = book.stocks[: book.case.stocks]
     for index in range(len(stocks)):
         stock, twin = stocks[index], NONE
-        if not (stock.inputs or stock.made_here):
-            for candidate in range(len(stocks)):
+        if (stock.inputs == 0) & (not stock.made_here):
+            maker = NONE
+            for candidate in range(len(stocks) - 1, -1, -1):
                 other = stocks[candidate]
-                if other.lot == stock.lot and (other.made_here or (twin == NONE and other.first_in == NONE)):
-                    twin = candidate
+                same = other.lot == stock.lot
+                maker = candidate if same & other.made_here else maker
+                twin = candidate if same & (other.first_in == NONE) else twin
+            twin = twin if maker == NONE else maker
         stock.twin = NONE if twin == index else twin
 
 
@@ -115,19 +122,23 @@ def _order(book: Notebook) -> None:
     stocks = book.stocks[: book.case.stocks]
     for stock in stocks:
         stock.flag = False
+    # The last order is nearly right, so most stocks are placed in the first pass.
+    for index in range(book.case.ordered, len(stocks)):
+        stocks[index].order = index
+    book.case.ordered = len(stocks)
     placed, stuck = 0, False
     while placed < len(stocks):
         before = placed
-        for index in range(len(stocks)):
+        for place in range(placed, len(stocks)):
+            index = stocks[place].order
             stock = stocks[index]
-            if stock.flag:
-                continue
             ready = stock.twin == NONE or stocks[stock.twin].flag
             arrival = stock.first_in
-            while ready and arrival != NONE:
-                ready = stocks[book.flows[arrival].source].flag
+            while arrival != NONE:
+                ready &= stocks[book.flows[arrival].source].flag
                 arrival = book.flows[arrival].next_in
             if ready or stuck:
+                stocks[place].order = stocks[placed].order
                 stocks[placed].order, stock.flag, stuck = index, True, False
                 placed += 1
         stuck = placed == before
@@ -224,22 +235,29 @@ def _find_leads(book: Notebook) -> None:
     """Share out what may have left a site unrecorded among the sites that could have received it."""
     sites, stocks, routes = book.sites, book.stocks[: book.case.stocks], book.routes[: book.case.routes]
     for site in sites:
-        site.lead, site.hint, site.scratch = 0, 0, 0
+        site.lead, site.hint, site.scratch, site.first_route = 0, 0, 0, len(routes)
+    for index in range(len(routes) - 1, -1, -1):
+        sites[routes[index].sender].first_route = index
     for stock in stocks:
         lost, maybe_lost = shortfall(stock), at_risk(stock, Tactic.DELETE)
         if lost + maybe_lost == 0:
             continue
         for other in stocks:
-            if other.lot == stock.lot:
-                sites[other.site].scratch = stock.lot
+            site = sites[other.site]
+            site.scratch = stock.lot if other.lot == stock.lot else site.scratch
+        first = end = sites[stock.site].first_route
         candidates = 0
-        for sharing in (False, True):
-            for route in routes:
-                site = sites[route.receiver]
-                if route.sender != stock.site or site.inspected or site.scratch == stock.lot:
-                    continue
-                if sharing:
-                    site.lead += lost / candidates
-                    site.hint += maybe_lost / candidates
-                else:
-                    candidates += 1
+        while end < len(routes) and routes[end].sender == stock.site:
+            candidates += _may_hold(sites[routes[end].receiver], stock)
+            end += 1
+        for route in routes[first:end]:
+            site = sites[route.receiver]
+            if _may_hold(site, stock):
+                site.lead += lost / candidates
+                site.hint += maybe_lost / candidates
+
+
+@inner
+def _may_hold(site: Record, stock: Record) -> bool:
+    """Whether more of a stock's lot could lie unseen at a site. `scratch` names a lot that is known there."""
+    return bool((not site.inspected) & (site.scratch != stock.lot))

@@ -108,7 +108,7 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
             records(types.STOCK, count, self._stocks),
             records(types.FLOW, count, self._flows),
             entries=np.zeros((count, self._stocks), np.int16),
-            queue=np.zeros((count, self._stocks), np.int16),
+            queue=np.zeros((count, self._flows), np.int16),
         )
         if self._network:
             senders, receivers = np.transpose(self._network.routes)

@@ -104,7 +104,7 @@ def can_give(stock: Record) -> bool:
 @inner
 def can_take(stock: Record, giver: Record) -> bool:
     """A stock that feeds no other lot cannot lead back to the giver, so flows never form a cycle."""
-    return bool(stock.lot != giver.lot and not (stock.made_here or stock.feeds or stock.took or stock.share > 0))
+    return bool((stock.lot != giver.lot) & (not (stock.made_here | stock.feeds | stock.took | (stock.share > 0))))
 
 
 @inner

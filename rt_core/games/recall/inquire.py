@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from rt_core.arrays import Floats, Ints, Record
-from rt_core.games.recall.deduce import deduce
+from rt_core.games.recall.deduce import deduce, weigh
 from rt_core.games.recall.state import NONE, TACTICS, Inquiry, Notebook, Paper, Truth, Way, book_of, world_of
 from rt_core.kernels import inner, kernel
 
@@ -36,15 +36,13 @@ def inquire(truth: Truth, notebook: Notebook, rows: Ints, actions: Ints, points:
         entry = entity - len(book.sites)
         if verb == Inquiry.INSPECT:
             _inspect(world, book, entity)
+            points[rows[i], Term.INSPECTION] += 0.08 + 0.12 * (_write_down(world, book) / world.plot.bad)
         elif verb == Inquiry.TRACE:
-            _trace(world, book.stocks[entry].lot)
+            _trace(world, book, book.stocks[entry].lot)
+            points[rows[i], Term.TRACE] += 0.12 + 0.13 * (_write_down(world, book) / world.plot.bad)
         else:
             book.stocks[entry].tested = world.stocks[world.entries[entry]].share
-        found = _write_down(world, book) / world.plot.bad
-        if verb == Inquiry.INSPECT:
-            points[rows[i], Term.INSPECTION] += 0.08 + 0.12 * found
-        elif verb == Inquiry.TRACE:
-            points[rows[i], Term.TRACE] += 0.12 + 0.13 * found
+            weigh(book)
 
 
 @inner
@@ -69,19 +67,35 @@ def _inspect(world: Truth, book: Notebook, index: int) -> None:
 
 
 @inner
-def _trace(world: Truth, lot: int) -> None:
+def _trace(world: Truth, book: Notebook, lot: int) -> None:
     """Follow the records up and down from every known stock of a lot, as far as the next lot code."""
-    for stock in world.stocks[: world.plot.stocks]:
-        stock.traced |= stock.shown and stock.lot == lot
-    growing = True
-    while growing:
-        growing = False
-        for flow in world.flows[: world.plot.flows]:
-            source, target = world.stocks[flow.source], world.stocks[flow.target]
-            if flow.paper != Paper.MISSING and (source.traced or target.traced):
-                _show(world, flow)
-                if flow.way == Way.SHIP and source.traced != target.traced:
-                    source.traced, target.traced, growing = True, True, True
+    waiting = 0
+    for entry in range(book.case.stocks):
+        if book.stocks[entry].lot == lot:
+            waiting = _reach(world, world.entries[entry], waiting)
+    while waiting:
+        waiting -= 1
+        stock = world.stocks[world.queue[waiting]]
+        if stock.arrival != NONE and world.flows[stock.arrival].paper != Paper.MISSING:
+            waiting = _reach(world, world.flows[stock.arrival].source, waiting)
+        out = stock.first_out
+        while out != NONE:
+            flow = world.flows[out]
+            if flow.way == Way.SHIP and flow.paper != Paper.MISSING:
+                waiting = _reach(world, flow.target, waiting)
+            out = flow.next_out
+    for flow in world.flows[: world.plot.flows]:
+        touched = world.stocks[flow.source].traced | world.stocks[flow.target].traced
+        if touched & (flow.paper != Paper.MISSING) & (not flow.shown):
+            _show(world, flow)
+
+
+@inner
+def _reach(world: Truth, index: int, waiting: int) -> int:
+    if world.stocks[index].traced:
+        return waiting
+    world.stocks[index].traced, world.queue[waiting] = True, index
+    return waiting + 1
 
 
 @inner
@@ -101,12 +115,14 @@ def _write_down(world: Truth, book: Notebook) -> float:
     """
     found = _write_stocks(world, book)
     _write_flows(world, book)
-    book.case.routes = 0
+    count = 0
     for route in world.routes[: world.plot.routes]:
-        if not route.hidden:
-            known = book.routes[book.case.routes]
-            known.sender, known.receiver = route.sender, route.receiver
-            book.case.routes += 1
+        # A hidden route is written too, to be overwritten or wiped: a branch here is never predicted.
+        book.routes[count].sender, book.routes[count].receiver = route.sender, route.receiver
+        count += not route.hidden
+    if count < world.plot.routes:
+        book.routes[count].sender, book.routes[count].receiver = 0, 0
+    book.case.routes = count
     deduce(book)
     return found
 
@@ -116,7 +132,7 @@ def _write_stocks(world: Truth, book: Notebook) -> float:
     old, entries, found = book.case.stocks, world.entries, 0.0
     for index in range(world.plot.stocks):
         stock = world.stocks[index]
-        if stock.shown and stock.entry == NONE:
+        if stock.shown & (stock.entry == NONE):
             at = book.case.stocks
             while at > old and _stock_key(world.stocks[entries[at - 1]]) > _stock_key(stock):
                 entries[at] = entries[at - 1]
@@ -126,14 +142,13 @@ def _write_stocks(world: Truth, book: Notebook) -> float:
             found += stock.share * stock.on_hand
     for entry in range(book.case.stocks):
         stock, known = world.stocks[entries[entry]], book.stocks[entry]
-        stock.entry = entry
-        known.lot, known.site, known.made_here = stock.lot, stock.site, stock.made_here
-        known.received, known.traced = stock.received, stock.traced
+        known.traced = stock.traced
         known.counted = stock.on_hand if book.sites[stock.site].inspected else NONE
         if entry >= old:
-            known.tested = NONE
+            stock.entry, known.lot, known.site = entry, stock.lot, stock.site
+            known.made_here, known.received, known.tested = stock.made_here, stock.received, NONE
         # The notice is written before the adversary moves, and says nothing of marks.
-        if entry or stock.traced or known.counted != NONE:
+        if entry >= old if entry else stock.traced or known.counted != NONE:
             for tactic in range(TACTICS):
                 known.marks[tactic] = stock.marks[tactic]
     return found
@@ -147,16 +162,17 @@ def _stock_key(stock: Record) -> int:
 
 @inner
 def _write_flows(world: Truth, book: Notebook) -> None:
-    book.case.flows = 0
     for flow in world.flows[: world.plot.flows]:
-        if flow.shown:
+        if flow.shown & ((not flow.written) | (flow.paper != Paper.KEPT)):
             source, target = world.stocks[flow.source].entry, world.stocks[flow.target].entry
             at = book.case.flows
             while at and (book.flows[at - 1].source, book.flows[at - 1].target) > (source, target):
-                book.flows[at] = book.flows[at - 1]
+                if not flow.written:
+                    book.flows[at] = book.flows[at - 1]
                 at -= 1
-            known = book.flows[at]
+            known = book.flows[at - flow.written]
             known.source, known.target, known.way, known.quantity = source, target, flow.way, flow.quantity
             checked = book.sites[book.stocks[target].site].inspected
             known.paper = flow.paper if checked else Paper.KEPT.value
-            book.case.flows += 1
+            book.case.flows += not flow.written
+            flow.written = True

@@ -103,7 +103,15 @@ STOCK = record_type(
     entry=int16,  # its place in the notebook
 )
 FLOW = record_type(
-    source=int16, target=int16, way=int8, paper=int8, quantity=int32, route=int16, next_out=int16, shown=bool_
+    source=int16,
+    target=int16,
+    way=int8,
+    paper=int8,
+    quantity=int32,
+    route=int16,
+    next_out=int16,
+    shown=bool_,
+    written=bool_,
 )
 
 
@@ -125,15 +133,17 @@ CASE = record_type(
     upstream=float32,  # the chance that the source lies upstream of the notice
     concealments=int16,  # the most that an adversary may have made
     exposed=(uint8, TACTICS),
+    ordered=int16,  # how many stocks `order` lists
     scale=float32,  # the quantity of the noticed lot
     bad=float32,  # the contaminated quantity that is expected of the known stock
 )
 KNOWN_SITE = record_type(
     kind=int8,
     inspected=bool_,
+    first_route=int16,
     lead=float32,  # bad stock that left a neighbour without a record, and may have come here
     hint=float32,  # the same, from neighbours that are only marked
-    scratch=float32,
+    scratch=int32,
 )
 KNOWN_ROUTE = record_type(sender=int16, receiver=int16)
 KNOWN_STOCK = record_type(
@@ -171,7 +181,7 @@ class Notebook(NamedTuple):
 
     case: Records
     sites: Records
-    routes: Records
+    routes: Records  # sorted by sender
     stocks: Records
     flows: Records
 

@@ -3,6 +3,8 @@
 from enum import IntEnum
 from math import sqrt
 
+from numpy import float32
+
 from rt_core.arrays import Floats, Record
 from rt_core.games.recall.deduce import at_risk, is_open, share_if_bad, shortfall
 from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
@@ -79,6 +81,7 @@ class Link(IntEnum):
 
 QUANTITIES, SUMMED = Feature.HINT + 1, Feature.SHORTFALL + 1
 CHANCES = (Feature.SUSPICION, Feature.ORIGIN, *tuple(Feature)[Feature.FROM_NOWHERE :])
+MOST = 1.5
 QUARANTINE, NOTIFY, SOURCE, TACTIC = range(4)
 
 
@@ -114,15 +117,18 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
         for entry in range(book.case.stocks):
             stock, entity = book.stocks[entry], sites + entry
             _describe_stock(book, stock, features[entity])
-            _add_to_site(features[entity], features[stock.site], summary)
-            _compress(features[entity], QUANTITIES, book.case.bad)
+            if stock.suspicion + stock.origin + stock.doubtful > 0:
+                _describe_suspect(stock, features[entity])
+                _add_to_site(features[entity], features[stock.site], summary)
+                _compress(features[entity], QUANTITIES, book.case.bad)
             seen.legal[i, Inquiry.TRACE, entity] = not stock.traced
             seen.legal[i, Inquiry.TEST, entity] = stock.tested == NONE
             seen.eligible[i, QUARANTINE, entity] = stock.held > 0
             add_link(seen, i, stock.site, entity, Link.HOLDS)
         for entity in range(sites):
             _describe_site(book.sites[entity], features[entity])
-            _compress(features[entity], QUANTITIES, book.case.bad)
+            if features[entity, Feature.SUSPICION] + book.sites[entity].lead + book.sites[entity].hint > 0:
+                _compress(features[entity], QUANTITIES, book.case.bad)
             seen.legal[i, Inquiry.INSPECT, entity] = not book.sites[entity].inspected
             seen.eligible[i, NOTIFY, entity], seen.eligible[i, SOURCE, entity] = True, True
         seen.eligible[i, TACTIC, :TACTICS] = True
@@ -136,21 +142,26 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
 
 @inner
 def _describe_stock(book: Notebook, stock: Record, row: Floats) -> None:
-    row[Feature.HELD] = stock.share * stock.held
-    for tactic in range(1, TACTICS):
-        row[Feature.HELD + tactic] = at_risk(stock, tactic)
-    row[Feature.UNTRACED] = 0 if stock.traced else stock.share * stock.unlocated
-    row[Feature.SHORTFALL] = shortfall(stock)
     row[Feature.SUPPLIER + book.sites[stock.site].kind] = 1
     row[Feature.INSPECTED] = stock.counted != NONE
-    row[Feature.SUSPICION] = stock.suspicion
-    row[Feature.ORIGIN] = stock.origin
-    row[Feature.SHARE] = share_if_bad(stock) * (stock.suspicion > 0.02)
     row[Feature.SIZE] = _squash(stock.total / book.case.bad)
     row[Feature.KEPT] = min(stock.held / max(stock.total, 1), 1)
     row[Feature.TRACED] = stock.traced
     row[Feature.TESTED] = stock.tested != NONE
     row[Feature.MADE_HERE] = stock.made_here
+
+
+@inner
+def _describe_suspect(stock: Record, row: Floats) -> None:
+    """The features that are zero for a stock that cannot be bad."""
+    row[Feature.HELD] = stock.share * stock.held
+    for tactic in range(1, TACTICS):
+        row[Feature.HELD + tactic] = at_risk(stock, tactic)
+    row[Feature.UNTRACED] = 0 if stock.traced else stock.share * stock.unlocated
+    row[Feature.SHORTFALL] = shortfall(stock)
+    row[Feature.SUSPICION] = stock.suspicion
+    row[Feature.ORIGIN] = stock.origin
+    row[Feature.SHARE] = share_if_bad(stock) * (stock.suspicion > 0.02)
     row[Feature.UNSETTLED] = 3 * sqrt(stock.variance)
     row[Feature.LOOSE_END] = stock.suspicion * (stock.inputs == 0 and not stock.traced)
     row[Feature.FROM_NOWHERE] = stock.suspicion * (stock.inputs == 0)
@@ -191,11 +202,10 @@ def _summarise(case: Record, left: int, summary: Floats) -> None:
 @inner
 def _compress(row: Floats, columns: int, scale: float) -> None:
     for column in range(columns):
-        if row[column]:
-            row[column] = 2 * _squash(row[column] / scale)
+        row[column] = float32(2) * min(sqrt(row[column] / scale), float32(MOST))
 
 
 @inner
 def _squash(ratio: float) -> float:
     """Spread small values out, and keep large ones within what training has seen."""
-    return min(sqrt(ratio), 1.5)
+    return min(sqrt(ratio), MOST)
