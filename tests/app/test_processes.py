@@ -62,14 +62,15 @@ def test_local_mode_stays_on_loopback_and_leaves_nothing_behind(tmp_path):
     isolate = ["unshare", "--map-root-user", "--net"]
     if not (all(map(shutil.which, ("strace", "unshare", "ip"))) and subprocess.run([*isolate, "true"]).returncode == 0):
         pytest.skip("needs strace, ip and a network namespace")
-    home, calls, mark = tmp_path / "home", tmp_path / "calls", uuid.uuid4().hex
+    home, calls = tmp_path / "home", tmp_path / "calls"
     home.mkdir()
     given = (*LOOPBACK, *QUIET, "DO_NOT_TRACK", "CI", "PYTEST_CURRENT_TEST", "RAY_AUTH_TOKEN", "XDG_CACHE_HOME")
     env = {name: value for name, value in os.environ.items() if name not in given}
     watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg", "-s", "0"]
     train = [*RT, "train", "smoke", "--out", tmp_path / "run"]
     inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", *watch, "-o", calls, *train]
-    subprocess.run([*isolate, *inside], env=env | {"HOME": str(home), "RT_TEST_MARK": mark}, check=True, timeout=600)
+    # strace ends only when every process that it follows has, so one left behind is a time-out.
+    subprocess.run([*isolate, *inside], env=env | {"HOME": str(home)}, check=True, timeout=600)
 
     pattern = r'(\w+)\(.*?_port=htons\((\d+)\).*?(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"'
     seen = {
@@ -80,7 +81,8 @@ def test_local_mode_stays_on_loopback_and_leaves_nothing_behind(tmp_path):
     assert list(home.iterdir()) == []
 
 
-def test_the_wheel_trains_outside_the_checkout(smoke, tmp_path):
+def test_the_wheel_trains_outside_the_checkout(smoke, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     subprocess.run([sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT], check=True)
     venv.create(tmp_path / "env")
     python = tmp_path / "env" / "bin" / "python"

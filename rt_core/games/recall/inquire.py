@@ -162,6 +162,7 @@ def _stock_key(stock: Record) -> int:
 
 @inner
 def _write_flows(world: Truth, book: Notebook) -> None:
+    """Insert new flows in order. One that was tampered with is written again, in case it has been exposed."""
     for flow in world.flows[: world.plot.flows]:
         if flow.shown & ((not flow.written) | (flow.paper != Paper.KEPT)):
             source, target = world.stocks[flow.source].entry, world.stocks[flow.target].entry

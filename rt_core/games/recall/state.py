@@ -125,7 +125,8 @@ class Truth(NamedTuple):
     queue: Ints  # scratch
 
 
-# In a notebook's records, the facts come first. `deduce` works out the rest from them.
+# In a notebook's records, the facts come first: up to `concealments`, `inspected`, `tested` and `quantity`.
+# `deduce` works out the rest from them.
 CASE = record_type(
     routes=int16,
     stocks=int16,

@@ -10,7 +10,9 @@ from rt_core.games.recall.state import NONE, TEST_COST, Kind, Paper, Tactic, Tru
 from rt_core.kernels import inner, kernel
 
 RAW_SPREAD = 4
+SMALLEST_HARVEST, HARVEST_RANGE = 600, 30
 SMALLEST_SHIPMENT = 20
+NOTICE_DRAWS = 4
 ATTEMPTS = 12
 
 # By kind of site: the chance that it keeps all of a stock, and the greatest share that it keeps otherwise.
@@ -66,7 +68,7 @@ def _move_goods(world: Truth, recipe: Recipe, plain: bool, dice: Seeds) -> None:
         site = (site + 1) % len(world.sites)
         while world.sites[site].kind != Kind.SUPPLIER:
             site = (site + 1) % len(world.sites)
-        harvest = goods.add_stock(world, goods.new_lot(world), site, int(600 * 30 ** uniform(dice)))
+        harvest = goods.add_stock(world, goods.new_lot(world), site, _harvest_size(dice))
         _distribute(world, harvest, min(harvest + RAW_SPREAD, room), True, dice)
     raw = plot.stocks
     for index in range(raw):
@@ -80,6 +82,12 @@ def _move_goods(world: Truth, recipe: Recipe, plain: bool, dice: Seeds) -> None:
     plot.notice = notice
     plot.source = _ingredient(world, notice, dice) if not plain and uniform(dice) < recipe.upstream else notice
     goods.contaminate(world, plot.source, 1.0)
+
+
+@inner
+def _harvest_size(dice: Seeds) -> int:
+    """Even on a log scale, so that a little bad stock can spoil a much larger lot."""
+    return int(SMALLEST_HARVEST * HARVEST_RANGE ** uniform(dice))
 
 
 @inner
@@ -147,7 +155,7 @@ def _produce(world: Truth, first: int, raw: int, dice: Seeds) -> int:
 def _pick_lot(world: Truth, start: int, end: int, dice: Seeds) -> int:
     """The first stock of a lot that has reached many sites, and is small beside the lots around it."""
     picked = NONE
-    for _ in range(4):
+    for _ in range(NOTICE_DRAWS):
         index = start + below(dice, end - start)
         while not world.stocks[index].made_here:
             index -= 1
