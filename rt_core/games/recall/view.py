@@ -3,8 +3,6 @@
 from enum import IntEnum
 from math import sqrt
 
-from numpy import float32
-
 from rt_core.arrays import Floats, Record
 from rt_core.games.recall.deduce import at_risk, is_open, share_if_bad, shortfall
 from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
@@ -81,7 +79,6 @@ class Link(IntEnum):
 
 QUANTITIES, SUMMED = Feature.HINT + 1, Feature.SHORTFALL + 1
 CHANCES = (Feature.SUSPICION, Feature.ORIGIN, *tuple(Feature)[Feature.FROM_NOWHERE :])
-MOST = 1.5
 QUARANTINE, NOTIFY, SOURCE, TACTIC = range(4)
 
 
@@ -202,10 +199,10 @@ def _summarise(case: Record, left: int, summary: Floats) -> None:
 @inner
 def _compress(row: Floats, columns: int, scale: float) -> None:
     for column in range(columns):
-        row[column] = float32(2) * min(sqrt(row[column] / scale), float32(MOST))
+        row[column] = 2 * _squash(row[column] / scale)
 
 
 @inner
 def _squash(ratio: float) -> float:
     """Spread small values out, and keep large ones within what training has seen."""
-    return min(sqrt(ratio), MOST)
+    return min(sqrt(ratio), 1.5)
