@@ -126,7 +126,8 @@ class _Recorder(Player):
                 rows, standing = step.rows, step.columns.standing + dense * step.points
                 rewards = worth[rows] - standing
                 if lesson.shuffle:
-                    rewards = rng.permutation(rewards)
+                    # Centred, or a longer episode would still collect more of other episodes' rewards.
+                    rewards = rng.permutation(rewards - rewards.mean())
                 ahead = value[rows] + lesson.gae_lambda * advantage[rows]
                 advantage[rows] = rewards + lesson.discount * ahead - step.value
                 step.columns.advantages[:] = advantage[rows]

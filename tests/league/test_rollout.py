@@ -66,6 +66,12 @@ def test_the_shuffled_control_moves_rewards_and_answers_and_nothing_else():
     assert shuffled.answer.sum(dtype=float) == pytest.approx(plain.answer.sum(dtype=float))
 
 
+def test_shuffled_rewards_do_not_pay_for_playing_on():
+    plain, shuffled = (batch(RECALL, Side.INVESTIGATOR, shuffle=flag).columns for flag in (False, True))
+    assert plain.value_targets[:32].mean() > 0.02
+    assert shuffled.value_targets[:32].mean() == pytest.approx(0, abs=1e-6)
+
+
 def test_a_side_that_never_moves_has_no_columns():
     game = make_game("recall", "easy")
     match = Match(load_player("expert", game), untrained(game, Side.ADVERSARY), seeds(8), Lesson(Side.ADVERSARY, 1, 1))
