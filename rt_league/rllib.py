@@ -1,5 +1,6 @@
 """The network and the loss, as RLlib's `RLModule` and `Learner`."""
 
+import logging
 from typing import Any, cast
 
 import numpy as np
@@ -15,6 +16,9 @@ from rt_league.columns import Columns
 from rt_league.config import NetworkConfig
 from rt_league.loss import Judgement, judge, ppo_losses
 from rt_league.network import HEADS, Network
+
+# Building any RLModule warns about a deprecated call inside RLlib itself.
+logging.getLogger("ray._common.deprecation").addFilter(lambda record: "RLModuleConfig" not in record.getMessage())
 
 
 class LeagueModule(TorchRLModule):
