@@ -13,6 +13,7 @@ import typer
 
 from rt_core import Player, Purpose, Side, Turn, Verdict, load_player, make_game, play, world_seeds
 from rt_core.arrays import Ints
+from rt_core.memory import keep_freed_memory
 
 
 class Timed(Player):
@@ -30,7 +31,8 @@ class Timed(Player):
         return verdict
 
 
-def main(game: str = "recall", level: str = "hard", batch: int = 1024, batches: int = 10, repeats: int = 5) -> None:
+def main(game: str = "recall", level: str = "hard", batch: int = 256, batches: int = 40, repeats: int = 5) -> None:
+    keep_freed_memory()  # as the actors do
     rules = make_game(game, level)
 
     def measure() -> tuple[float, float]:

@@ -54,9 +54,22 @@ def uniforms(seeds: Seeds, count: int) -> Floats:
 
 def draw(weights: Floats | Bools, rolls: Floats) -> Ints:
     """Pick a column in each row of `weights` [rows, options], in proportion, by one uniform roll a row."""
-    edges = np.cumsum(weights, axis=1, dtype=np.float64)
-    picked: Ints = (edges > rolls[:, None] * edges[:, -1:]).argmax(axis=1)
+    picked = np.empty(len(rolls), np.int64)
+    _draw(weights, rolls, picked)
     return picked
+
+
+@kernel
+def _draw(weights: Floats, rolls: Floats, picked: Ints) -> None:
+    for i in range(len(rolls)):
+        total = 0.0
+        for weight in weights[i]:
+            total += weight
+        edge, passed = 0.0, 0
+        for weight in weights[i]:
+            edge += weight
+            passed += edge <= rolls[i] * total
+        picked[i] = passed % weights.shape[1]  # with no weight at all, the first
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The batched episode loop. Budgets, legality and endings are handled here, once, for every game."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,12 @@ from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.dice import branch
 from rt_core.game import Game, Scorecard
 from rt_core.layout import STOP, Side
+from rt_core.ledger import charge, mask_by_cost, open_ledger
 from rt_core.turn import Fields, Player, Turn, Verdict
 from rt_core.view import Movers, Observation, erase
 
-OVER = -1
+OVER = 2**31
+"""Stands for the seat to move, in an episode that only awaits its verdict."""
 
 
 class IllegalActionError(ValueError):
@@ -55,36 +57,25 @@ class Episodes:
         luck: Mapping[Side, Seeds] | None = None,
         inquiry_budget: int | None = None,
     ) -> None:
-        count, seats = len(seeds), game.seats
-        self.game = game
-        self.rows = np.arange(count)
+        self.game, self.rows = game, np.arange(len(seeds))
         self.state = game.deal(branch(seeds, 0))
-        self.points = np.zeros((count, len(game.dense_terms)), np.float32)
+        self.points = np.zeros((len(seeds), len(game.dense_terms)), np.float32)
         self._luck = {side: branch((luck or {}).get(side, seeds), 1 + i) for i, side in enumerate(Side)}
-        self._seats = {side: [i for i, seat in enumerate(seats) if seat.side is side] for side in Side}
-        self._costs = {side: np.array([verb.cost for verb in game.views[side].layout.verbs]) for side in Side}
-        self._verbs = {side: np.zeros((count, len(self._costs[side])), np.int64) for side in Side}
-        self._buffers = {side: game.views[side].blank(count) for side in Side}
+        self._seats = {side: [i for i, seat in enumerate(game.seats) if seat.side is side] for side in Side}
+        self._buffers = {side: game.views[side].blank(len(seeds)) for side in Side}
         self._written = dict.fromkeys(Side, 0)
 
-        self._budgets = np.array([seat.budget for seat in seats])
+        seats = list(game.seats)
         if inquiry_budget is not None:
-            self._budgets[self._seats[Side.INVESTIGATOR]] = inquiry_budget
-        self._cheapest = np.array([self._costs[seat.side][STOP + 1 :].min() for seat in seats])
-        self._left = np.tile(self._budgets, (count, 1))
-        self._moves = np.zeros_like(self._left)
-        self._stopped = self._left < self._cheapest
-        self._stopped[:, self._seats[Side.INVESTIGATOR][0]] = False  # even with no budget, it waits for its turn
-        self._to_move = np.full(count, OVER)
-        self._pass_on(self.rows, OVER)
+            seats = [replace(seat, budget=inquiry_budget) if seat.side is Side.INVESTIGATOR else seat for seat in seats]
+        self._ledger = open_ledger(seats, {side: game.views[side].layout for side in Side}, len(seeds))
+        self._to_move = np.full(len(seeds), OVER)
+        self._pass_on(self.rows, -1)
 
     def next_turn(self) -> Turn[Any] | None:
         """The turn of the first seat that is to move anywhere, or None when only the verdicts remain."""
-        waiting = self._to_move[self._to_move != OVER]
-        if not len(waiting):
-            return None
-        seat = int(waiting.min())
-        return self._turn(seat, np.flatnonzero(self._to_move == seat))
+        seat = int(self._to_move.min())
+        return None if seat == OVER else self._turn(seat, (self._to_move == seat).nonzero()[0])
 
     def last_turn(self) -> Turn[Any]:
         """What the first investigator knows in every episode, to give its verdict on."""
@@ -98,23 +89,20 @@ class Episodes:
             raise IllegalActionError(
                 f"the {turn.side} may not play {actions[i].tolist()} in episode {turn.movers.rows[i]}"
             )
-        rows, verbs = turn.movers.rows, actions[:, 0]
-        seat = self._seats[turn.side][turn.movers.seat]
-        acting = verbs != STOP
-        movers = turn.movers._replace(rows=rows[acting], left=turn.movers.left[acting])
-        self.game.step(self.state, turn.side, movers, actions[acting], self.points)
+        rows, seat = turn.movers.rows, self._seats[turn.side][turn.movers.seat]
+        acting = (actions[:, 0] != STOP).nonzero()[0]
+        self.game.step(self.state, turn.side, turn.movers.select(acting), actions.take(acting, axis=0), self.points)
 
-        self._verbs[turn.side][rows, verbs] += 1
-        self._moves[rows, seat] += 1
-        self._left[rows, seat] -= self._costs[turn.side][verbs]
-        self._stopped[rows, seat] = ~acting | (self._left[rows, seat] < self._cheapest[seat])
-        self._pass_on(rows, seat)
+        goes_on = np.empty(len(rows), np.bool_)
+        charge(self._ledger, seat, rows, actions, goes_on)
+        self._to_move[rows] = OVER
+        self._pass_on(rows[goes_on], seat)
 
     def score(self, rows: Ints, verdict: Fields) -> Scorecard:
         """What verdicts would score now. It reads the truth, so it is for trainers and never for players."""
-        seats = self._seats[Side.INVESTIGATOR]
-        budget = self._budgets[seats].sum()
-        spent = (budget - self._left[rows][:, seats].sum(axis=1)) / max(budget, 1)
+        seats = self._ledger.inquirers
+        budget = self._ledger.budgets[seats].sum()
+        spent = (budget - self._ledger.left[rows[:, None], seats].sum(axis=1)) / max(budget, 1)
         return self.game.score(self.state, rows, verdict, spent)
 
     def play(self, players: Mapping[Side, Player], move: Callable[[Turn[Any], Ints], None] | None = None) -> Outcome:
@@ -126,32 +114,31 @@ class Episodes:
         card = self.score(self.rows, verdict.fields)
         points = self.points if card.points is None else self.points + card.points
         answer = self.game.answer(self.state, self.rows)
-        return Outcome(card.score, card.metrics, points, self._verbs, verdict, answer, turn.observation)
+        verbs = {
+            side: self._ledger.uses[:, seats, : len(self.game.views[side].layout.verbs)].sum(axis=1)
+            for side, seats in self._seats.items()
+        }
+        return Outcome(card.score, card.metrics, points, verbs, verdict, answer, turn.observation)
 
     def _pass_on(self, rows: Ints, last: int) -> None:
-        stopped = self._stopped[rows]
-        over = stopped[:, self._seats[Side.INVESTIGATOR]].all(axis=1)
-        self._to_move[rows[over]] = OVER
-        rows, stopped = rows[~over], stopped[~over]
-        self._to_move[rows] = self.game.next_seats(self.state, rows, last, stopped)
-        if self._stopped[rows, self._to_move[rows]].any():
+        stopped = self._ledger.stopped
+        seats = self._to_move[rows] = self.game.next_seats(self.state, rows, last, stopped.take(rows, axis=0))
+        if stopped[rows, seats].any():
             raise ValueError(f"{self.game.name} gave the move to a seat that has stopped")
 
     def _turn(self, seat: int, rows: Ints) -> Turn[Any]:
         side = self.game.seats[seat].side
         view, buffer = self.game.views[side], self._buffers[side]
         known = self.state.notebook if side is Side.INVESTIGATOR else self.state
-        movers = Movers(rows, self._seats[side].index(seat), int(self._budgets[seat]), self._left[rows, seat])
+        ledger = self._ledger
+        movers = Movers(rows, self._seats[side].index(seat), int(ledger.budgets[seat]), ledger.left[:, seat][rows])
 
         erase(buffer, self._written[side])
         self._written[side] = len(rows)
         view.observe(known, movers, buffer)
-        slots = max(buffer.entities.max(), view.layout.choices)
-        seen = buffer.window(len(rows), slots, buffer.link_counts.max())
-        for verb in np.flatnonzero(self._costs[side] > movers.left.min()):
-            seen.legal[self._costs[side][verb] > movers.left, verb] = False
-        seen.legal[:, STOP, 0] = True
-        return Turn(side, view, known, movers, seen, self._moves[rows, seat], self._luck[side][rows])
+        mask_by_cost(ledger.costs[seat], movers.left, buffer.legal)
+        seen = buffer.window(len(rows), max(buffer.entities.max(), view.layout.choices), buffer.link_counts.max())
+        return Turn(side, view, known, movers, seen, ledger.moves[:, seat][rows], self._luck[side][rows])
 
 
 def play(

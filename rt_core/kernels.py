@@ -16,6 +16,7 @@ from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_NARROW = types.integer_domain - {types.uint64}
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 
@@ -45,7 +46,7 @@ def pasted(function: F) -> F:
 
 def _widen(kind: types.Type) -> types.Type:
     kind = types.unliteral(kind)
-    return types.int64 if isinstance(kind, types.IntEnumMember) or kind in types.signed_domain else kind
+    return types.int64 if isinstance(kind, types.IntEnumMember) or kind in _NARROW else kind
 
 
 class _FolderCache(FunctionCache):

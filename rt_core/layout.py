@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import cached_property
+
+import numpy as np
+
+from rt_core.arrays import Ints
 
 MAX_ARGUMENTS = 3
 STOP = 0
@@ -75,12 +80,17 @@ class Layout:
             if len(verb.arguments) > MAX_ARGUMENTS:
                 raise ValueError(f"{verb.name} has more than {MAX_ARGUMENTS} arguments")
 
-    @property
+    @cached_property
+    def arities(self) -> Ints:
+        """How many arguments each verb takes."""
+        return np.array([len(verb.arguments) for verb in self.verbs])
+
+    @cached_property
     def arity(self) -> int:
         """The most arguments that any verb takes."""
         return max(len(verb.arguments) for verb in self.verbs)
 
-    @property
+    @cached_property
     def choices(self) -> int:
         """The most choices that any argument or field offers, and at least one."""
         offers = [argument.choices for verb in self.verbs for argument in verb.arguments]

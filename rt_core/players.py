@@ -89,7 +89,7 @@ class Mixture(Player):
         return Verdict(fields, belief)
 
     def _split(self, turn: Turn[Any]) -> Iterator[tuple[Player, Ints, Turn[Any]]]:
-        drawn = draw(np.array([self.weights]), uniforms(turn.luck, 1)[:, 0])
+        drawn = draw(np.tile(self.weights, (len(turn), 1)), uniforms(turn.luck, 1)[:, 0])
         for member in np.unique(drawn):
             index = np.flatnonzero(drawn == member)
             yield self.members[member], index, turn if len(index) == len(turn) else turn.select(index)

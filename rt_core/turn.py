@@ -7,6 +7,7 @@ import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.dice import branch
+from rt_core.kernels import kernel
 from rt_core.layout import MAX_ARGUMENTS, STOP, Side
 from rt_core.view import Movers, Observation, View
 
@@ -54,41 +55,46 @@ class Turn(Generic[K]):
 
         A verb without that argument has slot 0 alone.
         """
-        arities = np.array([len(verb.arguments) for verb in self.view.layout.verbs])
-        asked = arities[actions[:, 0]] > position
+        asked = (self.view.layout.arities[actions[:, 0]] > position).nonzero()[0]
         options = np.zeros((len(self), self.observation.legal.shape[2]), np.bool_)
-        options[~asked, 0] = True
-        if asked.any():
-            narrowed = options[asked]
-            movers = self._movers(np.flatnonzero(asked))
-            self.view.narrow(self.known, movers, actions[asked], position, narrowed)
+        options[:, 0] = True
+        if len(asked):
+            narrowed = np.zeros((len(asked), options.shape[1]), np.bool_)
+            self.view.narrow(self.known, self.movers.select(asked), actions.take(asked, axis=0), position, narrowed)
             options[asked] = narrowed
         return options
 
     def allows(self, actions: Ints) -> Bools:
         """Whether each action is legal."""
-        rows = np.arange(len(self))
-        _, verbs, slots = self.observation.legal.shape
-        legal = np.asarray(((actions >= 0) & (actions < (verbs, slots, slots, slots))).all(axis=1))
-        actions = actions * legal[:, None]
-        legal &= self.observation.legal[rows, actions[:, 0], actions[:, 1]]
+        if actions.shape != (len(self), 1 + MAX_ARGUMENTS):
+            raise ValueError(f"this turn needs actions [{len(self)}, {1 + MAX_ARGUMENTS}], not {list(actions.shape)}")
+        legal = np.empty(len(self), np.bool_)
+        _check_starts(self.observation.legal, actions, legal)
         for position in range(1, self.view.layout.arity):
             # A kernel must never see an illegal start, so those rows stop instead.
-            legal &= self.options(actions * legal[:, None], position)[rows, actions[:, 1 + position]]
+            actions = actions * legal[:, None]
+            legal &= self.options(actions, position)[np.arange(len(self)), actions[:, 1 + position]]
         return legal
 
     def select(self, index: Ints) -> "Turn[K]":
         """The same turn in some of its episodes."""
         return replace(
             self,
-            movers=self._movers(index),
+            movers=self.movers.select(index),
             observation=self.observation.select(index),
             moves=self.moves[index],
             luck=self.luck[index],
         )
 
-    def _movers(self, index: Ints) -> Movers:
-        return self.movers._replace(rows=self.movers.rows[index], left=self.movers.left[index])
+
+@kernel
+def _check_starts(masks: Bools, actions: Ints, legal: Bools) -> None:
+    _, verbs, slots = masks.shape
+    for i in range(len(actions)):
+        inside = 0 <= actions[i, 0] < verbs
+        for position in range(MAX_ARGUMENTS):
+            inside &= 0 <= actions[i, 1 + position] < slots
+        legal[i] = inside and masks[i, actions[i, 0], actions[i, 1]]
 
 
 class Player(Protocol):

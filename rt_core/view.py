@@ -20,6 +20,9 @@ class Movers(NamedTuple):
     budget: int
     left: Ints
 
+    def select(self, index: Ints) -> "Movers":
+        return Movers(self.rows[index], self.seat, self.budget, self.left[index])
+
 
 class Observation(NamedTuple):
     """What the movers see, one row each. Slots past a row's counts are zero.
@@ -59,17 +62,17 @@ def add_link(seen: Observation, i: int, sender: int, receiver: int, kind: int) -
 
 
 def erase(seen: Observation, rows: int) -> None:
-    """Zero what was written in the first rows. Most of the features are padding, and are zero already."""
-    _zero_fronts(seen.features.reshape(len(seen.features), -1), seen.entities[:rows] * seen.features.shape[2])
-    seen.links[:rows, : seen.link_counts.max()] = 0
+    """Zero what was written in the first rows. Most features and links are padding, and are zero already."""
+    for padded, counts in ((seen.features, seen.entities), (seen.links, seen.link_counts)):
+        _zero_fronts(padded.reshape(len(padded), -1), counts[:rows], padded.shape[2])
     for array in (seen.entities, seen.link_counts, seen.summary, seen.legal, seen.eligible):
-        array[:rows] = 0
+        array[:rows].fill(0)
 
 
 @kernel
-def _zero_fronts(rows: Floats, lengths: Ints) -> None:
-    for i in range(len(lengths)):
-        for j in range(lengths[i]):
+def _zero_fronts(rows: Floats, counts: Ints, size: int) -> None:
+    for i in range(len(counts)):
+        for j in range(counts[i] * size):
             rows[i, j] = 0
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from rt_core.game import State
-from rt_core.games.recall.state import Notebook, Paper, Tactic, Truth, Way
+from rt_core.games.recall.state import NONE, Notebook, Paper, Tactic, Truth, Way
 from rt_core.games.recall.wording import Namer, Wording
 from rt_core.layout import names
 from rt_core.text import Action, Text
-from rt_core.tools import Effect, Tool
+from rt_core.tools import CallError, Effect, Tool
 from rt_core.turn import Fields
 
 Known: TypeAlias = State[Truth, Notebook]
@@ -74,15 +74,18 @@ class AdversaryText(Text[Known]):
     def resolve(self, known: Known, row: int, call: Tool) -> Action:
         assert isinstance(call, _Concealment)
         page = self._page(known, row)
-        action = (self.tools.index(type(call)), page.find_stock(call.lot, call.site))
-        return (*action, page.find_stock(call.into, call.site)) if isinstance(call, Mix | Decoy) else action
+        lots = (call.lot, call.into) if isinstance(call, Mix | Decoy) else (call.lot,)
+        roles = [page.stocks[page.find_stock(lot, call.site)].role for lot in lots]
+        if NONE in roles:
+            raise CallError(f"{lots[roles.index(NONE)]} at {call.site} is neither bad nor able to take bad stock")
+        return self.tools.index(type(call)), *map(int, roles)
 
     def phrase(self, known: Known, row: int, action: Action) -> Tool:
         page, tool = self._page(known, row), self.tools[action[0]]
-        stock = page.stocks[action[1]]
+        stock = page.stocks[known.truth.cast[row, action[1]]]
         arguments = {"lot": page.lot(stock), "site": page.site(stock.site)}
         if tool in (Mix, Decoy):
-            arguments["into"] = page.lot(page.stocks[action[2]])
+            arguments["into"] = page.lot(page.stocks[known.truth.cast[row, action[2]]])
         return tool(**arguments)
 
     def result(self, known: Known, row: int, action: Action) -> str:

@@ -1,13 +1,15 @@
-"""The adversary's tensor view of the truth. Its entities are the stocks."""
+"""The adversary's tensor view of the truth. Its entities are the cast."""
 
 from enum import IntEnum
 from math import sqrt
 
-from rt_core.arrays import Bools, Floats, Ints
+from numpy import float32
+
+from rt_core.arrays import Bools, Floats, Ints, Record
 from rt_core.game import State
 from rt_core.games.recall import goods
 from rt_core.games.recall.conceal import may_conceal, may_take
-from rt_core.games.recall.state import NONE, TACTICS, Notebook, Paper, Tactic, Truth, world_of
+from rt_core.games.recall.state import NONE, TACTICS, Notebook, Paper, Truth, world_of
 from rt_core.kernels import inner, kernel
 from rt_core.layout import Argument, Layout, Verb, names
 from rt_core.view import Movers, Observation, View, add_link
@@ -37,8 +39,9 @@ class Feature(IntEnum):
     SITE_MARKED = 20  # bad stock at the site that already bears a mark
     ROUTE_HIDDEN = 21
     ROUTES_OUT = 22
-    SITES_MORE_MARKED = 23
+    MORE_MARKED = 23  # bad stocks at sites with more of that
     LARGEST_TAKER = 24  # the most good stock that it could be mixed into
+    KEPT = 25
 
 
 class Summary(IntEnum):
@@ -86,10 +89,11 @@ class AdversaryView(View[State[Truth, Notebook]]):
 @kernel
 def _find_takers(truth: Truth, rows: Ints, actions: Ints, options: Bools) -> None:
     for i in range(len(rows)):
-        world, giver = world_of(truth, rows[i]), actions[i, 1]
+        world, giver = world_of(truth, rows[i]), truth.cast[rows[i], actions[i, 1]]
         other = world.sites[world.stocks[giver].site].first_stock
-        while other != NONE:
-            options[i, other] = may_take(world, actions[i, 0], giver, other)
+        while other >= 0:
+            if may_take(world, actions[i, 0], world.stocks[other]):
+                options[i, world.stocks[other].role] = True
             other = world.stocks[other].next_here
 
 
@@ -98,19 +102,23 @@ def _observe(truth: Truth, tactics: tuple[bool, ...], movers: Movers, seen: Obse
     for i in range(len(movers.rows)):
         world = world_of(truth, movers.rows[i])
         plot, features, summary = world.plot, seen.features[i], seen.summary[i]
-        seen.entities[i] = plot.stocks
-        _follow_records(world, features)
-        _weigh_marks(world)
-        for index in range(plot.stocks):
-            _describe(world, index, features[index])
-            if world.stocks[index].share > 0:
-                summary[Summary.ON_RECORD] += (
-                    features[index, Feature.ON_RECORD] * features[index, Feature.BAD_ON_HAND] ** 2 / 4
-                )
-                for tactic in range(1, TACTICS):
-                    seen.legal[i, tactic, index] = tactics[tactic] and may_conceal(world, tactic, index)
-        for flow in world.flows[: plot.flows]:
-            add_link(seen, i, flow.source, flow.target, Link.FLOW)
+        seen.entities[i] = plot.cast
+        _follow_records(world, _link(world, seen, i), features[:, Feature.ON_RECORD])
+        bad = 0
+        for role in range(plot.cast):
+            stock = world.stocks[world.cast[role]]
+            _describe(world, stock, features[role])
+            world.sites[stock.site].marked, world.queue[bad] = 0, world.cast[role]
+            bad += stock.share > 0
+        for index in world.queue[:bad]:
+            stock = world.stocks[index]
+            world.sites[stock.site].marked += stock.share * stock.on_hand * _count_marks(stock)
+        for index in world.queue[:bad]:
+            stock, row = world.stocks[index], features[world.stocks[index].role]
+            _describe_bad(world, index, world.queue[:bad], row)
+            summary[Summary.ON_RECORD] += row[Feature.ON_RECORD] * stock.share * stock.on_hand / plot.bad
+            for tactic in range(1, TACTICS):
+                seen.legal[i, tactic, stock.role] = tactics[tactic] & may_conceal(world, tactic, stock)
         for tactic in range(1, TACTICS):
             summary[Summary.ON_RECORD + tactic] = sqrt(plot.used[tactic])
         summary[Summary.SLACK] = min(plot.slack / 4, 2)
@@ -119,59 +127,74 @@ def _observe(truth: Truth, tactics: tuple[bool, ...], movers: Movers, seen: Obse
 
 
 @inner
-def _follow_records(world: Truth, features: Floats) -> None:
-    features[world.plot.notice, Feature.ON_RECORD] = 1
+def _link(world: Truth, seen: Observation, i: int) -> int:
+    """Link the cast. Queue the recorded flows of bad stock, and count them."""
     count = 0
     for index in range(world.plot.flows):
         flow = world.flows[index]
+        source, target = world.stocks[flow.source], world.stocks[flow.target]
         world.queue[count] = index
-        count += (flow.paper == Paper.KEPT) & (world.stocks[flow.source].share > 0)
+        count += (source.role >= 0) & (target.role >= 0)
+    recorded = 0
+    for index in world.queue[:count]:
+        flow = world.flows[index]
+        add_link(seen, i, world.stocks[flow.source].role, world.stocks[flow.target].role, Link.FLOW)
+        world.queue[recorded] = index
+        recorded += (flow.paper == Paper.KEPT) & (world.stocks[flow.source].share > 0)
+    return recorded
+
+
+@inner
+def _follow_records(world: Truth, count: int, on_record: Floats) -> None:
+    on_record[world.stocks[world.plot.notice].role] = 1
     growing = True
     while growing:
         growing = False
         for index in world.queue[:count]:
-            source, target = features[world.flows[index].source], features[world.flows[index].target]
-            growing |= source[Feature.ON_RECORD] != target[Feature.ON_RECORD]
-            either = max(source[Feature.ON_RECORD], target[Feature.ON_RECORD])
-            source[Feature.ON_RECORD], target[Feature.ON_RECORD] = either, either
+            source, target = world.stocks[world.flows[index].source].role, world.stocks[world.flows[index].target].role
+            growing |= on_record[source] != on_record[target]
+            on_record[source] = on_record[target] = max(on_record[source], on_record[target])
 
 
 @inner
-def _describe(world: Truth, index: int, row: Floats) -> None:
-    plot, stock = world.plot, world.stocks[index]
-    site = world.sites[stock.site]
-    row[Feature.SUPPLIER + site.kind] = 1
-    row[Feature.SIZE] = 2 * min(sqrt(goods.total(stock) / plot.bad), 1.5)
+def _describe(world: Truth, stock: Record, row: Floats) -> None:
+    row[Feature.SUPPLIER + world.sites[stock.site].kind] = 1
+    row[Feature.SIZE] = min(_size(world, goods.total(stock)), 3)
+    row[Feature.KEPT] = stock.on_hand / max(goods.total(stock), 1)
     row[Feature.MADE_HERE] = stock.made_here
     row[Feature.FLOWS_ON] = stock.first_out != NONE
     row[Feature.FEEDS] = stock.feeds
-    if stock.share == 0:
-        return
-    row[Feature.BAD_THROUGH] = 2 * sqrt(stock.share * goods.total(stock) / plot.bad)
-    row[Feature.BAD_ON_HAND] = 2 * sqrt(stock.share * stock.on_hand / plot.bad)
+
+
+@inner
+def _describe_bad(world: Truth, index: int, bad: Ints, row: Floats) -> None:
+    plot, stock = world.plot, world.stocks[index]
+    site = world.sites[stock.site]
+    row[Feature.BAD_THROUGH] = _size(world, stock.share * goods.total(stock))
+    row[Feature.BAD_ON_HAND] = _size(world, stock.share * stock.on_hand)
     row[Feature.SHARE] = stock.share
     for tactic in range(1, TACTICS):
         row[Feature.BAD_THROUGH + tactic] = stock.marks[tactic]
     row[Feature.NOTICE], row[Feature.SOURCE] = index == plot.notice, index == plot.source
     row[Feature.SITE_TAMPERED] = site.tampered
-    row[Feature.ROUTE_HIDDEN] = stock.arrival != NONE and world.routes[world.flows[stock.arrival].route].hidden
+    row[Feature.ROUTE_HIDDEN] = (stock.arrival != NONE) & world.routes[world.flows[stock.arrival].route].hidden
     row[Feature.ROUTES_OUT] = min(site.routes / 4, 2)
-    row[Feature.SITE_MARKED] = 2 * sqrt(site.marked / plot.bad)
+    row[Feature.SITE_MARKED] = _size(world, site.marked)
     ahead = 0
-    for rival in world.sites:
-        ahead += rival.marked > site.marked
-    row[Feature.SITES_MORE_MARKED] = min(ahead / 5, 2)
-    largest, here = 0, site.first_stock if goods.can_give(stock) else NONE
-    while here != NONE:
-        if may_take(world, Tactic.MIX, index, here):
-            largest = max(largest, world.stocks[here].received)
-        here = world.stocks[here].next_here
-    row[Feature.LARGEST_TAKER] = 2 * min(sqrt(largest / plot.bad), 1.5)
+    for rival in bad:
+        ahead += world.sites[world.stocks[rival].site].marked > site.marked
+    row[Feature.MORE_MARKED] = min(ahead * 0.2, 2)
+    row[Feature.LARGEST_TAKER] = min(_size(world, site.largest_taker), 3) * goods.can_give(stock)
 
 
 @inner
-def _weigh_marks(world: Truth) -> None:
-    for site in world.sites:
-        site.marked = 0
-    for stock in world.stocks[: world.plot.stocks]:
-        world.sites[stock.site].marked += stock.share * stock.on_hand * stock.marks.sum()
+def _size(world: Truth, quantity: float) -> float:
+    return 2 * sqrt(float32(quantity) / world.plot.bad)
+
+
+@inner
+def _count_marks(stock: Record) -> int:
+    count = 0
+    for tactic in range(TACTICS):
+        count += stock.marks[tactic]
+    return count

@@ -4,61 +4,74 @@ Every concealment leaves a mark on a stock, and lengthens the witness by at most
 toll the investigator's budget could not bear is illegal, so a concealed world stays solvable.
 """
 
-from rt_core.arrays import Ints
+from rt_core.arrays import Ints, Record
 from rt_core.games.recall import goods
 from rt_core.games.recall.state import NONE, Paper, Tactic, Truth, Way, world_of
 from rt_core.kernels import inner, kernel
 
 
 @inner
-def toll(world: Truth, index: int) -> int:
+def toll(stock: Record) -> int:
     """An inspection to find the stock again and, if anything flows on from it, a trace."""
-    return 1 if world.stocks[index].first_out == NONE else 2
+    return 1 + int(stock.first_out != NONE)
 
 
 @inner
-def may_take(world: Truth, tactic: int, source: int, target: int) -> bool:
-    affordable = tactic == Tactic.DECOY or toll(world, target) <= world.plot.slack
-    return affordable and goods.can_take(world.stocks[target], world.stocks[source])
+def may_take(world: Truth, tactic: int, stock: Record) -> bool:
+    return bool(((tactic == Tactic.DECOY) | (toll(stock) <= world.plot.slack)) & goods.can_take(stock))
 
 
 @inner
-def may_conceal(world: Truth, tactic: int, index: int) -> bool:
-    """Whether a tactic can be played on a stock. To delete is to delete the shipment that brought it."""
-    stock = world.stocks[index]
-    if stock.share == 0 or world.plot.slack < 1:
-        return False
+def list_cast(world: Truth) -> None:
+    """List the adversary's entities, and note at each site what bad stock could be tipped into."""
+    for site in world.sites:
+        site.affected, site.has_taker, site.largest_taker = False, False, 0
+    for stock in world.stocks[: world.plot.stocks]:
+        world.sites[stock.site].affected |= (stock.share > 0) & goods.can_give(stock)
+    count = 0
+    for index in range(world.plot.stocks):
+        stock = world.stocks[index]
+        wanted = (stock.share > 0) | (world.sites[stock.site].affected & goods.can_take(stock))
+        world.cast[count], stock.role = index, count if wanted else NONE
+        count += wanted
+    world.plot.cast = count
+    for index in world.cast[:count]:
+        stock = world.stocks[index]
+        site = world.sites[stock.site]
+        site.has_taker |= goods.can_take(stock)
+        site.largest_taker = max(site.largest_taker, stock.received * may_take(world, Tactic.MIX, stock))
+
+
+@inner
+def may_conceal(world: Truth, tactic: int, stock: Record) -> bool:
+    """Whether a tactic can be played on a bad stock. To delete is to delete the shipment that brought it."""
+    site, slack = world.sites[stock.site], world.plot.slack
     if tactic == Tactic.RELABEL:
-        relabelled = stock.first_out != NONE and world.flows[stock.first_out].way == Way.RELABEL
-        return not relabelled and toll(world, index) <= world.plot.slack
+        relabelled = (stock.first_out != NONE) & (world.flows[stock.first_out].way == Way.RELABEL)
+        return bool((not relabelled) & (toll(stock) <= slack))
     if tactic == Tactic.DELETE:
-        if stock.arrival == NONE or toll(world, index) > world.plot.slack:
-            return False
         arrival = world.flows[stock.arrival]
-        return bool(arrival.paper == Paper.KEPT and world.stocks[arrival.source].share > 0)
-    if not goods.can_give(stock):
-        return False
-    other = world.sites[stock.site].first_stock
-    while other != NONE and not may_take(world, tactic, index, other):
-        other = world.stocks[other].next_here
-    return bool(other != NONE)
+        recorded = (stock.arrival != NONE) & (arrival.paper == Paper.KEPT)
+        return bool(recorded & (world.stocks[arrival.source].share > 0) & (toll(stock) <= slack))
+    taker = site.has_taker if tactic == Tactic.DECOY else site.largest_taker > 0
+    return bool(goods.can_give(stock) & taker & (slack >= 1))
 
 
 @kernel
 def conceal(truth: Truth, rows: Ints, actions: Ints) -> None:
     for i in range(len(rows)):
         world = world_of(truth, rows[i])
-        tactic, index, other = actions[i, 0], actions[i, 1], actions[i, 2]
+        tactic, index, other = actions[i, 0], world.cast[actions[i, 1]], world.cast[actions[i, 2]]
         marked = stock = world.stocks[index]
         if tactic == Tactic.RELABEL:
-            world.plot.slack -= toll(world, index)
+            world.plot.slack -= toll(stock)
             goods.relabel(world, index, Paper.MISSING)
             stock.marks[Tactic.DECOY] = False  # its late entry has gone with its flows to the new code
         elif tactic == Tactic.MIX:
-            world.plot.slack -= toll(world, other)
+            world.plot.slack -= toll(world.stocks[other])
             goods.mix(world, index, other, Paper.MISSING)
         elif tactic == Tactic.DELETE:
-            world.plot.slack -= toll(world, index)
+            world.plot.slack -= toll(stock)
             world.flows[stock.arrival].paper = Paper.MISSING
             marked = world.stocks[world.flows[stock.arrival].source]
         else:
@@ -67,3 +80,4 @@ def conceal(truth: Truth, rows: Ints, actions: Ints) -> None:
         marked.marks[tactic] = True
         world.sites[stock.site].tampered = True
         world.plot.used[tactic] += 1
+        list_cast(world)

@@ -4,12 +4,10 @@ The expert and the tensor view both start from here, so neither knows more than 
 """
 
 from rt_core.arrays import Record
+from rt_core.games.recall.risks import at_risk, shortfall
+from rt_core.games.recall.sources import find_candidates, weigh_sources
 from rt_core.games.recall.state import NONE, TACTICS, Notebook, Paper, Tactic, Way, book_of
 from rt_core.kernels import inner, kernel
-
-LAB_TOLERANCE = 0.005
-MISFIT = 0.002
-"""How far a source's odds fall when a test contradicts it. An unseen mix may yet explain the result."""
 
 
 @kernel
@@ -22,47 +20,21 @@ def deduce_all(notebook: Notebook) -> None:
 def deduce(book: Notebook) -> None:
     _balance(book)
     _find_twins(book)
-    _order(book)
+    find_candidates(book)
+    _index_routes(book)
     weigh(book)
 
 
 @inner
 def weigh(book: Notebook) -> None:
     """The part of `deduce` that a test's result can change."""
-    _weigh_sources(book)
+    weigh_sources(book)
     _find_leads(book)
-    book.case.bad = 1
-    for stock in book.stocks[: book.case.stocks]:
-        book.case.bad += stock.share * max(stock.held, stock.total - stock.sent)
-
-
-@inner
-def is_open(stock: Record, tactic: int) -> bool:
-    """Whether a stock bears the tactic's mark, its books fit the tactic, and nobody has checked them."""
-    fits = (stock.held > 0) & ((tactic != Tactic.RELABEL) | (stock.sent == 0))
-    fits = stock.spoils > 0 if tactic == Tactic.DECOY else fits
-    return bool(fits & (stock.marks[tactic] > 0) & (stock.counted == NONE))
-
-
-@inner
-def at_risk(stock: Record, tactic: int) -> float:
-    """The contaminated quantity that is not where the books say, if an open mark is real."""
-    quantity: float = stock.suspicion * stock.spoils if tactic == Tactic.DECOY else stock.share * stock.held
-    return quantity if is_open(stock, tactic) else 0.0
-
-
-@inner
-def share_if_bad(stock: Record) -> float:
-    """The best guess at a stock's contaminated share, given that it has one."""
-    share: float = stock.likely if stock.likely > 0 or stock.suspicion == 0 else stock.share / stock.suspicion
-    return share
-
-
-@inner
-def shortfall(stock: Record) -> float:
-    """The contaminated quantity that is known to have left without a record."""
-    quantity: float = stock.share * stock.unlocated
-    return quantity if stock.traced & (stock.counted != NONE) else 0.0
+    bad = 1.0
+    for index in book.suspects[: book.case.suspects]:
+        stock = book.stocks[index]
+        bad += stock.share * max(stock.held, stock.total - stock.sent)
+    book.case.bad = bad
 
 
 @inner
@@ -72,7 +44,9 @@ def _balance(book: Notebook) -> None:
     for tactic in range(TACTICS):
         case.exposed[tactic] = 0
     for stock in stocks:
-        stock.total, stock.sent, stock.spoils, stock.inputs, stock.first_in = stock.received, 0, 0, 0, NONE
+        stock.total, stock.sent, stock.spoils, stock.inputs = stock.received, 0, 0, 0
+        stock.first_in, stock.first_out, stock.first_twin, stock.twin = NONE, NONE, NONE, NONE
+        stock.candidate, stock.behind = False, False
     for index in range(case.flows):
         flow = book.flows[index]
         if flow.paper == Paper.FORGED:
@@ -83,13 +57,12 @@ def _balance(book: Notebook) -> None:
             case.exposed[Tactic.DELETE if shipped else Tactic.MIX if mixed else Tactic.RELABEL] += 1
         source, target = stocks[flow.source], stocks[flow.target]
         source.sent += flow.quantity
-        flow.next_in = target.first_in
-        target.first_in = index
-        if flow.way == Way.MIX:
-            source.spoils += flow.quantity + target.received
-            target.total += flow.quantity
-        else:
-            target.inputs += 1
+        flow.next_in, target.first_in = target.first_in, index
+        flow.next_out, source.first_out = source.first_out, index
+        tipped = flow.way == Way.MIX
+        source.spoils += tipped * (flow.quantity + target.received)
+        target.total += tipped * flow.quantity
+        target.inputs += not tipped
     for stock in stocks:
         rest = max(stock.total - stock.sent, 0)
         stock.held = rest if stock.counted == NONE else stock.counted
@@ -103,131 +76,38 @@ def _find_twins(book: Notebook) -> None:
     One that had anything mixed into it will not do, since the tie could then close a loop.
     """
     stocks = book.stocks[: book.case.stocks]
+    orphans, once, twice = 0, 0, 0
     for index in range(len(stocks)):
-        stock, twin = stocks[index], NONE
-        if (stock.inputs == 0) & (not stock.made_here):
-            maker = NONE
-            for candidate in range(len(stocks) - 1, -1, -1):
-                other = stocks[candidate]
-                same = other.lot == stock.lot
-                maker = candidate if same & other.made_here else maker
-                twin = candidate if same & (other.first_in == NONE) else twin
-            twin = twin if maker == NONE else maker
-        stock.twin = NONE if twin == index else twin
-
-
-@inner
-def _order(book: Notebook) -> None:
-    """List the stocks in `order`, each after all that it came from. A loop is cut where it is met."""
-    stocks = book.stocks[: book.case.stocks]
-    for stock in stocks:
-        stock.flag = False
-    # The last order is nearly right, so most stocks are placed in the first pass.
-    for index in range(book.case.ordered, len(stocks)):
-        stocks[index].order = index
-    book.case.ordered = len(stocks)
-    placed, stuck = 0, False
-    while placed < len(stocks):
-        before = placed
-        for place in range(placed, len(stocks)):
-            index = stocks[place].order
-            stock = stocks[index]
-            ready = stock.twin == NONE or stocks[stock.twin].flag
-            arrival = stock.first_in
-            while arrival != NONE:
-                ready &= stocks[book.flows[arrival].source].flag
-                arrival = book.flows[arrival].next_in
-            if ready or stuck:
-                stocks[place].order = stocks[placed].order
-                stocks[placed].order, stock.flag, stuck = index, True, False
-                placed += 1
-        stuck = placed == before
-
-
-@inner
-def _weigh_sources(book: Notebook) -> None:
-    """Bayes' rule over the possible sources: the noticed lot, and the earliest known stocks behind it."""
-    stocks = book.stocks[: book.case.stocks]
-    tops = _flag_tops(book)
-    for stock in stocks:
-        stock.origin, stock.suspicion, stock.share, stock.variance = 0, 0, 0, 0
-        stock.likely, stock.unmixed, stock.doubtful = 0, 0, False
-    evidence, best, last = 0.0, 0, 0
-    for index in range(len(stocks)):
-        if index and not stocks[index].flag:
+        book.queue[orphans], bit = index, _bit(stocks[index])
+        orphans += (stocks[index].inputs == 0) & (not stocks[index].made_here)
+        once, twice = once | bit, twice | (once & bit)
+    for index in book.queue[:orphans]:
+        stock, maker, twin = stocks[index], NONE, NONE
+        if not twice & _bit(stock):
             continue
-        prior = book.case.upstream / tops if index else max(1 - book.case.upstream, MISFIT)
-        weight = prior * _suppose(book, index)
-        stocks[index].origin, last = weight, index
-        evidence += weight
-        if weight > stocks[best].origin:
-            best = index
-        for stock in stocks:
-            stock.suspicion += weight * (stock.likely > 0)
-            stock.share += weight * stock.likely
-            stock.variance += weight * stock.likely**2
-    for stock in stocks:
-        stock.origin /= evidence
-        stock.suspicion /= evidence
-        stock.share /= evidence
-        stock.variance = max(stock.variance / evidence - stock.share**2, 0)
-    if best != last:
-        _suppose(book, best)
+        for candidate in range(len(stocks) - 1, -1, -1):
+            other = stocks[candidate]
+            same = other.lot == stock.lot
+            maker = candidate if same & other.made_here else maker
+            twin = candidate if same & (other.first_in == NONE) else twin
+        twin = twin if maker == NONE else maker
+        if twin != NONE and twin != index:
+            stock.twin, stock.next_twin, stocks[twin].first_twin = twin, stocks[twin].first_twin, index
 
 
 @inner
-def _flag_tops(book: Notebook) -> int:
-    stocks, tops = book.stocks[: book.case.stocks], 0
-    for stock in stocks:
-        stock.flag = False
-    stocks[0].flag = book.case.upstream > 0
-    for place in range(len(stocks) - 1, -1, -1):
-        stock = stocks[stocks[place].order]
-        if not stock.flag:
-            continue
-        if stock.twin != NONE:
-            stocks[stock.twin].flag = True
-        arrival = stock.first_in
-        while arrival != NONE:
-            stocks[book.flows[arrival].source].flag |= book.flows[arrival].way != Way.MIX
-            arrival = book.flows[arrival].next_in
-    stocks[0].flag = False
-    for stock in stocks:
-        stock.flag &= not stock.inputs and stock.twin == NONE
-        tops += stock.flag
-    return tops
+def _bit(stock: Record) -> int:
+    """A hash of the lot, to pass over most lots that are known at one site alone."""
+    bit: int = 1 << (stock.lot & 63)
+    return bit
 
 
 @inner
-def _suppose(book: Notebook, source: int) -> float:
-    """Spread contamination from one source into `likely`, and return how well that fits the tests."""
-    stocks, fit, misfits = book.stocks[: book.case.stocks], 1.0, 0
-    for placed in stocks:
-        stock = stocks[placed.order]
-        arrived, doubted, mixed, doubtful = 0.0, 0.0, 0.0, False
-        arrival = stock.first_in
-        while arrival != NONE:
-            flow = book.flows[arrival]
-            giver = stocks[flow.source]
-            if flow.way != Way.MIX:
-                arrived += flow.quantity * giver.likely
-                doubted += flow.quantity * giver.likely * giver.doubtful
-            elif giver.likely > 0:
-                mixed, doubtful = 1.0, giver.doubtful or is_open(giver, Tactic.DECOY)
-            arrival = flow.next_in
-        if placed.order == source:
-            arrived = stock.received
-        elif stock.twin != NONE:
-            arrived = stock.received * stocks[stock.twin].unmixed
-        stock.unmixed = arrived / max(stock.received, 1)
-        stock.likely = max(stock.unmixed, mixed)
-        stock.doubtful = doubted > 0 if arrived else doubtful
-        if stock.tested != NONE:
-            # The cap keeps the weights within single precision.
-            if abs(stock.tested - stock.likely) > LAB_TOLERANCE and misfits < 10:
-                fit, misfits = fit * MISFIT, misfits + 1
-            stock.likely, stock.doubtful = stock.tested, False
-    return fit
+def _index_routes(book: Notebook) -> None:
+    for site in book.sites:
+        site.first_route = book.case.routes
+    for index in range(book.case.routes - 1, -1, -1):
+        book.sites[book.routes[index].sender].first_route = index
 
 
 @inner
@@ -235,16 +115,17 @@ def _find_leads(book: Notebook) -> None:
     """Share out what may have left a site unrecorded among the sites that could have received it."""
     sites, stocks, routes = book.sites, book.stocks[: book.case.stocks], book.routes[: book.case.routes]
     for site in sites:
-        site.lead, site.hint, site.scratch, site.first_route = 0, 0, 0, len(routes)
-    for index in range(len(routes) - 1, -1, -1):
-        sites[routes[index].sender].first_route = index
-    for stock in stocks:
+        site.lead, site.hint, site.scratch = 0, 0, 0
+    lot = 0
+    for index in book.suspects[: book.case.suspects]:
+        stock = stocks[index]
         lost, maybe_lost = shortfall(stock), at_risk(stock, Tactic.DELETE)
         if lost + maybe_lost == 0:
             continue
-        for other in stocks:
-            site = sites[other.site]
-            site.scratch = stock.lot if other.lot == stock.lot else site.scratch
+        if stock.lot != lot:
+            lot = stock.lot
+            for other in stocks:
+                sites[other.site].scratch = lot if other.lot == lot else sites[other.site].scratch
         first = end = sites[stock.site].first_route
         candidates = 0
         while end < len(routes) and routes[end].sender == stock.site:
@@ -252,9 +133,9 @@ def _find_leads(book: Notebook) -> None:
             end += 1
         for route in routes[first:end]:
             site = sites[route.receiver]
-            if _may_hold(site, stock):
-                site.lead += lost / candidates
-                site.hint += maybe_lost / candidates
+            part = _may_hold(site, stock) / max(candidates, 1)
+            site.lead += part * lost
+            site.hint += part * maybe_lost
 
 
 @inner

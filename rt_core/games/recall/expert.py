@@ -9,7 +9,7 @@ import numpy as np
 
 from rt_core.arrays import Floats, Ints, Record, Seeds
 from rt_core.dice import uniform
-from rt_core.games.recall.deduce import at_risk, share_if_bad, shortfall
+from rt_core.games.recall.risks import at_risk, share_if_bad, shortfall
 from rt_core.games.recall.score import Report
 from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Kind, Notebook, Tactic, book_of
 from rt_core.kernels import inner, kernel

@@ -98,6 +98,10 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
             records(types.KNOWN_ROUTE, count, self._routes),
             records(types.KNOWN_STOCK, count, self._stocks),
             records(types.KNOWN_FLOW, count, self._flows),
+            # Kernels write the next item before they know whether to keep it, hence the spare place.
+            suspects=np.zeros((count, self._stocks + 1), np.uint16),
+            passes=records(types.PASS, count, self._flows),
+            queue=np.zeros((count, self._stocks + 1), np.uint16),
         )
 
     def _blank_truth(self, count: int) -> Truth:
@@ -107,8 +111,10 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
             records(types.ROUTE, count, self._routes),
             records(types.STOCK, count, self._stocks),
             records(types.FLOW, count, self._flows),
-            entries=np.zeros((count, self._stocks), np.int16),
-            queue=np.zeros((count, self._flows), np.int16),
+            entries=np.zeros((count, self._stocks), np.uint16),
+            cast=np.zeros((count, self._stocks), np.uint16),
+            news=np.zeros((count, self._flows), np.uint16),
+            queue=np.zeros((count, self._flows), np.uint16),
         )
         if self._network:
             senders, receivers = np.transpose(self._network.routes)

@@ -29,7 +29,7 @@ def add_stock(world: Truth, lot: int, site: int, quantity: int) -> int:
     stock = world.stocks[index]
     stock.lot, stock.site, stock.made_here = lot, site, True
     stock.received, stock.on_hand, stock.mixed_in, stock.share = quantity, quantity, 0, 0
-    stock.arrival, stock.first_out, stock.entry = NONE, NONE, NONE
+    stock.arrival, stock.first_in, stock.first_out, stock.entry = NONE, NONE, NONE, NONE
     stock.feeds, stock.gave, stock.took = False, False, False
     stock.next_here = world.sites[site].first_stock
     world.sites[site].first_stock = index
@@ -42,8 +42,8 @@ def add_flow(world: Truth, source: int, target: int, way: int, quantity: int, pa
     world.plot.flows += 1
     flow, stock = world.flows[index], world.stocks[source]
     flow.source, flow.target, flow.way, flow.quantity, flow.paper = source, target, way, quantity, paper
-    flow.next_out = stock.first_out
-    stock.first_out = index
+    flow.next_out, stock.first_out = stock.first_out, index
+    flow.next_in, world.stocks[target].first_in = world.stocks[target].first_in, index
     if paper != Paper.FORGED:
         stock.on_hand -= quantity
     if way != Way.SHIP:
@@ -86,7 +86,7 @@ def relabel(world: Truth, source: int, paper: int) -> int:
         index = world.queue[waiting]
         world.stocks[index].lot = new.lot
         out = world.stocks[index].first_out
-        while out != NONE:
+        while out >= 0:
             flow = world.flows[out]
             flow.source = index
             if flow.way == Way.SHIP:
@@ -98,13 +98,13 @@ def relabel(world: Truth, source: int, paper: int) -> int:
 
 @inner
 def can_give(stock: Record) -> bool:
-    return bool(stock.on_hand > 0 and not stock.gave)
+    return bool((stock.on_hand > 0) & (not stock.gave))
 
 
 @inner
-def can_take(stock: Record, giver: Record) -> bool:
+def can_take(stock: Record) -> bool:
     """A stock that feeds no other lot cannot lead back to the giver, so flows never form a cycle."""
-    return bool((stock.lot != giver.lot) & (not (stock.made_here | stock.feeds | stock.took | (stock.share > 0))))
+    return not (stock.made_here | stock.feeds | stock.took | (stock.share > 0))
 
 
 @inner
@@ -134,7 +134,7 @@ def contaminate(world: Truth, first: int, share: float) -> None:
         waiting -= 1
         stock = world.stocks[world.queue[waiting]]
         out = stock.first_out
-        while out != NONE:
+        while out >= 0:
             flow = world.flows[out]
             target = world.stocks[flow.target]
             carried = 1.0 if flow.way == Way.MIX else stock.share * flow.quantity / target.received

@@ -23,8 +23,8 @@ def open_cases(truth: Truth, notebook: Notebook) -> None:
         world, book = world_of(truth, b), book_of(notebook, b)
         for site in range(len(world.sites)):
             book.sites[site].kind = world.sites[site].kind
-        world.stocks[world.plot.notice].shown = True
-        _write_down(world, book)
+        _show_stock(world, world.plot.notice)
+        _write_down(world, book, 0)
 
 
 @kernel
@@ -35,85 +35,108 @@ def inquire(truth: Truth, notebook: Notebook, rows: Ints, actions: Ints, points:
         verb, entity = actions[i, 0], actions[i, 1]
         entry = entity - len(book.sites)
         if verb == Inquiry.INSPECT:
-            _inspect(world, book, entity)
-            points[rows[i], Term.INSPECTION] += 0.08 + 0.12 * (_write_down(world, book) / world.plot.bad)
+            found = _write_down(world, book, _inspect(world, book, entity))
+            points[rows[i], Term.INSPECTION] += 0.08 + 0.12 * found
         elif verb == Inquiry.TRACE:
-            _trace(world, book, book.stocks[entry].lot)
-            points[rows[i], Term.TRACE] += 0.12 + 0.13 * (_write_down(world, book) / world.plot.bad)
+            found = _write_down(world, book, _trace(world, book, book.stocks[entry].lot))
+            points[rows[i], Term.TRACE] += 0.12 + 0.13 * found
         else:
-            book.stocks[entry].tested = world.stocks[world.entries[entry]].share
-            weigh(book)
+            stock = book.stocks[entry]
+            stock.tested = world.stocks[world.entries[entry]].share
+            if stock.suspect or stock.tested > 0:
+                weigh(book)
 
 
 @inner
-def _inspect(world: Truth, book: Notebook, index: int) -> None:
-    """Show a site's stock, all that was really done there, unrecorded arrivals, and its routes out."""
+def _inspect(world: Truth, book: Notebook, index: int) -> int:
+    """Show a site's stock, all that was really done there, unrecorded arrivals, and its routes out.
+
+    Like `_trace`, it queues the stocks that it has examined, and counts them.
+    """
     site = world.sites[index]
     book.sites[index].inspected = True
     for route in world.routes[site.first_route : site.first_route + site.routes]:
         route.hidden = False
-    here = site.first_stock
-    while here != NONE:
+    here, examined = site.first_stock, 0
+    while here >= 0:
         stock = world.stocks[here]
-        stock.shown = True
-        if stock.arrival != NONE and world.flows[stock.arrival].paper == Paper.MISSING:
-            _show(world, world.flows[stock.arrival])
-        out = stock.first_out
-        while out != NONE:
-            if world.flows[out].way != Way.SHIP:
-                _show(world, world.flows[out])
-            out = world.flows[out].next_out
-        here = stock.next_here
+        _show_stock(world, here)
+        arrival = stock.first_in
+        while arrival >= 0:
+            flow = world.flows[arrival]
+            if (flow.paper != Paper.KEPT) | ((flow.way != Way.SHIP) & (not flow.shown)):
+                _show_flow(world, arrival)
+            arrival = flow.next_in
+        world.queue[examined] = here
+        here, examined = stock.next_here, examined + 1
+    return examined
 
 
 @inner
-def _trace(world: Truth, book: Notebook, lot: int) -> None:
+def _trace(world: Truth, book: Notebook, lot: int) -> int:
     """Follow the records up and down from every known stock of a lot, as far as the next lot code."""
-    waiting = 0
+    reached, done = 0, 0
     for entry in range(book.case.stocks):
-        if book.stocks[entry].lot == lot:
-            waiting = _reach(world, world.entries[entry], waiting)
-    while waiting:
-        waiting -= 1
-        stock = world.stocks[world.queue[waiting]]
-        if stock.arrival != NONE and world.flows[stock.arrival].paper != Paper.MISSING:
-            waiting = _reach(world, world.flows[stock.arrival].source, waiting)
-        out = stock.first_out
-        while out != NONE:
-            flow = world.flows[out]
-            if flow.way == Way.SHIP and flow.paper != Paper.MISSING:
-                waiting = _reach(world, flow.target, waiting)
-            out = flow.next_out
-    for flow in world.flows[: world.plot.flows]:
-        touched = world.stocks[flow.source].traced | world.stocks[flow.target].traced
-        if touched & (flow.paper != Paper.MISSING) & (not flow.shown):
-            _show(world, flow)
+        reached = _reach(world, world.entries[entry], book.stocks[entry].lot == lot, reached)
+    while done < reached:
+        stock = world.stocks[world.queue[done]]
+        arrival, out, done = stock.first_in, stock.first_out, done + 1
+        while arrival >= 0:
+            reached = _follow(world, arrival, world.flows[arrival].source, reached)
+            arrival = world.flows[arrival].next_in
+        while out >= 0:
+            reached = _follow(world, out, world.flows[out].target, reached)
+            out = world.flows[out].next_out
+    return reached
 
 
 @inner
-def _reach(world: Truth, index: int, waiting: int) -> int:
-    if world.stocks[index].traced:
-        return waiting
-    world.stocks[index].traced, world.queue[waiting] = True, index
-    return waiting + 1
+def _follow(world: Truth, index: int, far_end: int, reached: int) -> int:
+    flow = world.flows[index]
+    recorded = flow.paper != Paper.MISSING
+    if recorded & (not flow.shown):
+        _show_flow(world, index)
+    return _reach(world, far_end, recorded & (flow.way == Way.SHIP), reached)
 
 
 @inner
-def _show(world: Truth, flow: Record) -> None:
-    flow.shown = True
-    world.stocks[flow.source].shown, world.stocks[flow.target].shown = True, True
-    if flow.way == Way.SHIP:
-        world.routes[flow.route].hidden = False
+def _reach(world: Truth, index: int, wanted: bool, reached: int) -> int:
+    new = wanted & (not world.stocks[index].traced)
+    world.stocks[index].traced |= wanted
+    world.queue[reached] = index
+    return reached + new
 
 
 @inner
-def _write_down(world: Truth, book: Notebook) -> float:
-    """Bring the notebook up to date, and return the contaminated quantity that is newly in it.
+def _show_stock(world: Truth, index: int) -> None:
+    if not world.stocks[index].shown:
+        world.stocks[index].shown, world.entries[world.plot.entries] = True, index
+        world.plot.entries += 1
+
+
+@inner
+def _show_flow(world: Truth, index: int) -> None:
+    flow = world.flows[index]
+    flow.shown, world.news[world.plot.news] = True, index
+    world.plot.news += 1
+    _show_stock(world, flow.source)
+    _show_stock(world, flow.target)
+    world.routes[flow.route].hidden &= flow.way != Way.SHIP
+
+
+@inner
+def _write_down(world: Truth, book: Notebook, examined: int) -> float:
+    """Bring the notebook up to date, and return the share of all bad stock that is newly in it.
 
     Everything is sorted by what the investigator can see. The truth's own order would give away
     the adversary's additions, which come last.
     """
     found = _write_stocks(world, book)
+    for index in world.queue[:examined]:
+        stock, known = world.stocks[index], book.stocks[world.stocks[index].entry]
+        known.traced = stock.traced
+        known.counted = stock.on_hand if book.sites[stock.site].inspected else NONE
+        _copy_marks(stock, known)
     _write_flows(world, book)
     count = 0
     for route in world.routes[: world.plot.routes]:
@@ -124,34 +147,33 @@ def _write_down(world: Truth, book: Notebook) -> float:
         book.routes[count].sender, book.routes[count].receiver = 0, 0
     book.case.routes = count
     deduce(book)
-    return found
+    return float(found / world.plot.bad)
 
 
 @inner
 def _write_stocks(world: Truth, book: Notebook) -> float:
     old, entries, found = book.case.stocks, world.entries, 0.0
-    for index in range(world.plot.stocks):
-        stock = world.stocks[index]
-        if stock.shown & (stock.entry == NONE):
-            at = book.case.stocks
-            while at > old and _stock_key(world.stocks[entries[at - 1]]) > _stock_key(stock):
-                entries[at] = entries[at - 1]
-                at -= 1
-            entries[at] = index
-            book.case.stocks += 1
-            found += stock.share * stock.on_hand
-    for entry in range(book.case.stocks):
+    book.case.stocks = world.plot.entries
+    for entry in range(old + 1, book.case.stocks):
+        index, at = entries[entry], entry
+        while at > old and _stock_key(world.stocks[entries[at - 1]]) > _stock_key(world.stocks[index]):
+            entries[at] = entries[at - 1]
+            at -= 1
+        entries[at] = index
+    for entry in range(old, book.case.stocks):
         stock, known = world.stocks[entries[entry]], book.stocks[entry]
-        known.traced = stock.traced
-        known.counted = stock.on_hand if book.sites[stock.site].inspected else NONE
-        if entry >= old:
-            stock.entry, known.lot, known.site = entry, stock.lot, stock.site
-            known.made_here, known.received, known.tested = stock.made_here, stock.received, NONE
-        # The notice is written before the adversary moves, and says nothing of marks.
-        if entry >= old if entry else stock.traced or known.counted != NONE:
-            for tactic in range(TACTICS):
-                known.marks[tactic] = stock.marks[tactic]
+        stock.entry, known.lot, known.site, known.made_here = entry, stock.lot, stock.site, stock.made_here
+        known.received, known.counted, known.tested = stock.received, NONE, NONE
+        if entry:  # the notice is written before the adversary moves, and says nothing of marks
+            _copy_marks(stock, known)
+        found += stock.share * stock.on_hand
     return found
+
+
+@inner
+def _copy_marks(stock: Record, known: Record) -> None:
+    for tactic in range(TACTICS):
+        known.marks[tactic] = stock.marks[tactic]
 
 
 @inner
@@ -162,18 +184,18 @@ def _stock_key(stock: Record) -> int:
 
 @inner
 def _write_flows(world: Truth, book: Notebook) -> None:
-    """Insert new flows in order. One that was tampered with is written again, in case it has been exposed."""
-    for flow in world.flows[: world.plot.flows]:
-        if flow.shown & ((not flow.written) | (flow.paper != Paper.KEPT)):
-            source, target = world.stocks[flow.source].entry, world.stocks[flow.target].entry
-            at = book.case.flows
-            while at and (book.flows[at - 1].source, book.flows[at - 1].target) > (source, target):
-                if not flow.written:
-                    book.flows[at] = book.flows[at - 1]
-                at -= 1
-            known = book.flows[at - flow.written]
-            known.source, known.target, known.way, known.quantity = source, target, flow.way, flow.quantity
-            checked = book.sites[book.stocks[target].site].inspected
-            known.paper = flow.paper if checked else Paper.KEPT.value
-            book.case.flows += not flow.written
-            flow.written = True
+    """Insert new flows in order. A forgery that has been exposed is written again."""
+    for index in world.news[: world.plot.news]:
+        flow = world.flows[index]
+        source, target = world.stocks[flow.source].entry, world.stocks[flow.target].entry
+        at, key = book.case.flows, (source << 16) + target
+        while at and (book.flows[at - 1].source << 16) + book.flows[at - 1].target > key:
+            if not flow.written:
+                book.flows[at] = book.flows[at - 1]
+            at -= 1
+        known = book.flows[at - flow.written]
+        known.source, known.target, known.way, known.quantity = source, target, flow.way, flow.quantity
+        known.paper = flow.paper if book.sites[book.stocks[target].site].inspected else Paper.KEPT.value
+        book.case.flows += not flow.written
+        flow.written = True
+    world.plot.news = 0

@@ -2,12 +2,13 @@
 
 A *stock* is one lot at one site. A *flow* carries a quantity from one stock to another.
 Each type below holds a batch, with a leading episode axis, or one episode of it.
+An index that is never `NONE` is unsigned, which spares numba a test for a negative one at each use.
 """
 
 from enum import IntEnum
 from typing import NamedTuple
 
-from numpy import bool_, float32, int8, int16, int32, uint8
+from numpy import bool_, float32, int8, int16, int32, uint8, uint16
 
 from rt_core.arrays import Ints, Records, record_type
 from rt_core.kernels import pasted
@@ -61,13 +62,16 @@ KINDS, TACTICS = len(Kind), len(Tactic)
 TEST_COST = 2
 
 PLOT = record_type(
-    routes=int16,  # how many are in use; likewise the next three
+    routes=int16,  # how many are in use; likewise the next six
     stocks=int16,
     flows=int16,
     lots=int16,
+    cast=int16,
+    entries=int16,
+    news=int16,
     code_key=int32,
-    notice=int16,  # the stock that the recall notice names
-    source=int16,  # the stock in which the contamination began
+    notice=uint16,  # the stock that the recall notice names
+    source=uint16,  # the stock in which the contamination began
     bad=float32,  # the contaminated quantity
     slack=int16,  # budget that the witness does not need
     used=(uint8, TACTICS),
@@ -78,14 +82,16 @@ SITE = record_type(
     routes=int16,
     first_stock=int16,
     tampered=bool_,
-    ranked=int16,  # scratch: the site that stands at this place when they are ranked by tier
+    has_taker=bool_,
+    largest_taker=int32,  # that the adversary can afford to mix into
+    ranked=uint16,  # scratch: the site that stands at this place when they are ranked by tier
     affected=bool_,  # scratch
     marked=float32,  # scratch
 )
-ROUTE = record_type(sender=int16, receiver=int16, hidden=bool_)
+ROUTE = record_type(sender=uint16, receiver=uint16, hidden=bool_)
 STOCK = record_type(
     lot=int32,
-    site=int16,
+    site=uint16,
     made_here=bool_,
     received=int32,
     mixed_in=int32,
@@ -93,6 +99,7 @@ STOCK = record_type(
     share=float32,  # the part of it that is contaminated
     marks=(uint8, TACTICS),
     arrival=int16,  # the shipment that brought it
+    first_in=int16,
     first_out=int16,
     next_here=int16,
     feeds=bool_,  # it, or stock shipped on from it, flows into another lot
@@ -101,14 +108,16 @@ STOCK = record_type(
     shown=bool_,
     traced=bool_,
     entry=int16,  # its place in the notebook
+    role=int16,  # its place in the cast
 )
 FLOW = record_type(
-    source=int16,
-    target=int16,
+    source=uint16,
+    target=uint16,
     way=int8,
     paper=int8,
     quantity=int32,
-    route=int16,
+    route=uint16,
+    next_in=int16,
     next_out=int16,
     shown=bool_,
     written=bool_,
@@ -122,6 +131,8 @@ class Truth(NamedTuple):
     stocks: Records
     flows: Records
     entries: Ints  # the stock behind each of the notebook's
+    cast: Ints  # the adversary's entities: the bad stocks, and those that one could be tipped into
+    news: Ints  # flows that have been shown, and are yet to be written down
     queue: Ints  # scratch
 
 
@@ -134,7 +145,8 @@ CASE = record_type(
     upstream=float32,  # the chance that the source lies upstream of the notice
     concealments=int16,  # the most that an adversary may have made
     exposed=(uint8, TACTICS),
-    ordered=int16,  # how many stocks `order` lists
+    suspects=int16,
+    passes=int16,
     scale=float32,  # the quantity of the noticed lot
     bad=float32,  # the contaminated quantity that is expected of the known stock
 )
@@ -146,10 +158,10 @@ KNOWN_SITE = record_type(
     hint=float32,  # the same, from neighbours that are only marked
     scratch=int32,
 )
-KNOWN_ROUTE = record_type(sender=int16, receiver=int16)
+KNOWN_ROUTE = record_type(sender=uint16, receiver=uint16)
 KNOWN_STOCK = record_type(
     lot=int32,
-    site=int16,
+    site=uint16,
     made_here=bool_,
     received=int32,
     marks=(uint8, TACTICS),
@@ -163,18 +175,35 @@ KNOWN_STOCK = record_type(
     unlocated=int32,  # neither counted here nor seen to leave
     inputs=int16,  # known flows that it came from
     twin=int16,  # if it has none: a stock of the same lot that it must have come from
+    first_twin=int16,  # the stocks whose twin it is
+    next_twin=int16,
     first_in=int16,
+    first_out=int16,
     origin=float32,  # the chance that the contamination began here
     suspicion=float32,  # the chance that any of it is contaminated
     share=float32,  # the expected contaminated share
     variance=float32,  # of that share, over the possible sources: what a test would settle
     likely=float32,  # the contaminated share under the likeliest source
     doubtful=bool_,  # `likely` rests on a marked record that nobody has checked
-    order=int16,  # scratch, like the rest
-    flag=bool_,
+    candidate=bool_,  # it may be the source
+    suspect=bool_,  # a candidate, or a bad test, reaches it
+    behind=bool_,  # scratch, like the rest
+    waits=int16,
     unmixed=float32,
+    expected=float32,  # under one source, by the flows alone
+    supposed=float32,  # the same, unless a test says otherwise
+    sure=bool_,
 )
-KNOWN_FLOW = record_type(source=int16, target=int16, way=int8, paper=int8, quantity=int32, next_in=int16)
+KNOWN_FLOW = record_type(
+    source=uint16, target=uint16, way=int8, paper=int8, quantity=int32, next_in=int16, next_out=int16
+)
+PASS = record_type(
+    giver=uint16,
+    taker=uint16,
+    part=float32,  # of the taker that the giver makes up
+    tipped=bool_,
+    twins=bool_,
+)
 
 
 class Notebook(NamedTuple):
@@ -185,15 +214,18 @@ class Notebook(NamedTuple):
     routes: Records  # sorted by sender
     stocks: Records
     flows: Records
+    suspects: Ints  # deduced: the suspect stocks
+    passes: Records  # deduced: how contamination can pass among them, in the order in which it does
+    queue: Ints  # scratch
 
 
 @pasted
 def world_of(truth: Truth, b: int) -> Truth:
-    plot, sites, routes, stocks, flows, entries, queue = truth
-    return Truth(plot[b], sites[b], routes[b], stocks[b], flows[b], entries[b], queue[b])
+    plot, sites, routes, stocks, flows, entries, cast, news, queue = truth
+    return Truth(plot[b], sites[b], routes[b], stocks[b], flows[b], entries[b], cast[b], news[b], queue[b])
 
 
 @pasted
 def book_of(notebook: Notebook, b: int) -> Notebook:
-    case, sites, routes, stocks, flows = notebook
-    return Notebook(case[b], sites[b], routes[b], stocks[b], flows[b])
+    case, sites, routes, stocks, flows, suspects, passes, queue = notebook
+    return Notebook(case[b], sites[b], routes[b], stocks[b], flows[b], suspects[b], passes[b], queue[b])

@@ -3,8 +3,10 @@
 from enum import IntEnum
 from math import sqrt
 
+from numpy import float32
+
 from rt_core.arrays import Floats, Record
-from rt_core.games.recall.deduce import at_risk, is_open, share_if_bad, shortfall
+from rt_core.games.recall.risks import at_risk, is_open, share_if_bad, shortfall
 from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
 from rt_core.kernels import inner, kernel
 from rt_core.layout import Argument, Field, Form, Layout, Verb, names
@@ -77,7 +79,7 @@ class Link(IntEnum):
     FLOW = 2
 
 
-QUANTITIES, SUMMED = Feature.HINT + 1, Feature.SHORTFALL + 1
+SUMMED = Feature.SHORTFALL + 1
 CHANCES = (Feature.SUSPICION, Feature.ORIGIN, *tuple(Feature)[Feature.FROM_NOWHERE :])
 QUARANTINE, NOTIFY, SOURCE, TACTIC = range(4)
 
@@ -110,24 +112,28 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
     for i in range(len(movers.rows)):
         book = book_of(notebook, movers.rows[i])
         sites, features, summary = len(book.sites), seen.features[i], seen.summary[i]
+        unit, legal, eligible = float32(1 / book.case.bad), seen.legal[i], seen.eligible[i]
         seen.entities[i] = sites + book.case.stocks
         for entry in range(book.case.stocks):
             stock, entity = book.stocks[entry], sites + entry
-            _describe_stock(book, stock, features[entity])
-            if stock.suspicion + stock.origin + stock.doubtful > 0:
-                _describe_suspect(stock, features[entity])
-                _add_to_site(features[entity], features[stock.site], summary)
-                _compress(features[entity], QUANTITIES, book.case.bad)
-            seen.legal[i, Inquiry.TRACE, entity] = not stock.traced
-            seen.legal[i, Inquiry.TEST, entity] = stock.tested == NONE
-            seen.eligible[i, QUARANTINE, entity] = stock.held > 0
+            _describe_stock(book, stock, unit, features[entity])
+            legal[Inquiry.TRACE, entity], legal[Inquiry.TEST, entity] = not stock.traced, stock.tested == NONE
+            eligible[QUARANTINE, entity] = stock.held > 0
             add_link(seen, i, stock.site, entity, Link.HOLDS)
+        for entry in book.suspects[: book.case.suspects]:
+            stock, row = book.stocks[entry], features[sites + entry]
+            _describe_suspect(stock, row)
+            _add_to_site(row, features[stock.site], summary)
+            _compress(row, SUMMED, unit)
+        for entry in book.suspects[: book.case.suspects]:
+            row = features[book.stocks[entry].site]
+            if not row[Feature.SITE]:
+                _compress(row, SUMMED, unit)
+                row[Feature.SITE] = 1
         for entity in range(sites):
-            _describe_site(book.sites[entity], features[entity])
-            if features[entity, Feature.SUSPICION] + book.sites[entity].lead + book.sites[entity].hint > 0:
-                _compress(features[entity], QUANTITIES, book.case.bad)
-            seen.legal[i, Inquiry.INSPECT, entity] = not book.sites[entity].inspected
-            seen.eligible[i, NOTIFY, entity], seen.eligible[i, SOURCE, entity] = True, True
+            _describe_site(book.sites[entity], unit, features[entity])
+            legal[Inquiry.INSPECT, entity] = not book.sites[entity].inspected
+            eligible[NOTIFY, entity], eligible[SOURCE, entity] = True, True
         seen.eligible[i, TACTIC, :TACTICS] = True
         for route in book.routes[: book.case.routes]:
             add_link(seen, i, route.sender, route.receiver, Link.ROUTE)
@@ -138,11 +144,11 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
 
 
 @inner
-def _describe_stock(book: Notebook, stock: Record, row: Floats) -> None:
+def _describe_stock(book: Notebook, stock: Record, unit: float32, row: Floats) -> None:
     row[Feature.SUPPLIER + book.sites[stock.site].kind] = 1
     row[Feature.INSPECTED] = stock.counted != NONE
-    row[Feature.SIZE] = _squash(stock.total / book.case.bad)
-    row[Feature.KEPT] = min(stock.held / max(stock.total, 1), 1)
+    row[Feature.SIZE] = _squash(float32(stock.total) * unit)
+    row[Feature.KEPT] = min(float32(stock.held) / float32(max(stock.total, 1)), float32(1))
     row[Feature.TRACED] = stock.traced
     row[Feature.TESTED] = stock.tested != NONE
     row[Feature.MADE_HERE] = stock.made_here
@@ -154,13 +160,13 @@ def _describe_suspect(stock: Record, row: Floats) -> None:
     row[Feature.HELD] = stock.share * stock.held
     for tactic in range(1, TACTICS):
         row[Feature.HELD + tactic] = at_risk(stock, tactic)
-    row[Feature.UNTRACED] = 0 if stock.traced else stock.share * stock.unlocated
+    row[Feature.UNTRACED] = stock.share * stock.unlocated * (not stock.traced)
     row[Feature.SHORTFALL] = shortfall(stock)
     row[Feature.SUSPICION] = stock.suspicion
     row[Feature.ORIGIN] = stock.origin
     row[Feature.SHARE] = share_if_bad(stock) * (stock.suspicion > 0.02)
     row[Feature.UNSETTLED] = 3 * sqrt(stock.variance)
-    row[Feature.LOOSE_END] = stock.suspicion * (stock.inputs == 0 and not stock.traced)
+    row[Feature.LOOSE_END] = stock.suspicion * ((stock.inputs == 0) & (not stock.traced))
     row[Feature.FROM_NOWHERE] = stock.suspicion * (stock.inputs == 0)
     row[Feature.DOUBT] = stock.doubtful
     row[Feature.MAY_HAVE_SPOILED] = stock.suspicion * is_open(stock, Tactic.MIX)
@@ -178,8 +184,9 @@ def _add_to_site(stock: Floats, site: Floats, summary: Floats) -> None:
 
 
 @inner
-def _describe_site(site: Record, row: Floats) -> None:
+def _describe_site(site: Record, unit: float32, row: Floats) -> None:
     row[Feature.LEAD], row[Feature.HINT] = site.lead, site.hint
+    _compress(row[Feature.LEAD :], 2, unit)
     row[Feature.SUPPLIER + site.kind] = 1
     row[Feature.SITE] = 1
     row[Feature.INSPECTED] = site.inspected
@@ -187,22 +194,22 @@ def _describe_site(site: Record, row: Floats) -> None:
 
 @inner
 def _summarise(case: Record, left: int, summary: Floats) -> None:
-    _compress(summary, SUMMED, case.bad)
+    _compress(summary, SUMMED, float32(1 / case.bad))
     summary[Summary.NOTICED_LOT] = _squash(case.scale / case.bad)
     for tactic in range(1, TACTICS):
         summary[Summary.SHORTFALL + tactic] = sqrt(case.exposed[tactic])
     summary[Summary.STILL_CONCEALED] = sqrt(max(case.concealments - int(case.exposed.sum()), 0) / 3)
-    summary[Summary.BUDGET_LEFT] = _squash(left / 8)
+    summary[Summary.BUDGET_LEFT] = _squash(float32(left / 8))
     summary[Summary.LAST_INQUIRY], summary[Summary.NO_BUDGET] = left == 1, left == 0
 
 
 @inner
-def _compress(row: Floats, columns: int, scale: float) -> None:
+def _compress(row: Floats, columns: int, unit: float32) -> None:
     for column in range(columns):
-        row[column] = 2 * _squash(row[column] / scale)
+        row[column] = float32(2) * _squash(row[column] * unit)
 
 
 @inner
-def _squash(ratio: float) -> float:
+def _squash(ratio: float32) -> float32:
     """Spread small values out, and keep large ones within what training has seen."""
-    return min(sqrt(ratio), 1.5)
+    return min(float32(sqrt(ratio)), float32(1.5))

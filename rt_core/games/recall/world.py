@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rt_core.arrays import Ints, Seeds
 from rt_core.dice import below, between, uniform
 from rt_core.games.recall import goods
+from rt_core.games.recall.conceal import list_cast
 from rt_core.games.recall.network import generate_network, hide_routes
 from rt_core.games.recall.state import NONE, TEST_COST, Kind, Paper, Tactic, Truth, Way, world_of
 from rt_core.kernels import inner, kernel
@@ -53,6 +54,7 @@ def deal_worlds(truth: Truth, recipe: Recipe, seeds: Seeds) -> None:
             if world.plot.slack >= recipe.concealments:
                 break
         _leave_innocent_marks(world, recipe, dice)
+        list_cast(world)
 
 
 @inner
@@ -137,7 +139,7 @@ def _produce(world: Truth, first: int, raw: int, dice: Seeds) -> int:
     site = world.stocks[first].site
     other = world.sites[site].first_stock
     second = NONE
-    while other != NONE:
+    while other >= 0:
         if first < other < raw and _awaits_production(world, other):
             second = other
         other = world.stocks[other].next_here
@@ -176,7 +178,7 @@ def _handle(world: Truth, recipe: Recipe, room: int, dice: Seeds) -> None:
             goods.relabel(world, index, Paper.KEPT)
         elif roll > 1 - recipe.mixing and goods.can_give(stock):
             other = world.sites[stock.site].first_stock
-            while other != NONE and not goods.can_take(world.stocks[other], stock):
+            while other >= 0 and (other == index or not goods.can_take(world.stocks[other])):
                 other = world.stocks[other].next_here
             if other != NONE:
                 goods.mix(world, index, other, Paper.KEPT)

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rt_core import Episodes, Side, make_game
-from rt_core.games.recall.deduce import LAB_TOLERANCE
 from rt_core.games.recall.levels import LEVELS, RecallSettings
+from rt_core.games.recall.sources import LAB_TOLERANCE
 from rt_core.games.recall.state import Kind, Paper, Tactic, Way
 from tests.playing import Witness, concealed, seeds, sides
 

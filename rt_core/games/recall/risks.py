@@ -1,0 +1,34 @@
+"""What one known stock's marks and books leave open."""
+
+from rt_core.arrays import Record
+from rt_core.games.recall.state import NONE, Tactic
+from rt_core.kernels import inner
+
+
+@inner
+def is_open(stock: Record, tactic: int) -> bool:
+    """Whether a stock bears the tactic's mark, its books fit the tactic, and nobody has checked them."""
+    fits = (stock.held > 0) & ((tactic != Tactic.RELABEL) | (stock.sent == 0))
+    fits = stock.spoils > 0 if tactic == Tactic.DECOY else fits
+    return bool(fits & (stock.marks[tactic] > 0) & (stock.counted == NONE))
+
+
+@inner
+def at_risk(stock: Record, tactic: int) -> float:
+    """The contaminated quantity that is not where the books say, if an open mark is real."""
+    quantity: float = stock.suspicion * stock.spoils if tactic == Tactic.DECOY else stock.share * stock.held
+    return quantity * is_open(stock, tactic)
+
+
+@inner
+def share_if_bad(stock: Record) -> float:
+    """The best guess at a stock's contaminated share, given that it has one."""
+    share: float = stock.likely if (stock.likely > 0) | (stock.suspicion == 0) else stock.share / stock.suspicion
+    return share
+
+
+@inner
+def shortfall(stock: Record) -> float:
+    """The contaminated quantity that is known to have left without a record."""
+    quantity: float = stock.share * stock.unlocated
+    return quantity * (stock.traced & (stock.counted != NONE))
