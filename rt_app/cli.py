@@ -118,6 +118,48 @@ def play(
     play.play(config, player, against, episodes, seed).show(json)
 
 
+@app.command()
+def compare(
+    players: Annotated[
+        list[str] | None, typer.Argument(metavar="PLAYER...", help="Investigators. RUN:* is each of a run's snapshots.")
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="PLAYER", help="The adversary: random by default, or fresh to train one each.")
+    ] = None,
+    game: Game = None,
+    level: Level = None,
+    episodes: Annotated[int | None, typer.Option(min=1, max=100_000, help="By default 2000.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**32, help="Names the shared worlds. By default 0.")] = None,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=A,B", help="Play at each value of a game key. May be repeated.")
+    ] = None,
+    board: Annotated[str | None, typer.Option(metavar="NAME", help="Add to a leaderboard, and show all of it.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the rows as CSV.")] = None,
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Rank investigators on shared worlds, with paired intervals."""
+    from rt_app import compare
+
+    terms = compare.Terms(against, game, level, episodes, seed, sweep or [], overrides or [])
+    compare.compare(players or [], terms, board, csv).show(json)
+
+
+@app.command()
+def check(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="An installed game.")],
+    level: Annotated[str, typer.Option()] = "hard",
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Check that a game is fair: no leak, no shortcut, and no impossible world. Exits with 1 if it is not."""
+    from rt_app import check, setting
+
+    result = check.check(setting.choose([], game, level, overrides or [], ("game.",)))
+    result.show(json)
+    raise typer.Exit(0 if result.data["ok"] else 1)
+
+
 def main() -> None:
     try:
         app(prog_name="rt")

@@ -1,13 +1,14 @@
 """`rt league`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from rich.table import Table
 
 from rt_app.output import Result
+from rt_core import Side
+from rt_league.roles import Role
 from rt_league.run import Run
-from rt_league.standings import Member, Standings
+from rt_league.standings import Standings
 
 WIDEST = 9
 """Adversaries that fit across a terminal."""
@@ -17,19 +18,27 @@ def describe(folder: Path) -> Result:
     run = Run.open(folder)
     standings = run.standings()
     heading = f"{folder}: round {standings.round} of {run.config.league.rounds}, {standings.steps:,} steps"
+    data = standings.model_dump(exclude={"restarts", "curriculum"})
     if standings.value is None:
-        return Result(standings.model_dump(), [heading, "No round has finished, so there is no table yet."])
-    text = [
-        heading,
-        f"Investigators' champion: {_mixture(standings.investigators)}",
-        f"Adversaries' champion:   {_mixture(standings.adversaries)}",
-        f"Value: {standings.value:.3f}",
-    ]
-    return Result(standings.model_dump(), [*text, _table(standings)])
+        return Result(data, [heading, "No round has finished, so there is no table yet."])
+    populations = [part for side in Side for part in ("", _population(standings, side))]
+    return Result(
+        data, [heading, *populations, f"\nThe payoff table has the value {standings.value:.3f}", _table(standings)]
+    )
 
 
-def _mixture(members: Sequence[Member]) -> str:
-    return ", ".join(f"{member.id} {member.weight:.0%}" for member in members if member.weight)
+def _population(standings: Standings, side: Side) -> Table:
+    """Best first, by Nash average."""
+    retired = len(standings.retired[side])
+    table = Table(side.capitalize(), "Role", box=None, caption=f"and {retired} retired" if retired else None)
+    table.caption_justify = "left"
+    for heading in ("Champion", "Nash average", "Elo"):
+        table.add_column(heading, justify="right")
+    for member in sorted(standings.members(side), key=lambda m: (-round(m.nash_average or 0, 6), -m.weight)):
+        role = f"guest, {member.origin}" if member.role is Role.GUEST else member.role.replace("_", " ")
+        weight = f"{member.weight:.0%}" if member.weight else ""
+        table.add_row(member.id, role, weight, f"{member.nash_average:.3f}", f"{member.elo:.0f}")
+    return table
 
 
 def _table(standings: Standings) -> Table:

@@ -23,10 +23,14 @@ def evaluate(config: Config, player: str, against: str, episodes: int, seed: int
 def exploit(config: Config, player: str, seed: int, address: str | None) -> Result:
     game = config.game.build()
     investigator = load_player(player, game)
-    from rt_league.arena import open_arena  # Ray takes seconds to import, and `rt eval` does without it
+    # Ray takes seconds to import, and `rt eval` does without it.
+    from rt_league.arena import open_arena
+    from rt_league.exploitation import exploit_exactly
 
-    with open_arena(game, config.rollout.actors, address) as arena:
-        result = attack(arena, investigator, config.exploit, seed)
+    if exact := exploit_exactly(game, investigator, config.exploit, seed):
+        return _result(config, f"{player} against its exact best response", exact)
+    with open_arena(config.rollout.actors, address) as arena:
+        result = attack(arena, game, investigator, config.exploit, seed)
     return _result(config, f"{player} against a fresh adversary", result)
 
 
@@ -35,11 +39,15 @@ def score(game: Game[Any, Any, Any], investigator: Player, adversary: Player, ep
         return evaluation.evaluate(game, investigator, adversary, episodes, seed, lambda done: report(done, ""))
 
 
-def attack(arena: "Arena", investigator: Player, config: ExploitConfig, seed: int) -> Evaluation:
-    from rt_league.exploit import exploit
+def attack(
+    arena: "Arena", game: Game[Any, Any, Any], investigator: Player, config: ExploitConfig, seed: int
+) -> Evaluation:
+    from rt_league.exploitation import exploit_by_learning
 
     with progress("Training a fresh adversary", config.updates) as report:
-        return exploit(arena, investigator, config, seed, lambda done, left: report(done, f"score {left:.3f}"))
+        return exploit_by_learning(
+            arena, game, investigator, config, seed, lambda done, left: report(done, f"score {left:.3f}")
+        )
 
 
 def _result(config: Config, title: str, result: Evaluation) -> Result:

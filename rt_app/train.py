@@ -13,6 +13,7 @@ from typing import Any
 from rt_app.output import Result, notes, progress
 from rt_core import Side, load_player
 from rt_league.config import load_config, parse_overrides
+from rt_league.founding import found
 from rt_league.run import Run
 from rt_league.standings import Standings
 from rt_league.tracking import tracker, tracking_uri
@@ -23,7 +24,7 @@ def start(
 ) -> Result:
     config = load_config(source, parse_overrides(overrides) | ({} if seed is None else {"seed": seed}))
     free = (folder for n in count(1) if not (folder := Path("runs", f"{Path(source).stem}-{n}")).exists())
-    return _drive(Run.create(out or next(free), config), {}, address, exploit)
+    return _drive(found(out or next(free), config), {}, address, exploit)
 
 
 def resume(folder: Path, overrides: Sequence[str], address: str | None, exploit: bool) -> Result:
@@ -33,35 +34,37 @@ def resume(folder: Path, overrides: Sequence[str], address: str | None, exploit:
 def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit: bool) -> Result:
     began = perf_counter()
     with saved.driving(changes) as run, tracker(run) as wake_tracker:
-        config, game = run.config, run.config.game.build()
+        config, game = run.config, run.game
         notes.print(f"Training on {game.name} at {config.game.level}, in {run.folder}. Starting up...")
         # These take seconds to import. By now the run exists, so a kill leaves something to resume.
         from rt_app.measure import attack, score
         from rt_league.arena import open_arena
-        from rt_league.champion import load_champion
-        from rt_league.training import train
+        from rt_league.exploitation import exploit_exactly
+        from rt_league.members import load_champion
+        from rt_league.training import play_rounds
 
         def on_round(standings: Standings) -> None:
             wake_tracker()
             notes.print(
                 f"Round {standings.round}/{config.league.rounds}: value {standings.value:.3f}, "
-                f"{standings.payoff[-1][0]:.3f} against random, {standings.steps:,} steps, {standings.seconds:.0f} s"
+                f"{standings.against_random():.3f} against random, {standings.steps:,} steps, {standings.seconds:.0f} s"
             )
 
-        with open_arena(game, config.rollout.actors, address) as arena:
+        with open_arena(config.rollout.actors, address) as arena:
             total, done = (rounds * config.league.updates for rounds in (config.league.rounds, run.standings().round))
             with progress("Training", total, done, announce=False) as report:
-                standings = train(
+                standings = play_rounds(
                     run,
                     arena,
                     lambda update, seen: report(update, f"score {seen['investigator/reward']:.3f}"),
                     on_round,
                 )
-            champion = load_champion(run, game, Side.INVESTIGATOR)
+            champion = load_champion(run)
             plain = score(
                 game, champion, load_player("random", game, Side.ADVERSARY), config.exploit.episodes, config.seed
             )
-            attacked = attack(arena, champion, config.exploit, config.seed) if exploit else None
+            terms = (game, champion, config.exploit, config.seed)
+            attacked = (exploit_exactly(*terms) or attack(arena, *terms)) if exploit else None
 
     seconds = perf_counter() - began
     data = {

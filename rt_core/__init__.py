@@ -1,9 +1,10 @@
 """What is played: the game contract, the batched episode loop and the tool-call protocol."""
 
 from rt_core.dialogue import Message, TextPlayer
+from rt_core.dice import draw, uniforms
 from rt_core.episodes import Episodes, IllegalActionError, Outcome, play
 from rt_core.errors import InputError
-from rt_core.game import Game, Scorecard, Settings, State
+from rt_core.game import Game, Response, Scorecard, Settings, State
 from rt_core.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
 from rt_core.players import Mixture
 from rt_core.registry import load_player, make_game
@@ -11,7 +12,7 @@ from rt_core.seeds import Purpose, world_seeds
 from rt_core.text import Text
 from rt_core.tools import CallError, Effect, Tool
 from rt_core.transcript import Transcript, transcribe
-from rt_core.turn import Player, Turn, Verdict
+from rt_core.turn import Player, Turn, Verdict, stops
 from rt_core.view import Movers, Observation, View
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "Outcome",
     "Player",
     "Purpose",
+    "Response",
     "Scorecard",
     "Seat",
     "Settings",
@@ -46,9 +48,12 @@ __all__ = [
     "Verb",
     "Verdict",
     "View",
+    "draw",
     "load_player",
     "make_game",
     "play",
+    "stops",
     "transcribe",
+    "uniforms",
     "world_seeds",
 ]

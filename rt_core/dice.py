@@ -60,7 +60,7 @@ def draw(weights: Floats | Bools, rolls: Floats) -> Ints:
 
 
 @kernel
-def _draw(weights: Floats, rolls: Floats, picked: Ints) -> None:
+def _draw(weights: Floats | Bools, rolls: Floats, picked: Ints) -> None:
     for i in range(len(rolls)):
         total = 0.0
         for weight in weights[i]:

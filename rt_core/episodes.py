@@ -12,7 +12,7 @@ from rt_core.game import Game, Scorecard
 from rt_core.layout import STOP, Side
 from rt_core.ledger import charge, mask_by_cost, open_ledger
 from rt_core.turn import Fields, Player, Turn, Verdict
-from rt_core.view import Movers, Observation, erase
+from rt_core.view import Movers, Observation, View, erase
 
 OVER = 2**31
 """Stands for the seat to move, in an episode that only awaits its verdict."""
@@ -135,10 +135,21 @@ class Episodes:
 
         erase(buffer, self._written[side])
         self._written[side] = len(rows)
-        view.observe(known, movers, buffer)
-        mask_by_cost(ledger.costs[seat], movers.left, buffer.legal)
-        seen = buffer.window(len(rows), max(buffer.entities.max(), view.layout.choices), buffer.link_counts.max())
+        seen = _observe(view, known, movers, ledger.costs[seat], buffer)
         return Turn(side, view, known, movers, seen, ledger.moves[:, seat][rows], self._luck[side][rows])
+
+
+def look(side: Side, view: View[Any], known: Any, movers: Movers) -> Turn[Any]:
+    """A turn outside any episode: on a notebook of facts alone, say. Its luck is the row's number."""
+    costs = np.array([verb.cost for verb in view.layout.verbs])
+    seen = _observe(view, known, movers, costs, view.blank(len(movers.rows)))
+    return Turn(side, view, known, movers, seen, movers.budget - movers.left, movers.rows.astype(np.uint64))
+
+
+def _observe(view: View[Any], known: Any, movers: Movers, costs: Ints, blank: Observation) -> Observation:
+    view.observe(known, movers, blank)
+    mask_by_cost(costs, movers.left, blank.legal)
+    return blank.window(len(movers.rows), max(blank.entities.max(), view.layout.choices), blank.link_counts.max())
 
 
 def play(

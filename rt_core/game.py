@@ -43,6 +43,13 @@ class Scorecard:
     """The dense rewards that the verdict earns: [rows, dense_terms]."""
 
 
+class Response(NamedTuple):
+    """A best response to an investigator, and the exact score that it leaves."""
+
+    adversary: Player
+    score: float
+
+
 class Game(ABC, Generic[S, T, N]):
     """One game with fixed settings. It holds no episode, so one instance serves any number of batches."""
 
@@ -52,6 +59,8 @@ class Game(ABC, Generic[S, T, N]):
     settings_type: ClassVar[type[Settings]]
     levels: ClassVar[Mapping[str, Mapping[str, Any]]]
     """Each level's settings, where they differ from the defaults. `hard` and `unseen` are required."""
+    ladder: ClassVar[tuple[str, ...]] = ()
+    """The levels that a curriculum may train on, easiest first."""
     dense_terms: ClassVar[tuple[str, ...]] = ()
     headline: ClassVar[tuple[str, ...]] = ()
     """The two metrics that best show progress, for figures."""
@@ -110,3 +119,7 @@ class Game(ABC, Generic[S, T, N]):
     @abstractmethod
     def reveal(self, state: State[T, N], row: int) -> str:
         """The truth in words, for after the verdict."""
+
+    def best_response(self, investigator: Player) -> Response | None:
+        """Most games cannot compute one, and an adversary is trained instead."""
+        return None

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.dice import branch, draw, uniforms
 from rt_core.game import Game
 from rt_core.layout import MAX_ARGUMENTS, STOP, Side
@@ -15,14 +15,18 @@ from rt_core.turn import Player, Turn, Verdict, stops
 def random_actions(turn: Turn[Any], dice: Seeds, may_stop: bool) -> Ints:
     """A legal verb and then its arguments, all uniformly."""
     rolls, legal = uniforms(dice, 1 + MAX_ARGUMENTS), turn.observation.legal
-    verbs = np.asarray(legal.any(axis=2))
-    verbs[:, STOP] = may_stop | ~verbs[:, STOP + 1 :].any(axis=1)
     actions = stops(len(turn))
-    actions[:, 0] = draw(verbs, rolls[:, 0])
+    actions[:, 0] = draw(_open_verbs(legal, may_stop), rolls[:, 0])
     actions[:, 1] = draw(legal[np.arange(len(turn)), actions[:, 0]], rolls[:, 1])
     for position in range(1, turn.view.layout.arity):
         actions[:, 1 + position] = draw(turn.options(actions, position), rolls[:, 1 + position])
     return actions
+
+
+def _open_verbs(legal: Bools, may_stop: bool) -> Bools:
+    verbs = np.asarray(legal.any(axis=2))
+    verbs[:, STOP] = may_stop | ~verbs[:, STOP + 1 :].any(axis=1)
+    return verbs
 
 
 class Blind(Player):
@@ -34,6 +38,11 @@ class Blind(Player):
     def act(self, turn: Turn[Any]) -> Ints:
         return stops(len(turn))
 
+    def chances(self, turn: Turn[Any]) -> Floats:
+        chances = np.zeros(turn.observation.legal.shape)
+        chances[:, STOP, 0] = 1
+        return chances
+
     def decide(self, turn: Turn[Any]) -> Verdict:
         return self._expert.decide(turn)
 
@@ -43,6 +52,13 @@ class Random(Blind):
 
     def act(self, turn: Turn[Any]) -> Ints:
         return random_actions(turn, turn.dice(), may_stop=False)
+
+    def chances(self, turn: Turn[Any]) -> Floats:
+        legal = turn.observation.legal
+        verbs = _open_verbs(legal, may_stop=False)
+        shares = verbs / verbs.sum(axis=1, keepdims=True) / np.maximum(legal.sum(axis=2), 1)
+        chances: Floats = legal * shares[..., None]
+        return chances
 
 
 class Trembling(Player):
@@ -79,6 +95,8 @@ class Mixture(Player):
         return actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
+        if not turn.view.layout.fields:
+            return Verdict({})
         fields, belief = turn.view.blank_fields(len(turn)), turn.view.blank_fields(len(turn))
         for member, index, share in self._split(turn):
             verdict = member.decide(share)

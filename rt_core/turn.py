@@ -106,3 +106,7 @@ class Player(Protocol):
     def decide(self, turn: Turn[Any]) -> Verdict:
         """The verdict for each episode, once the inquiry is over. Only investigators are asked."""
         raise TypeError(f"{type(self).__name__} gives no verdict, so it cannot investigate")
+
+    def chances(self, turn: Turn[Any]) -> Floats | None:
+        """How likely it is to play each verb with each first argument, [rows, verbs, slots], if it can say."""
+        return None

@@ -64,13 +64,13 @@ def add_link(seen: Observation, i: int, sender: int, receiver: int, kind: int) -
 def erase(seen: Observation, rows: int) -> None:
     """Zero what was written in the first rows. Most features and links are padding, and are zero already."""
     for padded, counts in ((seen.features, seen.entities), (seen.links, seen.link_counts)):
-        _zero_fronts(padded.reshape(len(padded), -1), counts[:rows], padded.shape[2])
+        _zero_fronts(padded.reshape(len(padded), padded[0].size), counts[:rows], padded.shape[2])
     for array in (seen.entities, seen.link_counts, seen.summary, seen.legal, seen.eligible):
         array[:rows].fill(0)
 
 
 @kernel
-def _zero_fronts(rows: Floats, counts: Ints, size: int) -> None:
+def _zero_fronts(rows: Floats | Ints, counts: Ints, size: int) -> None:
     for i in range(len(counts)):
         for j in range(counts[i] * size):
             rows[i, j] = 0

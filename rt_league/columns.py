@@ -1,24 +1,21 @@
-"""What a learner learns from: one row for each step."""
+"""What a learner learns from: one row for each step, shuffled and packed into minibatches by whoever played."""
 
-from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rt_league.packing import Packed
+
 A = TypeVar("A")
+Array: TypeAlias = NDArray[Any]
 
 
 class Columns(NamedTuple, Generic[A]):
-    """Arrays on their way to the learner, and tensors within it. The first seven are a `Seen`."""
+    """Arrays on their way to the learner, and tensors within it."""
 
-    features: A
-    entities: A
-    links: A
-    link_counts: A
-    summary: A
-    legal: A
-    eligible: A
+    opening: A  # the position of the verb and first argument in the legal list
     actions: A
     options: A  # [rows, later arguments, slots]
     acted: A  # false in an episode's last row, which only teaches the belief
@@ -26,17 +23,34 @@ class Columns(NamedTuple, Generic[A]):
     standing: A  # what the belief would score
     advantages: A
     value_targets: A
-    answer: A  # [rows, fields, slots]
+    answer: A  # [rows, fields, most], as the eligible lists
 
 
-def join(parts: Sequence[Columns[NDArray[Any]]], order: NDArray[Any] | None = None) -> Columns[NDArray[Any]]:
-    """All the rows, padded with zeros to the widest part. Row `i` goes to place `order[i]`, if given."""
-    edges = np.cumsum([0, *(len(part.acted) for part in parts)])
-    joined = []
-    for arrays in zip(*parts, strict=True):
-        whole = np.zeros((edges[-1], *np.max([array.shape for array in arrays], axis=0)[1:]), arrays[0].dtype)
-        for array, start, end in zip(arrays, edges, edges[1:], strict=False):
-            rows = slice(start, end) if order is None else order[start:end]
-            whole[(rows, *map(slice, array.shape[1:]))] = array
-        joined.append(whole)
-    return Columns._make(joined)
+class Minibatch(NamedTuple, Generic[A]):
+    graph: Packed[A]
+    steps: Columns[A]
+
+
+NAMES = (*Packed._fields, *Columns._fields)
+
+
+def concatenate(arrays: Sequence[Array]) -> Array:
+    """Join along the first axis, padding the others with zeros."""
+    edges = np.cumsum([0, *map(len, arrays)])
+    whole = np.zeros((edges[-1], *map(max, *(array.shape[1:] for array in (arrays[0], *arrays)))), arrays[0].dtype)
+    for array, start, end in zip(arrays, edges, edges[1:], strict=False):
+        whole[(slice(start, end), *map(slice, array.shape[1:]))] = array
+    return whole
+
+
+def stack(minibatches: Sequence[Minibatch[Array]]) -> dict[str, Array]:
+    """RLlib cuts a batch by rows, and a packed graph has none. So each of its rows holds a whole minibatch."""
+    parts = [(*graph, *steps) for graph, steps in minibatches]
+    stacked = {name: concatenate([part[i][None] for part in parts]) for i, name in enumerate(NAMES)}
+    return stacked | {"lengths": np.array([list(map(len, part)) for part in parts])}
+
+
+def unstack(row: Mapping[str, Any]) -> Minibatch[Any]:
+    """The minibatch in a batch of one row."""
+    parts = [row[name][0, :length] for name, length in zip(NAMES, row["lengths"][0].tolist(), strict=True)]
+    return Minibatch(Packed._make(parts[: len(Packed._fields)]), Columns._make(parts[len(Packed._fields) :]))

@@ -1,7 +1,7 @@
 """Every setting of a run: typed defaults, then a TOML file or preset, then `KEY=VALUE` overrides."""
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -48,18 +48,56 @@ class GameConfig(Section):
 
 
 class LeagueConfig(Section):
-    scheme: Literal["league", "selfplay", "fixed"] = "league"
-    """Who the learners play: the latest and past opponents, the latest only, or a random adversary."""
+    scheme: Literal["league", "psro", "selfplay", "fixed"] = "league"
+    """Who the learners play: a whole league, the other champion, the latest opponent, or a random adversary."""
     rounds: int = Field(8, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
     updates: int = Field(30, ge=1, le=100_000)
     """Updates of each learner in a round."""
     latest: float = Field(0.5, ge=0, le=1)
     """Under `league`, the share of episodes against the latest opponent."""
-    tremble: float = Field(0.25, ge=0, le=1)
+    tremble: float = Field(0.2, ge=0, le=1)
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
-    table_episodes: int = Field(640, ge=1, le=100_000)
-    """Episodes behind each cell of the payoff table."""
+    patience: int = Field(3, ge=1, le=100_000)
+    """The rounds after which an exploiter is frozen even if it has found nothing."""
+    reset: Literal["fresh", "first", "latest"] = "first"
+    """Where exploiters and responses begin again: fresh weights, or their side's first or latest snapshot."""
+    active: int = Field(8, ge=2, le=64)
+    """The most members of a side in the payoff table."""
+    retrials: int = Field(1, ge=0, le=64)
+    """Retired members of each side that are tried for a return, each round."""
+    table_episodes: int = Field(256, ge=1, le=16_384)
+    """Episodes behind a new cell of the payoff table, and in each extra batch."""
+    table_extra: int = Field(8, ge=0, le=4096)
+    """Extra batches each round, for the cells that are least sure and matter most."""
+    investigators: list[str] = []
+    """Fixed members: scripts, `RUN:ID`, or `RUN` for the members of its champion."""
+    adversaries: list[str] = []
+    """The same. `random` is always one."""
+
+    def within(self, folder: Path) -> "LeagueConfig":
+        """With other runs taken from a folder."""
+
+        def locate(name: str) -> str:
+            path = (folder / Path(name).expanduser()).absolute()
+            is_run = any(Path(each, "run.json").is_file() for each in (path, str(path).rpartition(":")[0]))
+            return str(path) if is_run else name
+
+        sides = ("investigators", "adversaries")
+        return self.model_copy(update={side: list(map(locate, getattr(self, side))) for side in sides})
+
+
+class CurriculumConfig(Section):
+    kind: Literal["adaptive", "ladder", "none"] = "none"
+    stages: list[dict[str, Any]] = Field([], max_length=64)
+    """Each is a change to the `game.` keys, easiest first. By default, the game's levels below the run's own."""
+    own_share: float = Field(0.25, ge=0, le=1)
+    """Under `adaptive`, the share of matches that is kept for the run's own game."""
+    episodes: int = Field(128, ge=1, le=16_384)
+    """Under `adaptive`, the episodes that judge each stage each round."""
+    window: int = Field(8, ge=1, le=100_000)
+    """Under `ladder`, the updates whose mean score must pass the threshold."""
+    threshold: float = Field(0.75, ge=0, le=1)
 
 
 class RolloutConfig(Section):
@@ -71,7 +109,7 @@ class RolloutConfig(Section):
 
 class NetworkConfig(Section):
     width: int = Field(32, ge=4, le=1024)
-    layers: int = Field(1, ge=1, le=16)
+    layers: int = Field(1, ge=0, le=16)
     """Rounds of messages along links."""
 
 
@@ -89,11 +127,15 @@ class LearnerConfig(Section):
     """A control: shuffle rewards and belief targets, so that there is nothing to learn."""
 
 
-class SideConfig(Section):
-    """How one side learns. The defaults are the investigator's."""
+class SideConfig(NetworkConfig):
+    """Who learns on one side, and how. The defaults are the investigator's."""
 
+    mains: int = Field(1, ge=1, le=16)
+    main_exploiters: int = Field(0, ge=0, le=16)
+    league_exploiters: int = Field(0, ge=0, le=16)
     batches: int = Field(2, ge=1, le=4096)
-    """Batches behind each update."""
+    """Batches behind each update of a main."""
+    exploiter_batches: int = Field(1, ge=1, le=4096)
     epochs: int = Field(1, ge=1, le=100)
     learning_rate: float = Field(0.006, gt=0, le=1)
     entropy: float = Field(0.08, ge=0, le=10)
@@ -101,16 +143,22 @@ class SideConfig(Section):
     final_entropy: float = Field(0.03, ge=0, le=10)
     discount: float = Field(0.9, ge=0, le=1)
     gae_lambda: float = Field(0.5, ge=0, le=1)
+    averaging: float = Field(0.2, ge=0, le=1)
+    """A main is frozen, and met, as the average of its weights over about this share of its updates."""
+
+    @property
+    def network(self) -> NetworkConfig:
+        return NetworkConfig(width=self.width, layers=self.layers)
 
 
 class AdversaryConfig(SideConfig):
-    """Under `fixed` the investigator plays these batches too, so that every scheme plays equally many episodes."""
-
-    learning_rate: float = Field(0.012, gt=0, le=1)
-    entropy: float = Field(0.1, ge=0, le=10)
-    final_entropy: float = Field(0.05, ge=0, le=10)
+    main_exploiters: int = Field(1, ge=0, le=16)
+    epochs: int = Field(2, ge=1, le=100)
+    learning_rate: float = Field(0.005, gt=0, le=1)
+    entropy: float = Field(0.05, ge=0, le=10)
+    final_entropy: float = Field(0.02, ge=0, le=10)
     discount: float = Field(1.0, ge=0, le=1)
-    gae_lambda: float = Field(1.0, ge=0, le=1)
+    averaging: float = Field(0, ge=0, le=1)
 
 
 class ExploitConfig(Section):
@@ -118,6 +166,8 @@ class ExploitConfig(Section):
     """How long a fresh adversary trains."""
     episodes: int = Field(4000, ge=2, le=1_000_000)
     """Evaluation episodes against it."""
+    exact: bool = True
+    """Compute the best response instead, where the game can."""
 
 
 class TrackingConfig(Section):
@@ -130,8 +180,8 @@ class Config(Section):
     seed: int = Field(0, ge=0, le=2**32)
     game: GameConfig = GameConfig()
     league: LeagueConfig = LeagueConfig()
+    curriculum: CurriculumConfig = CurriculumConfig()
     rollout: RolloutConfig = RolloutConfig()
-    network: NetworkConfig = NetworkConfig()
     learner: LearnerConfig = LearnerConfig()
     investigator: SideConfig = SideConfig()
     adversary: AdversaryConfig = AdversaryConfig()
@@ -185,12 +235,19 @@ def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
     return changes
 
 
+def require_keys(keys: Iterable[str], allowed: tuple[str, ...], refusal: str) -> None:
+    """Refuse a key that is not allowed. An allowed name that ends in a dot stands for its whole section."""
+    for key in keys:
+        if not key.startswith(allowed):
+            raise InputError(f"{key} {refusal} {', '.join(name + '*' * name.endswith('.') for name in allowed)}")
+
+
 def _validate(tree: dict[str, Any], folder: Path) -> Config:
     try:
         config = Config.model_validate(tree)
     except ValidationError as error:
         raise InputError(explain(error, [*Config.model_fields, *Config().flat()])) from None
-    return config.model_copy(update={"game": config.game.within(folder)})
+    return config.model_copy(update={"game": config.game.within(folder), "league": config.league.within(folder)})
 
 
 def _flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -5,32 +5,13 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
-from scipy import stats
 
 from rt_core import Form, Game, InputError, Mixture, Player, Purpose, play, world_seeds
-from rt_core.arrays import Floats
+from rt_league.intervals import Interval
 from rt_league.metrics import Tally
 from rt_league.policy import NetworkPlayer
 
 BATCH = 500
-
-
-class Interval(BaseModel, frozen=True):
-    """A mean score and its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, scores: Floats) -> "Interval":
-        """Student's t over episodes, within 0 and 1. One episode rules nothing out."""
-        mean = float(scores.mean())
-        half = float(stats.t.ppf(0.975, len(scores) - 1) * stats.sem(scores)) if len(scores) > 1 else 1.0
-        return cls(mean=mean, low=max(mean - half, 0.0), high=min(mean + half, 1.0))
-
-    def __str__(self) -> str:
-        return f"{self.mean:.3f} (95%: {self.low:.3f} to {self.high:.3f})"
 
 
 class Evaluation(BaseModel, frozen=True):
@@ -50,15 +31,26 @@ def evaluate(
     on_batch: Callable[[int], None] = lambda played: None,
 ) -> Evaluation:
     """Players that are given the same `seed` meet the same worlds."""
+    tally = play_held_out(game, investigator, adversary, episodes, seed, on_batch)
+    metrics = tally.means() | _thresholds(investigator)
+    return Evaluation(score=Interval.of(tally.scores), metrics=metrics, episodes=episodes, steps=tally.steps)
+
+
+def play_held_out(
+    game: Game[Any, Any, Any],
+    investigator: Player,
+    adversary: Player,
+    episodes: int,
+    seed: int,
+    on_batch: Callable[[int], None] = lambda played: None,
+) -> Tally:
     if episodes < 1:
         raise InputError(f"episodes = {episodes}: there must be at least 1")
     seeds, tallies = world_seeds(Purpose.EVALUATION, episodes, seed), []
     for start in range(0, episodes, BATCH):
         tallies.append(Tally.of(game, play(game, investigator, adversary, seeds[start : start + BATCH])))
         on_batch(min(start + BATCH, episodes))
-    tally = Tally.total(tallies)
-    metrics = tally.means() | _thresholds(investigator)
-    return Evaluation(score=Interval.of(tally.scores), metrics=metrics, episodes=episodes, steps=tally.steps)
+    return Tally.total(tallies)
 
 
 def _thresholds(player: Player) -> dict[str, float]:

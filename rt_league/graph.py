@@ -1,82 +1,67 @@
-"""A batch of observations as one graph, with the padding taken out."""
+"""Moving values around a packed graph: along its links, and between entities and their rows."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rt_core import Observation
+from rt_core.arrays import Floats, Ints
+from rt_core.kernels import kernel
+from rt_league.packing import Packed
 
 Map: TypeAlias = Callable[[Tensor], Tensor]
 
 
-class Seen(NamedTuple):
-    """An `Observation`, as tensors. Features are stored in half precision."""
-
-    features: Tensor
-    entities: Tensor
-    links: Tensor
-    link_counts: Tensor
-    summary: Tensor
-    legal: Tensor
-    eligible: Tensor
-
-    @classmethod
-    def of(cls, observation: Observation) -> "Seen":
-        """A copy. Players round features just as the learner's columns do, so both see one policy."""
-        features, *rest = map(torch.from_numpy, observation)
-        return cls(features.half(), *(tensor.clone() for tensor in rest))
+def exchange(graph: Packed[Tensor], messages: Tensor) -> Tensor:
+    """Send [entities, ports, size] along the links. A port hears the sum, over the root of its degree."""
+    send = _send_on_cpu if messages.is_cpu else _send
+    # Links join ports both ways, so the gradient travels as the messages do.
+    forth, back = (partial(send, graph.ports, graph.damping, transposed) for transposed in (False, True))
+    return _linear_map(messages.flatten(0, 1), forth, back).view(messages.shape)
 
 
-class Graph:
-    """Entities are numbered through the whole batch. Each has a port for either end of each kind of link."""
+def total(graph: Packed[Tensor], values: Tensor) -> Tensor:
+    """Sum [entities, size] within each row."""
+    return _linear_map(values, partial(_total, graph), partial(_spread, graph))
 
-    def __init__(self, seen: Seen, link_kinds: int) -> None:
-        self.rows, self.slots = seen.features.shape[:2]
-        counts = seen.entities.long()
-        self.first = counts.cumsum(0) - counts
-        self.row, self.padded = _unpad(counts, self.slots)
-        self.features = seen.features.flatten(0, 1).index_select(0, self.padded).float()
 
-        self.ports = 2 * link_kinds
-        link_row, present = _unpad(seen.link_counts.long(), seen.links.shape[1])
-        sender, receiver, kind = seen.links.flatten(0, 1).index_select(0, present).int().unbind(1)
-        base = self.first.int().index_select(0, link_row) * self.ports + 2 * kind
-        tail, head = base + sender * self.ports, base + receiver * self.ports + 1
-        listeners, order = torch.cat([tail, head]).sort(stable=True)
-        self._speakers = torch.cat([head, tail]).index_select(0, order)
-        degree = torch.bincount(listeners, minlength=len(self.row) * self.ports)
-        damping, ends = degree.float().rsqrt(), (listeners, self._speakers)
-        self._offsets = (degree.cumsum(0) - degree).int()
-        self._weights = [damping.index_select(0, end) for end in ends]
+def spread(graph: Packed[Tensor], values: Tensor) -> Tensor:
+    """Hand each entity its row of [rows, size]."""
+    return _linear_map(values, partial(_spread, graph), partial(_total, graph))
 
-    def exchange(self, messages: Tensor) -> Tensor:
-        """Send [entities, ports * size] along the links. A port hears the sum, over the root of its degree."""
-        # Links join ports both ways, so the gradient travels as the messages do.
-        send, send_back = (partial(_sum_bags, self._speakers, self._offsets, weights) for weights in self._weights)
-        return _linear_map(messages.view(len(self._offsets), -1), send, send_back).view(messages.shape)
 
-    def total(self, values: Tensor) -> Tensor:
-        """Sum [entities, size] within each row."""
-        return _linear_map(values, self._total, self._spread)
+def _total(graph: Packed[Tensor], values: Tensor) -> Tensor:
+    return functional.embedding_bag(torch.arange(len(values), device=values.device), values, graph.first, mode="sum")
 
-    def spread(self, values: Tensor) -> Tensor:
-        """Hand each entity its row of [rows, size]."""
-        return _linear_map(values, self._spread, self._total)
 
-    def pad(self, values: Tensor) -> Tensor:
-        """[entities, size] to [rows, slots, size]."""
-        padded = values.new_zeros(self.rows * self.slots, values.shape[1]).index_copy(0, self.padded, values)
-        return padded.view(self.rows, self.slots, -1)
+def _spread(graph: Packed[Tensor], values: Tensor) -> Tensor:
+    return values.index_select(0, graph.owners)
 
-    def _total(self, values: Tensor) -> Tensor:
-        return _sum_bags(torch.arange(len(values), device=values.device), self.first, None, values)
 
-    def _spread(self, values: Tensor) -> Tensor:
-        return values.index_select(0, self.row)
+def _send(ports: Tensor, damping: Tensor, transposed: bool, messages: Tensor) -> Tensor:
+    weights = (damping.flip(1) if transposed else damping).reshape(-1, 1)
+    return torch.zeros_like(messages).index_add_(0, ports.flatten(), weights * messages[ports.flip(1).flatten()])
+
+
+def _send_on_cpu(ports: Tensor, damping: Tensor, transposed: bool, messages: Tensor) -> Tensor:
+    """The same as `_send`. On a CPU, torch spends many times longer finding such short rows than adding them."""
+    heard = torch.zeros_like(messages)
+    _add_messages(ports.numpy().view(np.uint32), damping.numpy(), int(transposed), messages.numpy(), heard.numpy())
+    return heard
+
+
+@kernel
+def _add_messages(ports: Ints, damping: Floats, transposed: int, messages: Floats, heard: Floats) -> None:
+    for link in range(len(ports)):
+        tail, head = ports[link, 0], ports[link, 1]
+        to_tail, to_head = damping[link, transposed], damping[link, 1 - transposed]
+        for column in range(messages.shape[1]):
+            heard[tail, column] += to_tail * messages[head, column]
+            heard[head, column] += to_head * messages[tail, column]
 
 
 class _LinearMap(torch.autograd.Function):
@@ -92,15 +77,8 @@ class _LinearMap(torch.autograd.Function):
         return ctx.transpose(gradients[0].contiguous()), None, None
 
 
-_linear_map: Callable[[Tensor, Map, Map], Tensor] = _LinearMap.apply
+_differentiably: Callable[[Tensor, Map, Map], Tensor] = _LinearMap.apply
 
 
-def _sum_bags(members: Tensor, offsets: Tensor, weights: Tensor | None, values: Tensor) -> Tensor:
-    return functional.embedding_bag(members, values, offsets, mode="sum", per_sample_weights=weights)
-
-
-def _unpad(counts: Tensor, width: int) -> tuple[Tensor, Tensor]:
-    """For the first `counts` items in each row of a padded array: their row, and their flat position."""
-    row = torch.repeat_interleave(counts)
-    gaps = torch.arange(len(counts), device=counts.device) * width - (counts.cumsum(0) - counts)
-    return row, torch.arange(len(row), device=counts.device) + gaps.index_select(0, row)
+def _linear_map(values: Tensor, apply: Map, transpose: Map) -> Tensor:
+    return _differentiably(values, apply, transpose) if values.requires_grad else apply(values)

@@ -1,130 +1,167 @@
-"""The manager: it schedules matches, freezes snapshots and keeps the payoff table."""
+"""The manager. `League.play_round` is the whole method."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from time import perf_counter, time
+from typing import NamedTuple
 
 import numpy as np
 
-from rt_core import Form, Mixture, Player, Purpose, Side, world_seeds
+from rt_core import Mixture, Player, Purpose, Side, load_player, world_seeds
 from rt_core.seeds import stream
-from rt_league import nash
+from rt_league import annealing
 from rt_league.arena import CACHED_PLAYERS, Arena
-from rt_league.champion import load_member, save_member
+from rt_league.arms_race import arms_race
+from rt_league.curriculum import Curriculum, Stage, gain
+from rt_league.freezing import rule
 from rt_league.learner import Learner
-from rt_league.matchmaking import LATEST, opponents, tremble
+from rt_league.matchmaking import opponents, tremble
+from rt_league.members import load_champion, load_member, save_member
 from rt_league.metrics import Tally
+from rt_league.policy import NetworkPlayer
+from rt_league.roles import Role, Trainee, trainees
 from rt_league.rollout import Batch, Match
 from rt_league.run import Run
-from rt_league.standings import Member, RoundRecord, Standings
+from rt_league.standings import Member, RoundRecord
+from rt_league.table import Table
+
+Metrics = dict[str, float]
+
+
+class Request(NamedTuple):
+    """Who asked for a match, and at which stage."""
+
+    trainee: Trainee
+    stage: Stage
 
 
 class League:
     def __init__(self, run: Run, arena: Arena) -> None:
-        self._run, self._arena, self._config = run, arena, run.config
-        self._member = lru_cache(CACHED_PLAYERS)(partial(load_member, run, arena.game))
-        sides = [Side.INVESTIGATOR] if run.config.league.scheme == "fixed" else list(Side)
-        self._learner = Learner({side: arena.game.views[side].layout for side in sides}, run.config, "league")
+        self._run, self._arena, self._config, game = run, arena, run.config, run.game
         self.standings = run.standings()
+        self._member = lru_cache(CACHED_PLAYERS)(partial(load_member, run, game))
+        self._trainees = trainees(run.config)
+        self._learner = Learner(game, {each.name: each.side for each in self._trainees}, run.config)
         if self.standings.round:
             self._learner.load(run.learner_state(self.standings.round))
+        self._table = Table(self.standings, run.config, game, arena, self._member)
+        self._curriculum = Curriculum(run.config, game, self.standings.curriculum)
+        self._restarts = dict(self.standings.restarts)
 
-    def play_round(self, on_update: Callable[[int, dict[str, float]], None]) -> None:
+    def play_round(self, on_update: Callable[[int, Metrics], None]) -> None:
         """Train, freeze, rank, and write the checkpoint. Nothing is in flight between rounds."""
-        began, updates, before = perf_counter(), self._config.league.updates, self.standings
-        points, steps = {}, 0
-        for update, batches in self._arena.overlap(
-            self._schedule, range(before.round * updates, (before.round + 1) * updates)
-        ):
-            points[update + 1] = self._learn(batches, update)
-            steps += sum(batch.tally.steps for batch in batches)
+        began, before, updates = perf_counter(), self.standings, self._config.league.updates
+        number, points, steps = before.round + 1, {}, 0
+        for update, played in self._arena.overlap(self._schedule, range(before.round * updates, number * updates)):
+            points[update + 1] = self._learn(played, update)
+            steps += sum(batch.tally.steps for _, batch in played)
             on_update(update + 1, points[update + 1])
 
-        self.standings = self._rank(*self._freeze())
+        self._learner.refit_thresholds()
+        self._table.admit([])  # in the first round, the fixed members have yet to meet
+        self._freeze([each for each in self._trainees if each.role.leads], number)
+        self._freeze([each for each in self._trainees if not each.role.leads], number)
+        returned = self._table.retry(self._rng("retry", number))
+        self._table.refine()
+        self._table.retire(number)
+        gains = self._probe(number) if self._config.curriculum.kind == "adaptive" else {}
+
         seconds = perf_counter() - began
-        totals = {"round": before.round + 1, "steps": before.steps + steps, "seconds": before.seconds + seconds}
-        self.standings = self.standings.model_copy(update=totals)
-        points[max(points)] |= self._arms_race() | {"throughput/steps_per_second": steps / seconds}
+        totals = {"round": number, "steps": before.steps + steps, "seconds": before.seconds + seconds}
+        training = {"restarts": dict(self._restarts), "curriculum": self._curriculum.progress}
+        self.standings = before.model_copy(update={**self._table.ranking(), **totals, **training})
+        points[max(points)] |= arms_race(self.standings, self._learner.player(self._trainees[0].name)) | gains
+        points[max(points)] |= {"league/returned": returned, "throughput/steps_per_second": steps / seconds}
         self._run.commit(self.standings, RoundRecord(time=time(), points=points), self._learner.save())
 
-    def _schedule(self, update: int) -> list[Match]:
-        config, learner = self._config, self._learner
-        latest = {side: learner.player(side) for side in learner.sides}
-        askers = [Side.INVESTIGATOR] * config.investigator.batches
-        askers += [learner.sides[-1]] * config.adversary.batches
-        matches = []
-        for number, side in enumerate(askers):
-            key = (config.seed, "league", update, number)
-            shares = opponents(config.league, self.standings, side, np.random.default_rng(stream(*key)))
-            rivals = [latest[side.other] if name == LATEST else self._member(side.other, name) for name in shares]
-            players: dict[Side, Player] = {side: latest[side], side.other: Mixture(rivals, list(shares.values()))}
-            seeds = world_seeds(Purpose.TRAINING, config.rollout.episodes, *key)
-            lesson, slips = learner.lesson(side, update), tremble(config.league, side)
-            matches.append(Match(players[Side.INVESTIGATOR], players[Side.ADVERSARY], seeds, lesson, slips))
+    def _schedule(self, update: int) -> list[tuple[Request, Match]]:
+        config, matches = self._config, []
+        leaders = [(each.side, self._learner.settled(each.name)) for each in self._trainees if each.role.leads]
+        for trainee in self._trainees:
+            side, lesson = trainee.side, annealing.lesson(config, trainee.side, self._progress(trainee, update))
+            live, mains = self._learner.player(trainee.name), [player for its, player in leaders if its is side.other]
+            for number in range(trainee.batches):
+                key = (trainee.name, update, number)
+                rng, seeds = self._rng(*key), world_seeds(Purpose.TRAINING, config.rollout.episodes, config.seed, *key)
+                stage, drawn = self._curriculum.draw(side, rng), opponents(config.league, self.standings, trainee, rng)
+                rivals: list[tuple[Player, float]] = [(main, drawn.live / len(mains)) for main in mains if drawn.live]
+                rivals += [(self._member(side.other, name), share) for name, share in drawn.members.items()]
+                rival, slips = Mixture(*zip(*rivals, strict=True)), tremble(config.league, trainee)
+                match = Match.of(stage.game, side, live, rival, seeds, lesson, slips)
+                matches.append((Request(trainee, stage), match))
         return matches
 
-    def _learn(self, batches: Sequence[Batch], update: int) -> dict[str, float]:
-        """A side learns only from the matches that it asked for."""
-        metrics: dict[str, float] = {}
-        for side in self._learner.sides:
-            own = [batch for batch in batches if batch.lesson and batch.lesson.side is side]
-            metrics |= {f"{side}/{name}": x for name, x in self._learner.update(side, own, update).items()}
-            tally = Tally.total([batch.tally for batch in own])
-            score = float(tally.scores.mean())
-            metrics[f"{side}/reward"] = score if side is Side.INVESTIGATOR else 1 - score
-            if side is Side.INVESTIGATOR:
-                metrics |= {f"play/{name}": value for name, value in tally.means().items()}
-        return metrics
-
-    def _freeze(self) -> tuple[list[Member], list[Member]]:
-        """Both populations, with a snapshot of each learner added."""
-        self._learner.refit_thresholds()
-        number = self.standings.round + 1
-        populations = {side: list(self.standings.members(side)) for side in Side}
-        for side in self._learner.sides:
-            member = Member(id=f"{side[0]}{number}", role="main", round=number)
-            save_member(self._run, member.id, self._learner.player(side))
-            populations[side].append(member)
-        return populations[Side.INVESTIGATOR], populations[Side.ADVERSARY]
-
-    def _rank(self, investigators: list[Member], adversaries: list[Member]) -> Standings:
-        """Play the table's new cells, all on the same seeds, and solve it."""
-        payoff = np.full((len(investigators), len(adversaries)), np.nan)
-        for row, known in enumerate(self.standings.payoff):
-            payoff[row, : len(known)] = known
-        missing = np.isnan(payoff)
-        seeds = world_seeds(Purpose.TABLE, self._config.league.table_episodes, self._config.seed)
-        matches = [
-            Match(
-                self._member(Side.INVESTIGATOR, investigators[row].id),
-                self._member(Side.ADVERSARY, adversaries[column].id),
-                seeds,
-            )
-            for row, column in np.argwhere(missing)
-        ]
-        payoff[missing] = [batch.tally.scores.mean() for batch in self._arena.play(matches)]
-        rows, columns, value = nash.solve(payoff)
-        return Standings(
-            investigators=_weighted(investigators, rows.tolist()),
-            adversaries=_weighted(adversaries, columns.tolist()),
-            payoff=payoff.tolist(),
-            value=value,
+    def _learn(self, played: Sequence[tuple[Request, Batch]], update: int) -> Metrics:
+        """A trainee learns only from the matches that it asked for."""
+        asked: dict[Trainee, list[Batch]] = defaultdict(list)
+        for request, batch in played:
+            asked[request.trainee].append(batch)
+        metrics = self._curriculum.metrics()
+        for trainee, batches in asked.items():
+            rates = annealing.rates(self._config, trainee.side, self._progress(trainee, update))
+            figures = self._learner.update(trainee.name, batches, rates, update)
+            if trainee.role is Role.MAIN and (share := self._config.of(trainee.side).averaging):
+                self._learner.average(trainee.name, 1 / (1 + share * update))
+            figures["reward"] = Tally.total([batch.tally for batch in batches]).reward(trainee.side)
+            metrics |= {f"{trainee.name}/{name}": value for name, value in figures.items()}
+        first = self._trainees[0]
+        self._curriculum.climb(
+            [(each.stage, b.tally.reward(first.side)) for each, b in played if each.trainee is first]
         )
+        return metrics | {f"play/{name}": x for name, x in Tally.total([b.tally for b in asked[first]]).means().items()}
 
-    def _arms_race(self) -> dict[str, float]:
-        standings, investigator = self.standings, self._learner.player(Side.INVESTIGATOR)
-        assert standings.value is not None
-        metrics = {"league/value": standings.value, "league/steps": float(standings.steps)}
-        metrics["league/investigator_vs_random"] = standings.payoff[-1][0]
-        for side in self._learner.sides:
-            scores = standings.latest_scores(side)
-            metrics[f"league/{side}_vs_past"] = float(np.mean(scores))
-            metrics[f"league/{side}_vs_worst"] = min(scores)
-        for field, threshold in zip(investigator.layout.fields, investigator.thresholds, strict=True):
-            if field.form is not Form.ONE:
-                metrics[f"investigator/threshold/{field.name}"] = float(threshold)
-        return metrics
+    def _freeze(self, candidates: Sequence[Trainee], number: int) -> None:
+        """A snapshot is always saved before its trainee is reset."""
+        newcomers = []
+        for trainee in candidates:
+            name, age = trainee.name, number - self._restarts.get(trainee.name, 0)
+            rng = self._rng("freeze", name, number)
+            snapshot, reset = rule(self._config.league, self._table, trainee, self._learner.settled(name), age, rng)
+            if snapshot is not None:
+                member = Member(id=trainee.snapshot(number), role=trainee.role, round=number, origin=name)
+                save_member(self._run, member.id, snapshot)
+                newcomers.append((trainee.side, member))
+                if trainee.role is not Role.MAIN:
+                    self._restarts[name] = number
+            if reset:
+                self._learner.reset(name, self._start(trainee.side, number), number)
+        self._table.admit(newcomers)
 
+    def _start(self, side: Side, number: int) -> NetworkPlayer | None:
+        """Where a reset leads, after round `number`."""
+        if self._config.league.reset == "fresh":
+            return None
+        start = self._member(side, self._leader(side).snapshot(1 if self._config.league.reset == "first" else number))
+        assert isinstance(start, NetworkPlayer)
+        return start
 
-def _weighted(members: list[Member], weights: list[float]) -> list[Member]:
-    return [member.model_copy(update={"weight": weight}) for member, weight in zip(members, weights, strict=True)]
+    def _probe(self, number: int) -> Metrics:
+        """Play the newest investigator beside the expert and the last champion at each stage, and adapt to that."""
+        side, stages = Side.INVESTIGATOR, self._curriculum.stages
+        newest, adversary = self._member(side, self._leader(side).snapshot(number)), self._table.champion(side.other)
+        champions = [load_champion(self._run)] if self.standings.round else []
+        seeds = world_seeds(Purpose.TRAINING, self._config.curriculum.episodes, self._config.seed, "probe", number)
+        matches = [
+            Match(stage.game, player, adversary, seeds)
+            for stage in stages
+            for player in (newest, load_player("expert", stage.game), *champions)
+        ]
+        scores = np.reshape([batch.tally.scores for batch in self._arena.play(matches)], (len(stages), -1, len(seeds)))
+        gains = {f"curriculum/gain/{stage.name}": gain(x[0], x[1:]) for stage, x in zip(stages, scores, strict=True)}
+        self._curriculum.adapt(list(gains.values()))
+        return gains
+
+    def _progress(self, trainee: Trainee, update: int) -> float:
+        """How far a trainee is through its annealing. All but the mains begin again when they are frozen."""
+        league = self._config.league
+        if trainee.role is Role.MAIN:
+            return update / self._config.learner.anneal_updates
+        rounds = 1 if trainee.role is Role.RESPONSE else league.patience
+        return (update / league.updates - self._restarts.get(trainee.name, 0)) / rounds
+
+    def _leader(self, side: Side) -> Trainee:
+        return next(each for each in self._trainees if each.side is side)
+
+    def _rng(self, *key: int | str) -> np.random.Generator:
+        return np.random.default_rng(stream(self._config.seed, *key))

@@ -13,8 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from rt_core import Form, Layout
-from rt_league.columns import Columns
-from rt_league.graph import Seen
+from rt_league.columns import Columns, Minibatch
 from rt_league.network import Network, Reading
 
 VALUE_WEIGHT = 5.0
@@ -39,10 +38,10 @@ class Losses(NamedTuple):
     kl: Tensor
 
 
-def judge(network: Network, steps: Columns[Tensor]) -> Judgement:
-    reading: Reading = network(Seen._make(steps[: len(Seen._fields)]))
-    actions = steps.actions
-    logp, entropy = _weigh(reading.opening, actions[:, 0] * reading.graph.slots + actions[:, 1])
+def judge(network: Network, minibatch: Minibatch[Tensor]) -> Judgement:
+    reading: Reading = network(minibatch.graph)
+    steps, actions = minibatch.steps, minibatch.steps.actions
+    logp, entropy = _weigh(reading.opening, steps.opening)
     for position in range(1, network.layout.arity):
         logits = network.argument(reading, actions, position, steps.options[:, position - 1])
         more_logp, more_entropy = _weigh(logits, actions[:, 1 + position])
@@ -70,19 +69,18 @@ def _weigh(logits: Tensor, picked: Tensor) -> tuple[Tensor, Tensor]:
 def _belief_loss(layout: Layout, reading: Reading, steps: Columns[Tensor]) -> Tensor:
     """Log loss on what each field names. Fractions get an absolute loss, whose optimum is the median."""
     loss = reading.belief.new_zeros(())
-    for i, field in enumerate(layout.fields):
-        logits, eligible, answer = reading.belief[:, i], steps.eligible[:, i], steps.answer[:, i].float()
-        named = (answer > 0) & eligible
+    fields = (reading.belief, reading.fraction, reading.graph.eligible > 0, steps.answer)
+    for field, logits, fraction, eligible, answer in zip(layout.fields, *(f.unbind(1) for f in fields), strict=True):
+        named = answer > 0
         if field.form is Form.ONE:
             # Several answers may be right, or none that the notebook can name yet.
             right = ((logits.softmax(1) * named).sum(1) + 1e-9).log()
             loss = loss - 0.2 * _masked_mean(right, named.any(1))
             continue
-        slots = eligible.nonzero(as_tuple=True)
-        errors = functional.binary_cross_entropy_with_logits(logits[slots], named[slots].float(), reduction="sum")
-        loss = loss + errors / max(len(slots[0]), 1)
+        # Padding is masked and not named, so it adds nothing.
+        errors = functional.binary_cross_entropy_with_logits(logits, named.float(), reduction="sum")
+        loss = loss + errors / eligible.sum().clamp(min=1)
         if field.form is Form.FRACTION:
-            fraction = reading.fraction[:, i]
             # The verdict clamps at 1, so overshooting a whole stock is no error.
             miss = torch.where(answer >= 1, (1 - fraction).relu(), (fraction - answer).abs())
             loss = loss + _masked_mean(miss, named)

@@ -1,19 +1,29 @@
-"""Who a learner plays next."""
+"""Who a trainee plays next."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from rt_core import Side
 from rt_core.arrays import Floats
 from rt_league.config import LeagueConfig
+from rt_league.roles import Role, Trainee
 from rt_league.standings import Standings
 
-LATEST = "latest"
 PAST_OPPONENTS = 2
 """Drawn for each batch. Every network in a batch costs its own forward pass."""
 
 
+class Opponents(NamedTuple):
+    """Shares of one batch."""
+
+    live: float
+    """For the other side's mains, as they are now."""
+    members: dict[str, float]
+
+
 def opponent_weights(scores: Floats) -> Floats:
-    """Favour the opponents that the learner does worst against, and forget none.
+    """Prioritised fictitious self-play: favour the opponents that the learner does worst against, and forget none.
 
     Scores are rescaled to their own range first: a game whose scores all lie near 0.9 would otherwise
     be matched almost uniformly.
@@ -24,22 +34,25 @@ def opponent_weights(scores: Floats) -> Floats:
     return weights
 
 
-def opponents(config: LeagueConfig, standings: Standings, side: Side, rng: np.random.Generator) -> dict[str, float]:
-    """The share of one batch that each opponent plays, by member id. `LATEST` is the other side's learner."""
+def opponents(config: LeagueConfig, standings: Standings, trainee: Trainee, rng: np.random.Generator) -> Opponents:
     if config.scheme == "fixed":
-        return {"random": 1.0}
-    if config.scheme == "selfplay" or not standings.payoff:
-        return {LATEST: 1.0}
-    past = standings.members(side.other)
-    draws = rng.multinomial(PAST_OPPONENTS, opponent_weights(np.array(standings.latest_scores(side))))
-    shares = {member.id: (1 - config.latest) * n / PAST_OPPONENTS for member, n in zip(past, draws, strict=True)}
-    return {name: share for name, share in (shares | {LATEST: config.latest}).items() if share > 0}
+        return Opponents(0, {"random": 1})
+    if config.scheme == "selfplay" or trainee.role is Role.MAIN_EXPLOITER or not standings.payoff:
+        return Opponents(1, {})
+    pool = standings.members(trainee.side.other)
+    if trainee.role is Role.RESPONSE:
+        return Opponents(0, {member.id: member.weight for member in pool if member.weight})
+    live = config.latest if trainee.role is Role.MAIN else 0
+    draws = rng.multinomial(PAST_OPPONENTS, opponent_weights(standings.results(trainee.side, trainee.name)))
+    shares = (1 - live) * draws / PAST_OPPONENTS
+    return Opponents(live, {member.id: share for member, share in zip(pool, shares.tolist(), strict=True) if share})
 
 
-def tremble(config: LeagueConfig, side: Side) -> float:
-    """How often the adversary's hand slips in a match that `side` asked for.
+def tremble(config: LeagueConfig, trainee: Trainee) -> float:
+    """How often the adversary's hand slips in a match that the trainee asked for.
 
-    Adversaries drop a tactic once it stops paying. Without slips the investigator would then forget it,
+    Adversaries drop a tactic once it stops paying. Without slips the main investigator would then forget it,
     and a fresh adversary would find it again.
     """
-    return config.tremble if side is Side.INVESTIGATOR and config.scheme != "fixed" else 0.0
+    guarded = (trainee.side, trainee.role) == (Side.INVESTIGATOR, Role.MAIN)
+    return config.tremble if guarded and config.scheme != "fixed" else 0.0

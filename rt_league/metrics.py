@@ -46,6 +46,11 @@ class Tally:
             add([part.beliefs for part in parts]),
         )
 
+    def reward(self, side: Side) -> float:
+        """The side's mean reward."""
+        score = float(self.scores.mean())
+        return score if side is Side.INVESTIGATOR else 1 - score
+
     def means(self) -> dict[str, float]:
         means = {name: value / len(self.scores) for name, value in self.sums.items()}
         moves = max(sum(self.tactics.values()), 1)

@@ -14,21 +14,25 @@ from rt_core.dice import draw, uniforms
 from rt_core.layout import MAX_ARGUMENTS
 from rt_core.turn import Fields, stops
 from rt_league.config import NetworkConfig
-from rt_league.graph import Seen
 from rt_league.network import Network, Reading
+from rt_league.packing import Packed, opening_of, pack, to_slots
+from rt_league.process import one_thread
 
 Weights: TypeAlias = dict[str, Floats]
 
 
 class Choice(NamedTuple):
+    opening: Ints
     actions: Ints
     logp: Floats
     options: Bools  # [rows, later arguments, slots]
 
 
 class Belief(NamedTuple):
-    chances: Fields
-    fractions: Fields
+    """[rows, fields, most], as the eligible lists."""
+
+    chances: Floats
+    fractions: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,55 +52,74 @@ class NetworkPlayer(Player):
         network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
         return network.requires_grad_(False)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The weights alone travel to an actor."""
+        return {name: value for name, value in vars(self).items() if name != "network"}
+
     def act(self, turn: Turn[Any]) -> Ints:
-        return self.choose(turn, self.read(Seen.of(turn.observation))).actions
+        return self.choose(turn, self.read(turn)).actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        belief = self.believe(turn, self.read(Seen.of(turn.observation)))
-        return Verdict(self.cut(belief, self.thresholds), belief.chances)
+        return self.conclude(turn, self.believe(self.read(turn)))
+
+    def chances(self, turn: Turn[Any]) -> Floats:
+        logits, legal = self.read(turn).opening, turn.observation.legal
+        listed = logits.softmax(1).numpy()
+        if self.greedy:
+            listed = np.eye(listed.shape[1], dtype=np.float32)[logits.argmax(1).numpy()]
+        chances = np.zeros(legal.shape, np.float32)
+        to_slots(listed, legal.reshape(len(turn), -1), chances.reshape(len(turn), -1))
+        return chances
 
     @torch.inference_mode()
-    def read(self, seen: Seen) -> Reading:
-        reading: Reading = self.network(seen)
+    @one_thread()
+    def read(self, turn: Turn[Any]) -> Reading:
+        reading: Reading = self.network(Packed._make(map(torch.from_numpy, pack(turn.observation, self.layout))))
         return reading
 
     @torch.inference_mode()
+    @one_thread()
     def choose(self, turn: Turn[Any], reading: Reading) -> Choice:
         rolls, actions = uniforms(turn.dice(), MAX_ARGUMENTS), stops(len(turn))
         opening, logp = self._pick(reading.opening, rolls[:, 0])
-        actions[:, 0], actions[:, 1] = np.divmod(opening, reading.graph.slots)
-        options = np.zeros((len(turn), max(self.layout.arity - 1, 0), reading.graph.slots), np.bool_)
+        packed: Packed[Any] = Packed._make(tensor.numpy() for tensor in reading.graph)
+        actions[:, 0], actions[:, 1] = opening_of(packed, self.layout, opening)
+        options = np.zeros((len(turn), max(self.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
         for position in range(1, self.layout.arity):
             allowed = options[:, position - 1] = turn.options(actions, position)
             logits = self.network.argument(reading, torch.from_numpy(actions), position, torch.from_numpy(allowed))
             actions[:, 1 + position], more = self._pick(logits, rolls[:, position])
             logp += more
-        return Choice(actions, logp, options)
+        return Choice(opening, actions, logp, options)
 
     @torch.inference_mode()
-    def believe(self, turn: Turn[Any], reading: Reading) -> Belief:
-        chances, fractions = turn.view.blank_fields(len(turn)), turn.view.blank_fields(len(turn))
+    def believe(self, reading: Reading) -> Belief:
+        chances, fractions = reading.belief.sigmoid(), torch.ones_like(reading.fraction)
         for i, field in enumerate(self.layout.fields):
-            slots = len(field.choices) or reading.graph.slots
-            logits = reading.belief[:, i, :slots]
-            chance = logits.softmax(1) if field.form is Form.ONE else logits.sigmoid()
-            chances[field.name][:, :slots] = chance.numpy() * turn.observation.eligible[:, i, :slots]
-            fraction = reading.fraction[:, i, :slots].clamp(0, 1).numpy() if field.form is Form.FRACTION else 1
-            fractions[field.name][:, :slots] = fraction
-        return Belief(chances, fractions)
-
-    def cut(self, belief: Belief, thresholds: Floats) -> Fields:
-        verdict = {}
-        for field, threshold in zip(self.layout.fields, thresholds, strict=True):
-            chance = belief.chances[field.name]
             if field.form is Form.ONE:
-                named = (np.arange(chance.shape[1]) == chance.argmax(axis=1)[:, None]) & (chance > 0)
-            else:
-                named = chance > threshold
-            verdict[field.name] = named * belief.fractions[field.name]
-        return verdict
+                chances[:, i] = reading.belief[:, i].softmax(1)
+            elif field.form is Form.FRACTION:
+                fractions[:, i] = reading.fraction[:, i].clamp(0, 1)
+        return Belief(chances.numpy(), fractions.numpy())
+
+    def conclude(self, turn: Turn[Any], belief: Belief) -> Verdict:
+        return Verdict(self.cut(turn, belief, self.thresholds), _by_field(turn, belief.chances))
+
+    def cut(self, turn: Turn[Any], belief: Belief, thresholds: Floats) -> Fields:
+        named = belief.chances > thresholds[:, None]
+        for i, field in enumerate(self.layout.fields):
+            if field.form is Form.ONE:
+                named[:, i] = np.arange(named.shape[2]) == belief.chances[:, i].argmax(axis=1)[:, None]
+        return _by_field(turn, named * belief.fractions)
 
     def _pick(self, logits: Tensor, rolls: Floats) -> tuple[Ints, Floats]:
-        logp = logits.log_softmax(1)
-        picked = logp.argmax(1).numpy() if self.greedy else draw(logits.softmax(1).numpy(), rolls)
-        return picked, logp.numpy()[np.arange(len(picked)), picked]
+        chances = logits.softmax(1).numpy()
+        picked = logits.numpy().argmax(axis=1) if self.greedy else draw(chances, rolls)
+        return picked, np.log(chances[np.arange(len(picked)), picked])
+
+
+def _by_field(turn: Turn[Any], listed: Floats) -> Fields:
+    fields = turn.view.blank_fields(len(turn))
+    for i, slots in enumerate(fields.values()):
+        to_slots(listed[:, i], turn.observation.eligible[:, i], slots)
+    return fields

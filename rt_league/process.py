@@ -1,5 +1,8 @@
 """Settings for a process that plays or learns."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from rt_core.memory import keep_freed_memory
@@ -8,3 +11,15 @@ from rt_core.memory import keep_freed_memory
 def prepare_process(threads: int) -> None:
     torch.set_num_threads(threads)
     keep_freed_memory()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Sums round differently over several threads, and a network must play alike in any process."""
+    if (threads := torch.get_num_threads()) > 1:
+        torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        if threads > 1:
+            torch.set_num_threads(threads)

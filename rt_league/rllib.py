@@ -12,10 +12,13 @@ from ray.rllib.core.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
 
 from rt_core import Layout
-from rt_league.columns import Columns
+from rt_league.columns import unstack
 from rt_league.config import NetworkConfig
 from rt_league.loss import Judgement, judge, ppo_losses
+from rt_league.muon import Muon
 from rt_league.network import HEADS, Network
+
+GRADIENT_CLIP = 1.0
 
 # Building any RLModule warns about a deprecated call inside RLlib itself.
 logging.getLogger("ray._common.deprecation").addFilter(lambda record: "RLModuleConfig" not in record.getMessage())
@@ -24,12 +27,10 @@ logging.getLogger("ray._common.deprecation").addFilter(lambda record: "RLModuleC
 class LeagueModule(TorchRLModule):
     def setup(self) -> None:
         spec: Any = self.model_config
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(spec["seed"])
-            self.network = Network(spec["layout"], spec["shape"])
+        self.network = Network.fresh(spec["layout"], spec["shape"], spec["seed"])
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        return judge(self.network, _columns(batch))._asdict()
+        return judge(self.network, unstack(batch))._asdict()
 
 
 def module_spec(layout: Layout, shape: NetworkConfig, seed: int) -> RLModuleSpec:
@@ -50,25 +51,31 @@ class LeagueLearner(TorchLearner):
         named = dict(cast(torch.nn.Module, self.module[module_id]).named_parameters())
         hidden = [name for name in named if named[name].ndim == 2 and not any(head in name for head in HEADS)]
         matrices, rest = [named[name] for name in hidden], [named[name] for name in named if name not in hidden]
-        muon = torch.optim.Muon(matrices, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")
-        adam = torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)
+        muon, adam = Muon(matrices), torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)
         self.register_optimizer(module_id=module_id, optimizer_name="muon", optimizer=muon, params=matrices)
         self.register_optimizer(module_id=module_id, optimizer_name="adam", optimizer=adam, params=rest)
 
     def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         super().before_gradient_based_update(timesteps=timesteps)
         self._rates = timesteps
-        for _, optimizer in self.get_optimizers_for_module(timesteps["module"]):
+        self._active = [optimizer for _, optimizer in self.get_optimizers_for_module(timesteps["module"])]
+        for optimizer in self._active:
             self._set_optimizer_lr(optimizer, timesteps["learning_rate"])
 
     def compute_loss_for_module(
         self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]
     ) -> torch.Tensor:
-        losses = ppo_losses(Judgement(**fwd_out), _columns(batch), self._rates["clip"], self._rates["entropy"])
+        losses = ppo_losses(Judgement(**fwd_out), unstack(batch).steps, self._rates["clip"], self._rates["entropy"])
         for name, value in losses._asdict().items():
             self.metrics.log_value((module_id, name), value.item(), reduce="mean")
         return losses.total
 
+    def postprocess_gradients(self, gradients_dict: dict[Any, Any]) -> dict[Any, Any]:
+        """RLlib would clip, check and step every module of the league, a tensor at a time. One is learning."""
+        for optimizer in self._active:
+            torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], GRADIENT_CLIP, foreach=True)
+        return gradients_dict
 
-def _columns(batch: dict[str, Any]) -> Columns[torch.Tensor]:
-    return Columns._make(batch[name] for name in Columns._fields)
+    def apply_gradients(self, gradients_dict: dict[Any, Any]) -> None:
+        for optimizer in self._active:
+            optimizer.step()

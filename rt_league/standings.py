@@ -1,20 +1,34 @@
-"""Both populations and their payoff table: what a checkpoint says of a league."""
-
-from typing import Literal
+"""What a checkpoint says of a league: both populations, their payoff table, and where training stands."""
 
 import numpy as np
 from pydantic import BaseModel
 
 from rt_core import Side
+from rt_core.arrays import Floats
+from rt_league.roles import Role
 
 
 class Member(BaseModel, frozen=True):
     id: str
-    role: Literal["main", "script"]
-    """A `main` member is a snapshot of its side's learner. A script's id is its name."""
+    """A script's is its name."""
+    role: Role
     round: int = 0
+    origin: str = ""
+    """The trainee that it is a snapshot of or, for a guest, the run and the member that it was."""
     weight: float = 0.0
     """Its share of the side's champion."""
+    nash_average: float | None = None
+    """Its reward against the other side's champion."""
+    elo: float | None = None
+
+
+class Progress(BaseModel, frozen=True):
+    """The curriculum's state."""
+
+    shares: list[float] = []
+    """Of the matches, by stage."""
+    window: list[float] = []
+    """The latest scores on the ladder's rung."""
 
 
 class Standings(BaseModel, frozen=True):
@@ -23,19 +37,38 @@ class Standings(BaseModel, frozen=True):
     """Played in training matches. The table's are not counted."""
     seconds: float = 0.0
     investigators: list[Member] = []
-    adversaries: list[Member] = [Member(id="random", role="script")]
+    adversaries: list[Member] = []
     payoff: list[list[float]] = []
-    """The investigator's mean score: a row for each investigator, a column for each adversary."""
+    """The investigator's mean score: a row for each active investigator, a column for each active adversary."""
+    episodes: list[list[int]] = []
+    variance: list[list[float]] = []
+    """Of one episode's score."""
     value: float | None = None
+    retired: dict[Side, list[Member]] = {side: [] for side in Side}
+    restarts: dict[str, int] = {}
+    """The round after which each trainee last began its schedule again."""
+    curriculum: Progress = Progress()
 
     def members(self, side: Side) -> list[Member]:
+        """The active ones."""
         return self.investigators if side is Side.INVESTIGATOR else self.adversaries
 
-    def latest_scores(self, side: Side) -> list[float]:
-        """What a side's latest member earns against each of the other side's."""
-        table = np.array(self.payoff)
-        scores: list[float] = (table[-1] if side is Side.INVESTIGATOR else 1 - table[:, -1]).tolist()
-        return scores
+    def weights(self, side: Side) -> Floats:
+        return np.array([member.weight for member in self.members(side)])
+
+    def rewards(self, side: Side) -> Floats:
+        """What each of a side's members earns against each of the other side's."""
+        return np.array(self.payoff) if side is Side.INVESTIGATOR else 1 - np.array(self.payoff).T
+
+    def results(self, side: Side, trainee: str) -> Floats:
+        """The rewards of a trainee's newest active snapshot or, if it has none, of its side's champion."""
+        own = [(member.round, i) for i, member in enumerate(self.members(side)) if member.origin == trainee]
+        rewards: Floats = self.rewards(side)[max(own)[1]] if own else self.weights(side) @ self.rewards(side)
+        return rewards
+
+    def against_random(self) -> float:
+        """The newest investigator's score against `random`, which is always the first adversary."""
+        return float(self.results(Side.INVESTIGATOR, Side.INVESTIGATOR.value)[0])
 
 
 class RoundRecord(BaseModel, frozen=True):

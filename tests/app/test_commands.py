@@ -29,10 +29,23 @@ def test_exploit_repeats_the_figure_that_train_printed(ask, smoke):
     assert (result["score"], result["exact"]) == (printed["against_fresh"], False)
 
 
+def test_exploit_is_exact_on_the_path_game(ask):
+    result = ask("exploit", "expert", "--game", "path", "--set", "game.nodes=9")
+    assert (result["score"], result["exact"]) == ({"mean": 0.75, "low": 0.75, "high": 0.75}, True)
+
+
+def test_check_exits_with_1_and_names_what_fails(rt):
+    code, out, _ = rt("check", "path", "--set", "game.nodes=64", "--json")
+    result = json.loads(out)
+    assert (code, result["ok"]) == (1, False)
+    assert [each["name"] for each in result["checks"] if not each["ok"]] == ["doing_nothing", "repeating", "blind"]
+
+
 def test_league_shows_both_populations(rt, ask, smoke):
     shown = ask("league", smoke[0])
-    assert [member["id"] for member in shown["investigators"]] == ["i1", "i2", "i3"]
-    assert [member["role"] for member in shown["adversaries"]] == ["script", "main", "main", "main"]
+    assert [len(shown[side]) for side in ("investigators", "adversaries")] == [4, 4]
+    assert {"id": "random", "role": "script", "elo": 0}.items() <= shown["adversaries"][0].items()
+    assert max(member["nash_average"] for member in shown["investigators"]) == pytest.approx(shown["value"])
     assert sum(member["weight"] for member in shown["adversaries"]) == pytest.approx(1)
     assert f"{shown['payoff'][2][3]:.3f}" in rt("league", smoke[0])[1]
 

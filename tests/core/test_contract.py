@@ -1,4 +1,4 @@
-"""What every game promises, on recall and on the fixture game."""
+"""What every game promises, on ours and on the fixture game."""
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from tests.relay import Relay
 
 GAMES = {
     "relay": lambda: Relay.at("hard"),
+    "path": lambda: make_game("path"),
     **{level: lambda level=level: make_game("recall", level) for level in ("easy", "medium", "hard", "unseen")},
 }
 

@@ -2,37 +2,62 @@
 
 import os
 import signal
+from dataclasses import replace
 
 import pytest
 import ray
 
 from rt_core import Mixture, Side, load_player, make_game
-from rt_league.arena import Arena, open_arena
-from rt_league.rollout import Lesson, Match
-from tests.networks import untrained
-from tests.playing import same_arrays, seeds
+from rt_core.games.path.exact import Hider
+from rt_league.arena import CACHED_PLAYERS, Arena, open_arena
+from rt_league.recorder import Lesson
+from rt_league.rollout import Match
+from tests.networks import same_lessons, untrained
+from tests.playing import seeds
 
 GAME = make_game("recall", "hard")
 
 
 @pytest.fixture(scope="module")
 def arena():
-    with open_arena(GAME, actors=1) as arena:
+    with open_arena(actors=1) as arena:
         yield arena
 
 
 def match():
     rivals = Mixture([untrained(GAME, Side.ADVERSARY), load_player("greedy", GAME, Side.ADVERSARY)], [2, 1])
-    return Match(untrained(GAME, Side.INVESTIGATOR), rivals, seeds(16), Lesson(Side.INVESTIGATOR, 1, 1), tremble=0.2)
+    return Match(
+        GAME, untrained(GAME, Side.INVESTIGATOR), rivals, seeds(16), Lesson(Side.INVESTIGATOR, 1, 1), tremble=0.2
+    )
 
 
 def test_an_actor_plays_a_match_exactly_as_the_driver_does_even_after_it_dies(arena):
-    (local,), (remote,) = Arena(GAME).play([match()]), arena.play([match()])
-    assert same_arrays(local.columns, remote.columns)
+    (local,), (remote,) = Arena().play([match()]), arena.play([match()])
+    assert same_lessons(local, remote)
 
     (actor,) = arena._queues
     os.kill(ray.get(actor.__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
-    assert same_arrays(local.columns, arena.play([match()])[0].columns)
+    assert same_lessons(local, arena.play([match()])[0])
+
+
+def test_a_restarted_actor_plays_the_newest_weights_and_not_those_it_had(arena):
+    old = match()
+    new = replace(old, investigator=untrained(GAME, Side.INVESTIGATOR, seed=1))
+    (stale,) = arena.play([old])
+    (actor,) = arena._queues
+    os.kill(ray.get(actor.__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
+    (fresh,) = arena.play([new])
+    assert same_lessons(fresh, Arena().play([new])[0])
+    assert not same_lessons(fresh, stale)
+
+
+def test_neither_driver_nor_actor_holds_more_players_as_the_population_grows(arena):
+    game = make_game("path")
+    expert = load_player("blind", game)
+    arena.play([Match(game, expert, Hider(0), seeds(1)) for _ in range(CACHED_PLAYERS + 20)])
+    (actor,) = arena._queues
+    assert len(arena._stored) == CACHED_PLAYERS
+    assert ray.get(actor.__ray_call__.remote(lambda own: own._fetch.cache_info().currsize)) == CACHED_PLAYERS
 
 
 def test_play_is_scheduled_exactly_one_update_ahead(arena):
@@ -40,8 +65,9 @@ def test_play_is_scheduled_exactly_one_update_ahead(arena):
 
     def schedule(update):
         events.append(f"play {update}")
-        return [match()]
+        return [(update, match())]
 
-    for update, _ in arena.overlap(schedule, range(4, 7)):
-        events.append(f"learn {update}")
+    for update, ((label, _),) in arena.overlap(schedule, range(4, 7)):
+        events.append(f"learn {label}")
+        assert label == update
     assert events == ["play 4", "play 5", "learn 4", "play 6", "learn 5", "learn 6"]

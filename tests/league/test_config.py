@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from rt_core.games.path.state import PathSettings
 from rt_core.games.recall.levels import RecallSettings
 from rt_league.config import PRESETS, Config, load_config, parse_overrides
 
@@ -38,9 +39,10 @@ def test_a_file_is_found_beside_the_config_that_names_it_and_an_override_in_the_
 
 
 def test_the_docs_list_exactly_the_keys_that_exist():
-    rows = (DOCS / "config.md").read_text() + (DOCS / "recall.md").read_text()
+    rows = "".join((DOCS / f"{page}.md").read_text() for page in ("config", "recall", "path"))
     listed = set(re.findall(r"^\| `(seed|\w+\.\w+)` \|", rows, re.MULTILINE))
-    assert listed == {*Config().flat(), *(f"game.{name}" for name in RecallSettings.model_fields)}
+    own = {f"game.{name}" for settings in (RecallSettings, PathSettings) for name in settings.model_fields}
+    assert listed == {*Config().flat(), *own}
 
 
 def test_the_docs_give_each_keys_real_default():

@@ -3,7 +3,8 @@ import pytest
 
 from rt_core import Purpose, Side, Verdict, load_player, make_game, play, world_seeds
 from rt_core.players import Blind
-from rt_league.evaluation import Interval, evaluate
+from rt_league.evaluation import evaluate
+from rt_league.intervals import Interval
 
 GAME = make_game("recall", "hard")
 EXPERT, RANDOM = load_player("expert", GAME), load_player("random", GAME, Side.ADVERSARY)
@@ -12,6 +13,13 @@ EXPERT, RANDOM = load_player("expert", GAME), load_player("random", GAME, Side.A
 def test_an_interval_covers_the_true_mean_95_times_in_100():
     intervals = map(Interval.of, np.random.default_rng(0).beta(4, 1, (2000, 100)))
     assert np.mean([each.low <= 0.8 <= each.high for each in intervals]) == pytest.approx(0.95, abs=0.015)
+
+
+def test_the_interquartile_mean_ignores_wild_runs_and_its_interval_covers():
+    assert Interval.interquartile(np.array([0.0, 0.5, 0.6, 0.7, 1.0])).mean == pytest.approx(0.6)
+    for runs in (3, 10):
+        intervals = map(Interval.interquartile, np.random.default_rng(0).normal(0.5, 0.02, (1500, runs)))
+        assert np.mean([each.low <= 0.5 <= each.high for each in intervals]) == pytest.approx(0.95, abs=0.02)
 
 
 def test_one_episode_rules_nothing_out():

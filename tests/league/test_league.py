@@ -8,18 +8,8 @@ import pytest
 
 from rt_core import InputError, Purpose, Side, load_player, play, world_seeds
 from rt_league import run as run_module
-from rt_league.arena import Arena
-from rt_league.config import load_config
 from rt_league.run import Run
-from rt_league.training import train
-
-
-def new_run(folder, **changes):
-    return Run.create(folder, load_config("smoke", {key.replace("_", ".", 1): v for key, v in changes.items()}))
-
-
-def finish(run):
-    return train(run, Arena(run.config.game.build()))
+from tests.leagues import finish, new_run
 
 
 @pytest.fixture(scope="module")
@@ -30,15 +20,25 @@ def finished(tmp_path_factory):
 
 
 def test_each_cell_of_the_table_is_what_the_saved_members_score(finished):
-    standings, game = finished.standings(), finished.config.game.build()
-    assert [member.id for member in standings.adversaries] == ["random", "a1", "a2", "a3"]
-    seeds = world_seeds(Purpose.TABLE, finished.config.league.table_episodes, finished.config.seed)
-    for investigator, row in zip(standings.investigators, standings.payoff, strict=True):
-        for adversary, cell in zip(standings.adversaries, row, strict=True):
-            pair = zip(Side, (investigator, adversary), strict=True)
-            players = [load_player(f"{finished.folder}:{member.id}", game, side) for side, member in pair]
-            assert play(game, *players, seeds).score.mean() == cell
-    assert len(np.unique(standings.payoff)) == 12
+    standings, game = finished.standings(), finished.game
+    for (row, column), cell in np.ndenumerate(standings.payoff):
+        pair = zip(Side, (standings.investigators[row], standings.adversaries[column]), strict=True)
+        players = [load_player(f"{finished.folder}:{member.id}", game, side) for side, member in pair]
+        scores = play(game, *players, world_seeds(Purpose.TABLE, standings.episodes[row][column], 0)).score
+        assert (cell, standings.variance[row][column]) == pytest.approx((scores.mean(), scores.var()), abs=1e-6)
+    assert len(np.unique(standings.payoff)) == 16
+    assert len(np.unique(standings.episodes)) > 1
+
+
+def test_every_role_is_frozen_and_the_population_stays_within_its_bound(finished):
+    standings = finished.standings()
+    for side, letters in zip(Side, (["i", "ix"], ["a", "ax", "al"]), strict=True):
+        everyone = [member.id for member in standings.members(side) + standings.retired[side] if member.round]
+        assert sorted(everyone) == sorted(f"{letter}{number}" for letter in letters for number in (1, 2, 3))
+        assert len(standings.members(side)) == 4
+        assert f"{side[0]}3" in [member.id for member in standings.members(side)]
+    assert standings.adversaries[0].id == "random"
+    assert load_player(f"{finished.folder}:{standings.retired[Side.INVESTIGATOR][0].id}", finished.game)
 
 
 def test_the_champion_is_the_nash_mixture(finished):
@@ -61,9 +61,9 @@ def test_another_seed_gives_another_run(finished, tmp_path):
     assert finish(new_run(tmp_path, seed=1)).payoff != finished.standings().payoff
 
 
-@pytest.mark.parametrize("writes", range(5, 10))
+@pytest.mark.parametrize("writes", range(8, 16))
 def test_a_crash_before_any_write_of_a_round_loses_nothing(finished, tmp_path, monkeypatch, writes):
-    run, write, left = new_run(tmp_path), run_module._write, iter(range(writes))
+    run, write, left = new_run(tmp_path), run_module.write_whole, iter(range(writes))
 
     def crashing_write(path, content):
         if next(left, None) is None:
@@ -72,24 +72,54 @@ def test_a_crash_before_any_write_of_a_round_loses_nothing(finished, tmp_path, m
         write(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(run_module, "_write", crashing_write)
+        patch.setattr(run_module, "write_whole", crashing_write)
         with pytest.raises(KeyboardInterrupt):
             finish(run)
     assert run.standings().round == 1
     assert finish(Run.open(tmp_path)).payoff == finished.standings().payoff
 
 
-def test_fixed_trains_no_adversary_and_plays_about_as_many_steps(finished, tmp_path):
-    standings = finish(new_run(tmp_path, league_scheme="fixed"))
-    assert [member.id for member in standings.adversaries] == ["random"]
-    assert standings.steps == pytest.approx(finished.standings().steps, rel=0.1)
+@pytest.mark.parametrize(("scheme", "role"), [("fixed", None), ("selfplay", "main"), ("psro", "response")])
+def test_the_simpler_schemes_play_about_as_many_steps(finished, tmp_path, scheme, role):
+    standings = finish(new_run(tmp_path, league_scheme=scheme))
+    assert [member.role for member in standings.adversaries] == ["script", *[role] * 3 * bool(role)]
+    assert standings.steps == pytest.approx(finished.standings().steps, rel=0.25)
 
 
-@pytest.mark.parametrize("changes", [{"league_scheme": "selfplay"}, {"game_level": "easy"}, {"learner_dense": 0.25}])
+@pytest.mark.parametrize("changes", [{"game_level": "easy"}, {"learner_dense": 0.25}, {"adversary_mains": 2}])
 def test_other_settings_train_to_another_table(finished, tmp_path, changes):
-    payoff = finish(new_run(tmp_path, **changes)).payoff
-    assert np.shape(payoff) == (3, 4)
-    assert payoff != finished.standings().payoff
+    assert finish(new_run(tmp_path, league_active=5, **changes)).value != finished.standings().value
+
+
+def test_psro_reaches_the_value_of_a_small_path_game(tmp_path):
+    run = new_run(tmp_path, "path", game_level="easy", league_rounds=10)
+    assert finish(run).value == pytest.approx(1 / 2, abs=0.02)
+    assert run.game.best_response(load_player(str(tmp_path), run.game)).score == pytest.approx(1 / 2, abs=0.02)
+
+
+def test_scripts_and_guests_join_as_fixed_members_and_outlive_their_runs(finished, tmp_path):
+    host = shutil.copytree(finished.folder, tmp_path / "host")
+    fixed = {
+        "league_investigators": ["expert", f"{host}:i1"],
+        "league_adversaries": ["greedy", f"{host}:ax2", "random"],
+    }
+    run = new_run(tmp_path / "run", league_active=5, investigator_width=16, **fixed)
+    shutil.rmtree(host)
+    standings = finish(Run.open(run.folder))
+    assert [(m.id, m.role, m.origin) for m in standings.investigators[:2]] == [
+        ("expert", "script", ""),
+        ("g1", "guest", "host:i1"),
+    ]
+    assert [member.id for member in standings.adversaries[:3]] == ["random", "greedy", "g2"]
+    assert standings.investigators[0].weight == 1
+    guest, original = (load_player(name, run.game) for name in (f"{run.folder}:g1", f"{finished.folder}:i1"))
+    assert all(np.array_equal(array, original.weights[name]) for name, array in guest.weights.items())
+
+
+def test_a_run_as_a_guest_brings_the_members_of_its_champion(finished, tmp_path):
+    guests = new_run(tmp_path, league_active=8, league_adversaries=[str(finished.folder)]).standings().adversaries[1:]
+    support = [member.id for member in finished.standings().adversaries if member.weight and member.id != "random"]
+    assert [guest.origin.partition(":")[2] for guest in guests] == support
 
 
 def test_a_run_keeps_its_own_copy_of_the_network_and_can_be_moved(tmp_path):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from rt_core import Purpose, Side, load_player, make_game, play, world_seeds
-from rt_league.arena import Arena
+from rt_league.annealing import lesson, rates
 from rt_league.config import Config, ExploitConfig
 from rt_league.evaluation import evaluate
-from rt_league.exploit import exploit
+from rt_league.exploitation import exploit
 from rt_league.learner import Learner
 from rt_league.rollout import Match, play_match
 from tests.playing import seeds
@@ -16,27 +16,26 @@ from tests.relay import Relay
 SIDE = Side.INVESTIGATOR
 
 
-def learner_for(game, epochs=1, **changes):
-    config = Config().changed(
-        {"investigator.epochs": epochs} | {f"learner.{key}": value for key, value in changes.items()}
-    )
-    return Learner({SIDE: game.views[SIDE].layout}, config, "test")
+def config_with(epochs=1, **changes):
+    return Config().changed({"investigator.epochs": epochs} | {f"learner.{k}": value for k, value in changes.items()})
 
 
-def learn(game, learner, updates):
+def learner_for(game):
+    return Learner(game, dict.fromkeys((SIDE.value, "bystander"), SIDE), Config())
+
+
+def learn(game, learner, updates, config=Config()):  # noqa: B008
     adversary = load_player("random", game, Side.ADVERSARY)
     for update in updates:
-        match = Match(learner.player(SIDE), adversary, seeds(128, update), learner.lesson(SIDE, update))
-        learner.update(SIDE, [play_match(game, match)], update)
+        match = Match(game, learner.player(SIDE), adversary, seeds(128, update), lesson(config, SIDE, update / 60))
+        learner.update(SIDE, [play_match(match)], rates(config, SIDE, update / 60), update)
     return play(game, learner.player(SIDE), adversary, world_seeds(Purpose.TABLE, 1000, 0)).score.mean()
 
 
 @pytest.mark.parametrize("game", [make_game("recall", "medium"), Relay.at("hard")], ids=["recall", "relay"])
 def test_a_network_learns_to_beat_random_inquiries_unless_its_rewards_are_shuffled(game):
     random = evaluate(game, load_player("random", game), load_player("random", game, Side.ADVERSARY)).score.mean
-    trained, control = (
-        learn(game, learner_for(game, shuffle=flag, anneal_updates=60), range(60)) for flag in (False, True)
-    )
+    trained, control = (learn(game, learner_for(game), range(60), config_with(shuffle=flag)) for flag in (False, True))
     assert trained > random + 0.08
     assert control < random - 0.1
 
@@ -45,7 +44,7 @@ def test_a_fresh_adversary_learns_to_hurt_the_expert():
     game = make_game("recall", "hard")
     expert = load_player("expert", game)
     before = evaluate(game, expert, load_player("random", game, Side.ADVERSARY)).score
-    after = exploit(Arena(game), expert, ExploitConfig(updates=30, episodes=2000)).score
+    after = exploit(game, expert, ExploitConfig(updates=30, episodes=2000)).score
     assert after.high < before.low - 0.02
 
 
@@ -61,8 +60,8 @@ def test_learning_does_not_change_a_frozen_player():
 
 def test_a_restored_learner_goes_on_exactly_as_the_saved_one():
     game = make_game("recall", "medium")
-    saved, restored = learner_for(game, epochs=2), learner_for(game, epochs=2)
-    learn(game, saved, range(2))
+    saved, restored = learner_for(game), learner_for(game)
+    learn(game, saved, range(2), config_with(epochs=2))
     saved.refit_thresholds()
     restored.load(saved.save())
     for learner in (saved, restored):
@@ -72,6 +71,43 @@ def test_a_restored_learner_goes_on_exactly_as_the_saved_one():
     assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
 
 
+def test_a_settled_player_has_the_running_average_of_the_weights():
+    game = Relay.at("hard")
+    learner, history = learner_for(game), []
+    for update in range(3):
+        learn(game, learner, [update])
+        learner.average(SIDE, 1 / (1 + update))
+        history.append(learner.player(SIDE).weights["embed.weight"])
+    assert learner.settled(SIDE).weights["embed.weight"] == pytest.approx(np.mean(history, axis=0), abs=1e-6)
+    assert not np.array_equal(history[-1], learner.settled(SIDE).weights["embed.weight"])
+
+
+def test_learning_changes_no_other_network():
+    game = Relay.at("hard")
+    learner = learner_for(game)
+    before = learner.player("bystander").weights
+    learn(game, learner, range(2))
+    assert all(np.array_equal(array, before[name]) for name, array in learner.player("bystander").weights.items())
+
+
+def test_a_reset_forgets_the_weights_and_the_optimisers_momentum():
+    game = Relay.at("hard")
+    used, new = learner_for(game), learner_for(game)
+    learn(game, used, range(2))
+    used.reset(SIDE, new.player(SIDE), 1)
+    for learner in (used, new):
+        learn(game, learner, range(2))
+    assert all(np.array_equal(array, new.save()[name]) for name, array in used.save().items())
+
+
+def test_a_learned_exploiter_comes_near_the_exact_one():
+    game = make_game("path")
+    player = load_player("random", game)
+    exact, learned = (exploit(game, player, ExploitConfig(updates=40, exact=flag)) for flag in (True, False))
+    assert (exact.exact, learned.exact) == (True, False)
+    assert learned.score.mean == pytest.approx(exact.score.mean, abs=0.02)
+    assert evaluate(game, player, load_player("random", game, Side.ADVERSARY)).score.mean > exact.score.mean + 0.05
+
+
 def test_dense_rewards_anneal_to_nothing():
-    learner = learner_for(Relay.at("hard"), dense=0.2, anneal_updates=10)
-    assert [learner.lesson(SIDE, update).dense for update in (0, 5, 10, 99)] == [0.2, 0.1, 0, 0]
+    assert [lesson(config_with(dense=0.2), SIDE, progress).dense for progress in (0, 0.5, 1, 9)] == [0.2, 0.1, 0, 0]

@@ -4,36 +4,58 @@ import numpy as np
 import pytest
 
 from rt_core import Side
-from rt_league.config import LeagueConfig
-from rt_league.matchmaking import LATEST, opponent_weights, opponents, tremble
+from rt_league.config import Config, LeagueConfig
+from rt_league.matchmaking import opponent_weights, opponents, tremble
+from rt_league.roles import Role, Trainee, trainees
 from rt_league.standings import Member, Standings
 
+INVESTIGATOR, ADVERSARY = Side
 STANDINGS = Standings(
-    investigators=[Member(id=name, role="main") for name in ("i1", "i2")],
-    adversaries=[Member(id="random", role="script"), *(Member(id=name, role="main") for name in ("a1", "a2"))],
+    investigators=[Member(id=f"i{n}", role="main", round=n, origin="investigator", weight=2 - n) for n in (1, 2)],
+    adversaries=[
+        Member(id="random", role="script"),
+        *(Member(id=f"a{n}", role="main", round=n, origin="adversary", weight=n / 3) for n in (1, 2)),
+    ],
     payoff=[[0.5, 0.5, 0.4], [0.9, 0.6, 0.7]],
 )
 
 
-def mean_shares(scheme, side):
+def mean_shares(scheme, side, role=Role.MAIN):
     rng, total = np.random.default_rng(0), Counter()
     for _ in range(500):
-        total.update(opponents(LeagueConfig(scheme=scheme, latest=0.4), STANDINGS, side, rng))
-    return {name: share / 500 for name, share in total.items()}
+        drawn = opponents(LeagueConfig(scheme=scheme, latest=0.4), STANDINGS, Trainee(side, role, 1), rng)
+        total.update(drawn.members | {"live": drawn.live})
+    return {name: share / 500 for name, share in total.items() if share}
 
 
-def test_the_league_plays_the_latest_and_most_often_the_hardest_of_the_past():
-    shares = mean_shares("league", Side.INVESTIGATOR)
-    assert shares[LATEST] == pytest.approx(0.4)
+def test_a_main_plays_the_latest_and_most_often_the_hardest_of_the_past():
+    shares = mean_shares("league", INVESTIGATOR)
+    assert shares["live"] == pytest.approx(0.4)
     assert shares["a1"] > shares["a2"] > shares["random"] > 0
-    shares = mean_shares("league", Side.ADVERSARY)
+    shares = mean_shares("league", ADVERSARY)
     assert shares["i2"] > shares["i1"] > 0
     assert sum(shares.values()) == pytest.approx(1)
 
 
-def test_selfplay_plays_the_latest_alone_and_fixed_the_random_adversary():
-    assert mean_shares("selfplay", Side.ADVERSARY) == {LATEST: 1}
-    assert mean_shares("fixed", Side.INVESTIGATOR) == {"random": 1}
+def test_a_main_exploiter_plays_the_mains_and_a_league_exploiter_whoever_its_champion_finds_hardest():
+    assert mean_shares("league", INVESTIGATOR, Role.MAIN_EXPLOITER) == {"live": 1}
+    shares = mean_shares("league", INVESTIGATOR, Role.LEAGUE_EXPLOITER)
+    assert (max(shares, key=shares.get), set(shares)) == ("a2", {"random", "a1", "a2"})
+
+
+def test_psro_plays_the_champion_selfplay_the_latest_and_fixed_the_random_adversary():
+    assert mean_shares("psro", INVESTIGATOR, Role.RESPONSE) == pytest.approx({"a1": 1 / 3, "a2": 2 / 3})
+    assert mean_shares("selfplay", ADVERSARY) == {"live": 1}
+    assert mean_shares("fixed", INVESTIGATOR) == {"random": 1}
+
+
+def test_every_scheme_plays_equally_many_batches():
+    roles = {"investigator.mains": 2, "investigator.league_exploiters": 1, "adversary.main_exploiters": 2}
+    everyone = [
+        trainees(Config().changed(roles | {"league.scheme": s})) for s in ("league", "psro", "selfplay", "fixed")
+    ]
+    assert len({sum(each.batches for each in scheme) for scheme in everyone}) == 1
+    assert [each.snapshot(7) for each in everyone[0]] == ["i7", "i7-2", "il7", "a7", "ax7", "ax7-2"]
 
 
 def test_opponent_weights_do_not_depend_on_the_games_scale():
@@ -42,7 +64,12 @@ def test_opponent_weights_do_not_depend_on_the_games_scale():
     assert opponent_weights(np.full(4, 0.7)) == pytest.approx([0.25] * 4)
 
 
-def test_only_a_learned_adversary_trembles_and_only_for_the_investigators_sake():
-    config = LeagueConfig(tremble=0.3)
-    assert [tremble(config, side) for side in Side] == [0.3, 0]
-    assert tremble(LeagueConfig(scheme="fixed"), Side.INVESTIGATOR) == 0
+def test_only_a_learned_adversary_trembles_and_only_for_the_main_investigators_sake():
+    trembling = {
+        (scheme, side, role)
+        for scheme in ("league", "fixed")
+        for side in Side
+        for role in Role
+        if tremble(LeagueConfig(scheme=scheme), Trainee(side, role, 1))
+    }
+    assert trembling == {("league", INVESTIGATOR, Role.MAIN)}

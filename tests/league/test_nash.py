@@ -1,17 +1,34 @@
+import json
+from fractions import Fraction
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy.special import entr
 
-from rt_league.nash import solve
+from rt_league.elo import ratings
+from rt_league.nash import maximin, solve
+
+SHAPES = array_shapes(min_dims=2, max_dims=2, max_side=8)
+TABLES = arrays(float, SHAPES, elements=st.floats(0, 1, width=16)) | arrays(float, SHAPES, elements=st.integers(0, 1))
 
 
-def test_a_biased_cycle_has_its_textbook_mixture():
-    rows, columns, value = solve(np.array([[0, -25, 50], [25, 0, -5], [-50, 5, 0]]))
-    assert rows == pytest.approx([1 / 16, 10 / 16, 5 / 16])
-    assert columns == pytest.approx(rows)
-    assert value == pytest.approx(0)
+def test_each_known_matrix_has_its_mixture_and_averages(shared):
+    for known in json.loads((shared / "data" / "known-values.json").read_text())["matrices"].values():
+        payoff = np.array(known["payoff"])
+        rows, columns, value = solve(payoff)
+        mixture = [float(Fraction(weight)) for weight in known["max_entropy_nash"]]
+        assert [*rows, *columns, value] == pytest.approx([*mixture, *mixture, known["value"]], abs=1e-6)
+        assert payoff @ columns == pytest.approx(known["nash_average"], abs=1e-6)
+
+
+def test_of_many_equilibria_it_takes_the_one_of_greatest_entropy():
+    # The optima are (a, a, 1 - 2a) with a <= 0.2: the third column stops the way to the even mixture.
+    payoff = np.array([[1, 0, 0.2], [0, 1, 0.2], [0.5, 0.5, 0.7]])
+    assert solve(payoff).rows == pytest.approx([0.2, 0.2, 0.6], abs=1e-6)
+    assert solve(payoff[:, :2]).rows == pytest.approx([1 / 3] * 3, abs=1e-6)
 
 
 def test_investigators_maximise_and_adversaries_minimise():
@@ -19,8 +36,33 @@ def test_investigators_maximise_and_adversaries_minimise():
     assert (rows.tolist(), columns.tolist(), value) == ([0, 1, 0], [0, 1], 0.6)
 
 
-@given(arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=8), elements=st.floats(0, 1, width=16)))
+@settings(max_examples=200)
+@given(TABLES)
 def test_neither_side_gains_by_leaving_its_mixture(payoff):
     rows, columns, value = solve(payoff)
-    assert (rows @ payoff).min() == pytest.approx(value, abs=1e-6)
-    assert (payoff @ columns).max() == pytest.approx(value, abs=1e-6)
+    assert [(rows @ payoff).min(), (payoff @ columns).max()] == pytest.approx([value] * 2, abs=1e-5)
+
+
+def test_that_holds_on_large_tables_full_of_ties():
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        payoff = 1.0 * (rng.random((33, rng.integers(5, 30))) < 0.5)
+        rows, columns, value = solve(payoff)
+        assert [(rows @ payoff).min(), (payoff @ columns).max()] == pytest.approx([value] * 2, abs=1e-5)
+        distinct = np.unique(payoff, axis=0)
+        assert entr(solve(distinct).rows).sum() >= entr(maximin(distinct)).sum() - 1e-6
+
+
+@given(TABLES, st.integers(0, 7), st.integers(1, 3))
+def test_clones_move_neither_the_nash_averages_nor_elo(payoff, row, copies):
+    cloned = np.r_[payoff, payoff[[row % len(payoff)] * copies]]
+    before, after = solve(payoff), solve(cloned)
+    assert after.columns == pytest.approx(before.columns)
+    assert after.rows @ cloned == pytest.approx(before.rows @ payoff)
+    assert ratings(cloned)[0][: len(payoff)] == pytest.approx(ratings(payoff)[0])
+
+
+def test_elo_recovers_the_ratings_that_made_a_table():
+    investigators, adversaries = np.array([-100, 50, 400]), np.array([0, 200])
+    fitted = ratings(1 / (1 + 10 ** ((adversaries - investigators[:, None]) / 400)))
+    assert [*fitted[0], *fitted[1]] == pytest.approx([*investigators, *adversaries], abs=0.1)

@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from rt_core import Episodes, Side, make_game
-from rt_league.graph import Graph, Seen
+from rt_league import graph
+from rt_league.muon import Muon
+from rt_league.packing import Packed, pack
 from tests.networks import untrained
 from tests.playing import concealed, seeds, sides
 
@@ -18,49 +22,80 @@ def midway(game, count):
     return episodes.last_turn()
 
 
-def test_messages_and_their_gradients_equal_those_of_a_dense_matrix():
-    seen = Seen.of(midway(GAME, 3).observation)
-    graph = Graph(seen, 3)
-    size = len(graph.row) * graph.ports
+def packed(turn):
+    return Packed._make(map(torch.from_numpy, pack(turn.observation, turn.view.layout)))
+
+
+@pytest.mark.parametrize("send", [graph._send_on_cpu, graph._send], ids=["on a CPU", "on a GPU"])
+def test_messages_and_their_gradients_equal_those_of_a_dense_matrix(send, monkeypatch):
+    monkeypatch.setattr(graph, "_send_on_cpu", send)
+    turn = midway(GAME, 3)
+    seen, whole = turn.observation, packed(turn)
+    size = len(whole.owners) * 6
     dense = torch.zeros(size, size)
-    for first, links, count in zip(graph.first, seen.links, seen.link_counts, strict=True):
+    for first, links, count in zip(whole.first, seen.links, seen.link_counts, strict=True):
         for sender, receiver, kind in links[:count].tolist():
             tail, head = (first + sender) * 6 + 2 * kind, (first + receiver) * 6 + 2 * kind + 1
             dense[tail, head] += 1
             dense[head, tail] += 1
     dense /= dense.sum(1, keepdim=True).clamp(min=1).sqrt()
 
-    messages = torch.randn(len(graph.row), 12, generator=torch.manual_seed(0), requires_grad=True)
-    ours, expected = graph.exchange(messages), (dense @ messages.view(size, 2)).view(-1, 12)
+    messages = torch.randn(len(whole.owners), 6, 2, generator=torch.manual_seed(0), requires_grad=True)
+    ours, expected = graph.exchange(whole, messages), (dense @ messages.view(size, 2)).view(-1, 6, 2)
     torch.testing.assert_close(ours, expected)
     torch.testing.assert_close(*(torch.autograd.grad((heard**3).sum(), messages)[0] for heard in (ours, expected)))
 
 
 def test_sums_within_rows_have_the_right_gradient():
-    graph = Graph(Seen.of(midway(GAME, 2).observation), 3)
-    values = torch.randn(len(graph.row), 2, dtype=torch.float64, generator=torch.manual_seed(0), requires_grad=True)
-    torch.testing.assert_close(graph.total(values)[1], values[graph.first[1] :].sum(0))
-    assert torch.autograd.gradcheck(lambda each: graph.spread(graph.total(each) ** 2), values)
+    whole = packed(midway(GAME, 2))
+    values = torch.randn(len(whole.owners), 2, dtype=torch.float64, generator=torch.manual_seed(0), requires_grad=True)
+    torch.testing.assert_close(graph.total(whole, values)[1], values[whole.first[1] :].sum(0))
+    assert torch.autograd.gradcheck(lambda each: graph.spread(whole, graph.total(whole, each) ** 2), values)
 
 
 def test_an_episode_is_read_the_same_alone_as_in_a_batch():
-    player, seen = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 20).observation
-    row = int(seen.entities.argmin())
-    slots = seen.entities[row]
-    whole = player.read(Seen.of(seen))
-    alone = player.read(Seen.of(seen.select(np.array([row])).window(1, slots, seen.link_counts[row])))
-    assert slots < whole.graph.slots
-    torch.testing.assert_close(alone.belief[0], whole.belief[row, :, :slots])
-    torch.testing.assert_close(alone.opening.view(4, -1), whole.opening[row].view(4, -1)[:, :slots])
+    player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 20)
+    row = int(turn.observation.entities.argmin())
+    alone = turn.select(np.array([row]))
+    assert player.chances(alone)[0] == pytest.approx(player.chances(turn)[row], abs=1e-6)
+    for name, belief in player.decide(turn).belief.items():
+        assert player.decide(alone).belief[name][0] == pytest.approx(belief[row], abs=1e-6)
+
+
+def test_a_network_gives_all_its_chances_to_what_is_legal():
+    turn = midway(GAME, 20)
+    chances = untrained(GAME, Side.INVESTIGATOR).chances(turn)
+    assert np.array_equal(chances > 0, turn.observation.legal)
+    assert chances.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
 
 
 def test_a_position_means_nothing_to_the_network():
     player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 1)
-    seen = Seen.of(turn.observation)
-    order = torch.randperm(seen.features.shape[1], generator=torch.manual_seed(0))
-    links = torch.cat([order.argsort()[seen.links[..., :2].long()], seen.links[..., 2:]], dim=2)
-    shuffled = seen._replace(features=seen.features[:, order], links=links, eligible=seen.eligible[..., order])
-    torch.testing.assert_close(player.read(shuffled).belief[:, :3], player.read(seen).belief[:, :3, order])
+    seen = turn.observation
+    order = np.random.default_rng(0).permutation(seen.features.shape[1])
+    links = np.concatenate([order.argsort()[seen.links[..., :2]], seen.links[..., 2:]], axis=2).astype(np.int16)
+    eligible = np.concatenate([seen.eligible[:, :3, order], seen.eligible[:, 3:]], axis=1)
+    shuffled = replace(
+        turn, observation=seen._replace(features=seen.features[:, order], links=links, eligible=eligible)
+    )
+    for name in ("quarantine", "notify", "source"):
+        ours, theirs = (player.decide(each).belief[name][0] for each in (turn, shuffled))
+        assert theirs[: len(order)] == pytest.approx(ours[order], abs=1e-6)
+
+
+def test_muon_takes_the_steps_that_torchs_own_takes():
+    shapes = [(8, 5), (4, 12), (6, 6)]
+    ours, theirs = ([torch.zeros(shape, requires_grad=True) for shape in shapes] for _ in range(2))
+    reference = torch.optim.Muon(theirs, lr=1, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+    optimisers, generator = (Muon(ours, lr=1), reference), torch.manual_seed(0)
+    for _ in range(3):
+        for own, other in zip(ours, theirs, strict=True):
+            own.grad = torch.randn(own.shape, generator=generator)
+            other.grad = own.grad.clone()
+        for optimiser in optimisers:
+            optimiser.step()
+    torch.testing.assert_close(ours, theirs, atol=0.04, rtol=0)  # theirs rounds to bfloat16
+    assert ours[0].abs().max() > 0.4
 
 
 @pytest.mark.parametrize("level", ["easy", "large", "unseen"])

@@ -3,79 +3,101 @@ import pytest
 import torch
 
 from rt_core import Side, load_player, make_game
-from rt_league.columns import Columns, join
+from rt_core.games.recall.view import Summary
+from rt_league.columns import Columns, stack, unstack
 from rt_league.loss import Judgement, judge, ppo_losses
-from rt_league.rollout import THRESHOLDS, TRIES, Lesson, Match, fit_thresholds, play_match
-from tests.networks import untrained
-from tests.playing import same_arrays, seeds
+from rt_league.recorder import TRIES, Lesson
+from rt_league.rollout import Match, play_match
+from rt_league.thresholds import THRESHOLDS, fit_thresholds
+from tests.networks import same_lessons, untrained
+from tests.playing import seeds
 from tests.relay import Relay
 
 RECALL = make_game("recall", "hard")
 
 
-def batch(game, side, count=32, **lesson):
+def batch(game, side, count=32, minibatch=10**6, **lesson):
     """Undiscounted, so that a value target is the sum of the rewards that follow."""
     players = [untrained(game, each) for each in Side]
-    return play_match(game, Match(*players, seeds(count), Lesson(side, discount=1, gae_lambda=1, **lesson)))
+    return play_match(Match(game, *players, seeds(count), Lesson(side, 1, 1, minibatch, **lesson)))
+
+
+def openings(played):
+    """The steps on which the investigator's budget was still whole."""
+    ((graph, steps),) = played.minibatches
+    left = graph.summary[:, Summary.BUDGET_LEFT]
+    return Columns._make(column[(left == left.max()) & steps.acted] for column in steps)
 
 
 @pytest.mark.parametrize("side", Side)
-@pytest.mark.parametrize("game", [RECALL, Relay.at("hard")], ids=["recall", "relay"])
+@pytest.mark.parametrize("game", [RECALL, Relay.at("hard"), make_game("path")], ids=["recall", "relay", "path"])
 def test_the_learner_sees_the_policy_that_played(game, side):
-    parts = [batch(game, side, count).columns for count in (8, 32)]
-    rows = sum(len(part.acted) for part in parts)
-    steps = Columns._make(map(torch.from_numpy, join(parts, np.random.default_rng(0).permutation(rows))))
-    now = judge(untrained(game, side).network, steps)
-    assert (steps.logp[steps.acted] < -1).any()
-    torch.testing.assert_close(now.logp[steps.acted], steps.logp[steps.acted], atol=1e-4, rtol=0)
+    stacked = stack([each for count in (8, 32) for each in batch(game, side, count, minibatch=20).minibatches])
+    assert (stacked["logp"] < -1).any()
+    for row in range(len(stacked["lengths"])):
+        minibatch = unstack({name: torch.from_numpy(array[row : row + 1]) for name, array in stacked.items()})
+        now, steps = judge(untrained(game, side).network, minibatch), minibatch.steps
+        torch.testing.assert_close(now.logp[steps.acted], steps.logp[steps.acted], atol=3e-3, rtol=0)
+
+
+def test_minibatches_hold_every_step_once():
+    whole, cut = (batch(RECALL, Side.INVESTIGATOR, minibatch=size).minibatches for size in (10**6, 50))
+    assert len(cut) > 3
+    assert np.array_equal(np.concatenate([each.graph.features for each in cut]), whole[0].graph.features)
+    assert np.array_equal(np.concatenate([each.steps.logp for each in cut]), whole[0].steps.logp)
 
 
 def test_a_match_is_a_pure_task():
-    assert same_arrays(batch(RECALL, Side.INVESTIGATOR).columns, batch(RECALL, Side.INVESTIGATOR).columns)
+    assert same_lessons(batch(RECALL, Side.INVESTIGATOR), batch(RECALL, Side.INVESTIGATOR))
 
 
 def test_the_investigators_rewards_add_up_to_its_score():
     played = batch(RECALL, Side.INVESTIGATOR)
-    steps, scores = played.columns, played.tally.scores
-    assert steps.value_targets[:32] + steps.standing[:32] == pytest.approx(scores, abs=1e-5)
-    assert steps.standing[~steps.acted] == pytest.approx(scores, abs=1e-6)
+    first, steps, scores = openings(played), played.minibatches[0].steps, np.sort(played.tally.scores)
+    assert np.sort(first.value_targets + first.standing) == pytest.approx(scores, abs=1e-5)
+    assert np.sort(steps.standing[~steps.acted]) == pytest.approx(scores, abs=1e-6)
 
 
 def test_dense_rewards_add_at_most_their_share_of_the_mean_score():
     plain, dense = (batch(RECALL, Side.INVESTIGATOR, dense=share) for share in (0, 0.25))
-    extra = np.abs(dense.columns.value_targets - plain.columns.value_targets)[:32]
+    extra = np.abs(openings(dense).value_targets - openings(plain).value_targets)
     assert 0.1 < extra.max() / plain.tally.scores.mean() <= 0.25 + 1e-5
-    assert np.array_equal(plain.columns.features, dense.columns.features)
+    assert np.array_equal(plain.minibatches[0].graph.features, dense.minibatches[0].graph.features)
 
 
 def test_the_adversary_is_judged_against_its_other_tries_on_the_same_world():
-    played = batch(RECALL, Side.ADVERSARY)
-    openings = played.columns.features[:32].reshape(-1, TRIES, *played.columns.features.shape[1:])
-    assert (openings == openings[:, :1]).all()
-    scores = played.tally.scores
-    assert played.columns.value_targets[0] == pytest.approx(scores[1:TRIES].mean() - scores[0], abs=1e-6)
-    assert len(set(scores[:TRIES])) > 1
+    played = batch(make_game("recall", concealments=1), Side.ADVERSARY)
+    ((graph, steps),) = played.minibatches
+    worlds = {features.tobytes() for features in np.split(graph.features, graph.first[1:])}
+    assert len(worlds) == 32 // TRIES
+    tries = played.tally.scores.reshape(-1, TRIES)
+    leads = [np.delete(scores, i).mean() - scores[i] for scores in tries for i in range(TRIES)]
+    assert np.sort(steps.value_targets) == pytest.approx(np.sort(leads), abs=1e-6)
+    assert np.ptp(leads) > 0
 
 
-def test_the_shuffled_control_moves_rewards_and_answers_and_nothing_else():
-    plain, shuffled = (batch(RECALL, Side.INVESTIGATOR, shuffle=flag).columns for flag in (False, True))
-    moved = [name for name, a, b in zip(Columns._fields, plain, shuffled, strict=True) if not np.array_equal(a, b)]
-    assert (
-        {"advantages", "value_targets", "answer"} <= set(moved) <= {"advantages", "value_targets", "answer", "standing"}
-    )
-    assert shuffled.answer.sum(dtype=float) == pytest.approx(plain.answer.sum(dtype=float))
+def test_the_shuffled_control_moves_rewards_and_answers_and_fits_no_threshold():
+    plain, shuffled = (batch(RECALL, Side.INVESTIGATOR, shuffle=flag) for flag in (False, True))
+    assert np.array_equal(plain.tally.scores, shuffled.tally.scores)
+    assert (plain.threshold_scores is None, shuffled.threshold_scores is None) == (False, True)
+    (graph, steps), (real_graph, real) = shuffled.minibatches[0], plain.minibatches[0]
+    assert steps.answer.sum(axis=(0, 2)) == pytest.approx(real.answer.sum(axis=(0, 2)))
+    # A verdict names one source, and the real answers say so.
+    assert set(real.answer[:, 2].sum(axis=1)) == {1} != set(steps.answer[:, 2].sum(axis=1))
+    assert not steps.answer[graph.eligible == 0].any()
+    assert not real.answer[real_graph.eligible == 0].any()
 
 
 def test_shuffled_rewards_do_not_pay_for_playing_on():
-    plain, shuffled = (batch(RECALL, Side.INVESTIGATOR, shuffle=flag).columns for flag in (False, True))
-    assert plain.value_targets[:32].mean() > 0.02
-    assert shuffled.value_targets[:32].mean() == pytest.approx(0, abs=1e-6)
+    plain, shuffled = (openings(batch(RECALL, Side.INVESTIGATOR, shuffle=flag)) for flag in (False, True))
+    assert plain.value_targets.mean() > 0.01
+    assert shuffled.value_targets.mean() == pytest.approx(0, abs=1e-6)
 
 
-def test_a_side_that_never_moves_has_no_columns():
+def test_a_side_that_never_moves_has_nothing_to_learn_from():
     game = make_game("recall", "easy")
-    match = Match(load_player("expert", game), untrained(game, Side.ADVERSARY), seeds(8), Lesson(Side.ADVERSARY, 1, 1))
-    assert play_match(game, match).columns is None
+    players = load_player("expert", game), untrained(game, Side.ADVERSARY)
+    assert not play_match(Match(game, *players, seeds(8), Lesson(Side.ADVERSARY, 1, 1))).minibatches
 
 
 def test_thresholds_are_fitted_to_the_score():

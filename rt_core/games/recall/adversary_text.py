@@ -1,10 +1,10 @@
 """The adversary's text view of the truth."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from rt_core.game import State
-from rt_core.games.recall.state import NONE, Notebook, Paper, Tactic, Truth, Way
+from rt_core.games.recall.state import NONE, Deleted, Notebook, Paper, Tactic, Truth, Way
 from rt_core.games.recall.wording import Namer, Wording
 from rt_core.layout import names
 from rt_core.text import Action, Text
@@ -33,9 +33,10 @@ class Mix(_Concealment):
 
 
 class Delete(_Concealment):
-    """Delete the record of the shipment that brought bad stock to a site. Costs 1."""
+    """Delete the record of the shipment that brought bad stock, or tear your own marks from its log. Costs 1."""
 
     tool = "delete"
+    record: Literal["shipment", "log"] = "shipment"
 
 
 class Decoy(_Concealment):
@@ -78,7 +79,8 @@ class AdversaryText(Text[Known]):
         roles = [page.stocks[page.find_stock(lot, call.site)].role for lot in lots]
         if NONE in roles:
             raise CallError(f"{lots[roles.index(NONE)]} at {call.site} is neither bad nor able to take bad stock")
-        return self.tools.index(type(call)), *map(int, roles)
+        choices = [Deleted[call.record.upper()]] if isinstance(call, Delete) else []
+        return self.tools.index(type(call)), *map(int, roles + choices)
 
     def phrase(self, known: Known, row: int, action: Action) -> Tool:
         page, tool = self._page(known, row), self.tools[action[0]]
@@ -86,6 +88,8 @@ class AdversaryText(Text[Known]):
         arguments = {"lot": page.lot(stock), "site": page.site(stock.site)}
         if tool in (Mix, Decoy):
             arguments["into"] = page.lot(page.stocks[known.truth.cast[row, action[2]]])
+        elif tool is Delete:
+            arguments["record"] = names(Deleted)[action[2]]
         return tool(**arguments)
 
     def result(self, known: Known, row: int, action: Action) -> str:

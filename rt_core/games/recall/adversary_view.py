@@ -8,8 +8,8 @@ from numpy import float32
 from rt_core.arrays import Bools, Floats, Ints, Record
 from rt_core.game import State
 from rt_core.games.recall import goods
-from rt_core.games.recall.conceal import may_conceal, may_take
-from rt_core.games.recall.state import NONE, TACTICS, Notebook, Paper, Truth, world_of
+from rt_core.games.recall.conceal import may_conceal, may_delete_shipment, may_take
+from rt_core.games.recall.state import NONE, TACTICS, Deleted, Notebook, Paper, Tactic, Truth, world_of
 from rt_core.kernels import inner, kernel
 from rt_core.layout import Argument, Layout, Verb, names
 from rt_core.view import Movers, Observation, View, add_link
@@ -42,6 +42,8 @@ class Feature(IntEnum):
     MORE_MARKED = 23  # bad stocks at sites with more of that
     LARGEST_TAKER = 24  # the most good stock that it could be mixed into
     KEPT = 25
+    TORN = 26
+    GUILTY = 27
 
 
 class Summary(IntEnum):
@@ -68,7 +70,7 @@ class AdversaryView(View[State[Truth, Notebook]]):
             Verb("stop"),
             Verb("relabel", 1, (Argument("stock"),)),
             Verb("mix", 1, (Argument("stock"), Argument("into"))),
-            Verb("delete", 1, (Argument("stock"),)),
+            Verb("delete", 1, (Argument("stock"), Argument("record", names(Deleted)))),
             Verb("decoy", 1, (Argument("stock"), Argument("into"))),
         ),
     )
@@ -83,14 +85,18 @@ class AdversaryView(View[State[Truth, Notebook]]):
     def narrow(
         self, known: State[Truth, Notebook], movers: Movers, actions: Ints, position: int, options: Bools
     ) -> None:
-        _find_takers(known.truth, movers.rows, actions, options)
+        _narrow(known.truth, movers.rows, actions, options)
 
 
 @kernel
-def _find_takers(truth: Truth, rows: Ints, actions: Ints, options: Bools) -> None:
+def _narrow(truth: Truth, rows: Ints, actions: Ints, options: Bools) -> None:
     for i in range(len(rows)):
-        world, giver = world_of(truth, rows[i]), truth.cast[rows[i], actions[i, 1]]
-        other = world.sites[world.stocks[giver].site].first_stock
+        world = world_of(truth, rows[i])
+        stock = world.stocks[world.cast[actions[i, 1]]]
+        if actions[i, 0] == Tactic.DELETE:
+            options[i, Deleted.SHIPMENT], options[i, Deleted.LOG] = may_delete_shipment(world, stock), stock.guilty
+            continue
+        other = world.sites[stock.site].first_stock
         while other >= 0:
             if may_take(world, actions[i, 0], world.stocks[other]):
                 options[i, world.stocks[other].role] = True
@@ -172,7 +178,7 @@ def _describe_bad(world: Truth, index: int, bad: Ints, row: Floats) -> None:
     site = world.sites[stock.site]
     row[Feature.BAD_THROUGH] = _size(world, stock.share * goods.total(stock))
     row[Feature.BAD_ON_HAND] = _size(world, stock.share * stock.on_hand)
-    row[Feature.SHARE] = stock.share
+    row[Feature.SHARE], row[Feature.TORN], row[Feature.GUILTY] = stock.share, stock.torn, stock.guilty
     for tactic in range(1, TACTICS):
         row[Feature.BAD_THROUGH + tactic] = stock.marks[tactic]
     row[Feature.NOTICE], row[Feature.SOURCE] = index == plot.notice, index == plot.source

@@ -1,12 +1,13 @@
 """The adversary's rules: which concealments are open to it, and what each does.
 
-Every concealment leaves a mark on a stock, and lengthens the witness by at most `toll`. One whose
-toll the investigator's budget could not bear is illegal, so a concealed world stays solvable.
+Every concealment leaves a mark on a stock, or a torn log in its place, and lengthens the witness by
+at most `toll`. One whose toll the investigator's budget could not bear is illegal, so a concealed world
+stays solvable.
 """
 
 from rt_core.arrays import Ints, Record
 from rt_core.games.recall import goods
-from rt_core.games.recall.state import NONE, Paper, Tactic, Truth, Way, world_of
+from rt_core.games.recall.state import NONE, Deleted, Paper, Tactic, Truth, Way, world_of
 from rt_core.kernels import inner, kernel
 
 
@@ -44,40 +45,53 @@ def list_cast(world: Truth) -> None:
 
 @inner
 def may_conceal(world: Truth, tactic: int, stock: Record) -> bool:
-    """Whether a tactic can be played on a bad stock. To delete is to delete the shipment that brought it."""
+    """Whether a tactic can be played on a bad stock."""
     site, slack = world.sites[stock.site], world.plot.slack
     if tactic == Tactic.RELABEL:
         relabelled = (stock.first_out != NONE) & (world.flows[stock.first_out].way == Way.RELABEL)
         return bool((not relabelled) & (toll(stock) <= slack))
     if tactic == Tactic.DELETE:
-        arrival = world.flows[stock.arrival]
-        recorded = (stock.arrival != NONE) & (arrival.paper == Paper.KEPT)
-        return bool(recorded & (world.stocks[arrival.source].share > 0) & (toll(stock) <= slack))
+        return bool(stock.guilty | may_delete_shipment(world, stock))
     taker = site.has_taker if tactic == Tactic.DECOY else site.largest_taker > 0
     return bool(goods.can_give(stock) & taker & (slack >= 1))
+
+
+@inner
+def may_delete_shipment(world: Truth, stock: Record) -> bool:
+    arrival = world.flows[stock.arrival]
+    recorded = (stock.arrival != NONE) & (arrival.paper == Paper.KEPT)
+    return bool(recorded & (world.stocks[arrival.source].share > 0) & (toll(stock) <= world.plot.slack))
 
 
 @kernel
 def conceal(truth: Truth, rows: Ints, actions: Ints) -> None:
     for i in range(len(rows)):
         world = world_of(truth, rows[i])
-        tactic, index, other = actions[i, 0], world.cast[actions[i, 1]], world.cast[actions[i, 2]]
-        marked = stock = world.stocks[index]
-        if tactic == Tactic.RELABEL:
-            world.plot.slack -= toll(stock)
-            goods.relabel(world, index, Paper.MISSING)
-            stock.marks[Tactic.DECOY] = False  # its late entry has gone with its flows to the new code
-        elif tactic == Tactic.MIX:
-            world.plot.slack -= toll(world.stocks[other])
-            goods.mix(world, index, other, Paper.MISSING)
-        elif tactic == Tactic.DELETE:
-            world.plot.slack -= toll(stock)
-            world.flows[stock.arrival].paper = Paper.MISSING
-            marked = world.stocks[world.flows[stock.arrival].source]
-        else:
-            world.plot.slack -= 1
-            goods.mix(world, index, other, Paper.FORGED)
-        marked.marks[tactic] = True
-        world.sites[stock.site].tampered = True
+        tactic, index = actions[i, 0], world.cast[actions[i, 1]]
         world.plot.used[tactic] += 1
-        list_cast(world)
+        if tactic == Tactic.DELETE and actions[i, 2] == Deleted.LOG:
+            goods.tear_log(world.stocks[index])
+        else:
+            _hide(world, tactic, index, world.cast[actions[i, 2]])
+            list_cast(world)
+
+
+@inner
+def _hide(world: Truth, tactic: int, index: int, taker: int) -> None:
+    marked = stock = world.stocks[index]
+    if tactic == Tactic.RELABEL:
+        world.plot.slack -= toll(stock)
+        goods.relabel(world, index, Paper.MISSING)
+        stock.marks[Tactic.DECOY] = False  # its late entry has gone with its flows to the new code
+    elif tactic == Tactic.MIX:
+        world.plot.slack -= toll(world.stocks[taker])
+        goods.mix(world, index, taker, Paper.MISSING)
+    elif tactic == Tactic.DELETE:
+        world.plot.slack -= toll(stock)
+        world.flows[stock.arrival].paper = Paper.MISSING
+        marked = world.stocks[world.flows[stock.arrival].source]
+    else:
+        world.plot.slack -= 1
+        goods.mix(world, index, taker, Paper.FORGED)
+    marked.marks[tactic], marked.guilty = True, True
+    world.sites[stock.site].tampered = True

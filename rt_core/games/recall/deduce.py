@@ -46,16 +46,14 @@ def _balance(book: Notebook) -> None:
     for stock in stocks:
         stock.total, stock.sent, stock.spoils, stock.inputs = stock.received, 0, 0, 0
         stock.first_in, stock.first_out, stock.first_twin, stock.twin = NONE, NONE, NONE, NONE
-        stock.candidate, stock.behind = False, False
+        stock.covered, stock.candidate, stock.behind = False, False, False
     for index in range(case.flows):
         flow = book.flows[index]
-        if flow.paper == Paper.FORGED:
-            case.exposed[Tactic.DECOY] += 1
-            continue
-        if flow.paper == Paper.MISSING:
-            shipped, mixed = flow.way == Way.SHIP, flow.way == Way.MIX
-            case.exposed[Tactic.DELETE if shipped else Tactic.MIX if mixed else Tactic.RELABEL] += 1
         source, target = stocks[flow.source], stocks[flow.target]
+        if flow.paper != Paper.KEPT:
+            _expose(case, flow, source)
+            if flow.paper == Paper.FORGED:
+                continue
         source.sent += flow.quantity
         flow.next_in, target.first_in = target.first_in, index
         flow.next_out, source.first_out = source.first_out, index
@@ -67,6 +65,16 @@ def _balance(book: Notebook) -> None:
         rest = max(stock.total - stock.sent, 0)
         stock.held = rest if stock.counted == NONE else stock.counted
         stock.unlocated = max(rest - stock.counted, 0) if stock.counted != NONE else 0 if stock.traced else rest
+
+
+@inner
+def _expose(case: Record, flow: Record, source: Record) -> None:
+    tactic = Tactic.DELETE if flow.way == Way.SHIP else Tactic.MIX if flow.way == Way.MIX else Tactic.RELABEL
+    tactic = Tactic.DECOY if flow.paper == Paper.FORGED else tactic
+    case.exposed[tactic] += 1
+    if source.torn and not (source.marks[tactic] or source.covered):
+        case.exposed[Tactic.DELETE] += 1
+        source.covered = True
 
 
 @inner

@@ -9,7 +9,7 @@ import numpy as np
 
 from rt_core.arrays import Floats, Ints, Record, Seeds
 from rt_core.dice import uniform
-from rt_core.games.recall.risks import at_risk, share_if_bad, shortfall
+from rt_core.games.recall.risks import at_stake, share_if_bad, shortfall
 from rt_core.games.recall.score import Report
 from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Kind, Notebook, Tactic, book_of
 from rt_core.kernels import inner, kernel
@@ -24,6 +24,7 @@ class Priors(NamedTuple):
     mix: float = 0.3
     delete: float = 0.46
     decoy: float = 6.2
+    torn: float = 0.3  # a factor on the odds where a torn log may have held the mark
     retailer: float = 0.31  # a factor on the odds at such a site
     crossdock: float = 0.56
     size: float = 0.13  # the odds grow with this power of the quantity at risk
@@ -60,10 +61,11 @@ class Expert(Player):
 
 @inner
 def _odds(book: Notebook, stock: Record, tactic: int, priors: Priors) -> float:
-    risk = at_risk(stock, tactic)
+    risk = at_stake(stock, tactic) * (stock.marks[tactic] or stock.torn)
     if risk == 0:
         return 0.0
     odds = (0.0, priors.relabel, priors.mix, priors.delete, priors.decoy)[tactic]
+    odds *= 1.0 if stock.marks[tactic] else priors.torn
     kind = book.sites[stock.site].kind
     odds *= priors.retailer if kind == Kind.RETAILER else priors.crossdock if kind == Kind.CROSSDOCK else 1.0
     return float(odds * stock.suspicion * (risk / book.case.scale) ** priors.size)
@@ -117,8 +119,8 @@ def _value_inspections(book: Notebook, priors: Priors, left: int, worth: Floats)
         worth[index] = priors.lead * site.lead + priors.hint * min(rate, 1.0) * site.hint
     for stock in book.stocks[: book.case.stocks]:
         for tactic in range(1, TACTICS):
-            if at_risk(stock, tactic):
-                gain = at_risk(stock, tactic)
+            gain = at_stake(stock, tactic)
+            if gain:
                 if tactic == Tactic.MIX:
                     spoil = priors.spoil_shop if book.sites[stock.site].kind == Kind.RETAILER else priors.spoil
                     gain += spoil * stock.suspicion * book.case.scale

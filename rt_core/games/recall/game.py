@@ -33,6 +33,7 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
     rules_version = 1
     settings_type = RecallSettings
     levels = LEVELS
+    ladder = ("easy", "medium", "hard", "large")
     dense_terms = names(Term)
     headline = ("f1", "sites_quarantined")
 

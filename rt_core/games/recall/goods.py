@@ -77,6 +77,7 @@ def relabel(world: Truth, source: int, paper: int) -> int:
     )
     for tactic in range(TACTICS):
         new.marks[tactic] = old.marks[tactic]
+    new.torn, new.guilty = old.torn, old.guilty
     old.on_hand, old.first_out = total(old), NONE
     add_flow(world, source, target, Way.RELABEL, total(old), paper)
 
@@ -94,6 +95,13 @@ def relabel(world: Truth, source: int, paper: int) -> int:
                 waiting += 1
             out = flow.next_out
     return target
+
+
+@inner
+def tear_log(stock: Record) -> None:
+    for tactic in range(TACTICS):
+        stock.marks[tactic] = False
+    stock.torn, stock.guilty = True, False
 
 
 @inner

@@ -31,5 +31,7 @@ class Greedy(Player):
 
         actions = stops(rows)
         actions[:, 0], actions[:, 1] = np.divmod(best, slots)
-        actions[:, 2] = np.where(turn.options(actions, 1), features[..., Feature.SIZE], -1).argmax(axis=1)
+        # The largest taker or, to delete, the shipment before the log.
+        sizes = features[..., Feature.SIZE] * (actions[:, :1] != Tactic.DELETE)
+        actions[:, 2] = np.where(turn.options(actions, 1), sizes, -1).argmax(axis=1)
         return actions

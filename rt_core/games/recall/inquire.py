@@ -174,6 +174,7 @@ def _write_stocks(world: Truth, book: Notebook) -> float:
 def _copy_marks(stock: Record, known: Record) -> None:
     for tactic in range(TACTICS):
         known.marks[tactic] = stock.marks[tactic]
+    known.torn = stock.torn
 
 
 @inner

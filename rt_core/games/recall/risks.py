@@ -6,18 +6,29 @@ from rt_core.kernels import inner
 
 
 @inner
-def is_open(stock: Record, tactic: int) -> bool:
-    """Whether a stock bears the tactic's mark, its books fit the tactic, and nobody has checked them."""
+def _could_hide(stock: Record, tactic: int) -> bool:
+    """Whether a stock's books fit the tactic, and nobody has checked them."""
     fits = (stock.held > 0) & ((tactic != Tactic.RELABEL) | (stock.sent == 0))
     fits = stock.spoils > 0 if tactic == Tactic.DECOY else fits
-    return bool(fits & (stock.marks[tactic] > 0) & (stock.counted == NONE))
+    return bool(fits & (stock.counted == NONE))
+
+
+@inner
+def is_open(stock: Record, tactic: int) -> bool:
+    return bool(_could_hide(stock, tactic) & (stock.marks[tactic] > 0))
+
+
+@inner
+def at_stake(stock: Record, tactic: int) -> float:
+    """The contaminated quantity that is not where the books say, if the tactic was played here."""
+    quantity: float = stock.suspicion * stock.spoils if tactic == Tactic.DECOY else stock.share * stock.held
+    return quantity * _could_hide(stock, tactic)
 
 
 @inner
 def at_risk(stock: Record, tactic: int) -> float:
-    """The contaminated quantity that is not where the books say, if an open mark is real."""
-    quantity: float = stock.suspicion * stock.spoils if tactic == Tactic.DECOY else stock.share * stock.held
-    return quantity * is_open(stock, tactic)
+    """The same, if the stock bears the tactic's mark."""
+    return at_stake(stock, tactic) * int(stock.marks[tactic])
 
 
 @inner
@@ -31,4 +42,4 @@ def share_if_bad(stock: Record) -> float:
 def shortfall(stock: Record) -> float:
     """The contaminated quantity that is known to have left without a record."""
     quantity: float = stock.share * stock.unlocated
-    return quantity * (stock.traced & (stock.counted != NONE))
+    return quantity * bool(stock.traced & (stock.counted != NONE))

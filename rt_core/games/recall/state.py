@@ -58,6 +58,13 @@ class Tactic(IntEnum):
     DECOY = 4
 
 
+class Deleted(IntEnum):
+    """Which record `delete` takes."""
+
+    SHIPMENT = 0
+    LOG = 1
+
+
 KINDS, TACTICS = len(Kind), len(Tactic)
 TEST_COST = 2
 
@@ -97,7 +104,9 @@ STOCK = record_type(
     mixed_in=int32,
     on_hand=int32,
     share=float32,  # the part of it that is contaminated
-    marks=(uint8, TACTICS),
+    marks=(uint8, TACTICS),  # the entries of its handling log
+    torn=bool_,  # pages of that log are missing, with whatever marks they held
+    guilty=bool_,  # one of its marks is the adversary's
     arrival=int16,  # the shipment that brought it
     first_in=int16,
     first_out=int16,
@@ -165,6 +174,7 @@ KNOWN_STOCK = record_type(
     made_here=bool_,
     received=int32,
     marks=(uint8, TACTICS),
+    torn=bool_,
     traced=bool_,
     counted=int32,  # what an inspection found on hand, or NONE
     tested=float32,  # the contaminated share that a test found, or NONE
@@ -185,6 +195,7 @@ KNOWN_STOCK = record_type(
     variance=float32,  # of that share, over the possible sources: what a test would settle
     likely=float32,  # the contaminated share under the likeliest source
     doubtful=bool_,  # `likely` rests on a marked record that nobody has checked
+    covered=bool_,  # a concealment was exposed here, and its mark had been torn out
     candidate=bool_,  # it may be the source
     suspect=bool_,  # a candidate, or a bad test, reaches it
     behind=bool_,  # scratch, like the rest

@@ -6,7 +6,7 @@ from math import sqrt
 from numpy import float32
 
 from rt_core.arrays import Floats, Record
-from rt_core.games.recall.risks import at_risk, is_open, share_if_bad, shortfall
+from rt_core.games.recall.risks import at_risk, at_stake, is_open, share_if_bad, shortfall
 from rt_core.games.recall.state import NONE, TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
 from rt_core.kernels import inner, kernel
 from rt_core.layout import Argument, Field, Form, Layout, Verb, names
@@ -22,33 +22,35 @@ class Feature(IntEnum):
     MIX_RISK = 2
     DELETE_RISK = 3
     DECOY_RISK = 4
-    UNTRACED = 5
-    SHORTFALL = 6
-    LEAD = 7
-    HINT = 8
+    TORN_RISK = 5
+    UNTRACED = 6
+    SHORTFALL = 7
+    LEAD = 8
+    HINT = 9
     # Kinds, in the order of `Kind`. A stock has its site's.
-    SUPPLIER = 9
-    PLANT = 10
-    WAREHOUSE = 11
-    CROSSDOCK = 12
-    RETAILER = 13
-    SITE = 14
-    INSPECTED = 15
-    SUSPICION = 16
-    ORIGIN = 17
-    # Of stocks alone, apart from the last four.
-    SHARE = 18
-    SIZE = 19
-    KEPT = 20
-    TRACED = 21
-    TESTED = 22
-    MADE_HERE = 23
-    UNSETTLED = 24
-    LOOSE_END = 25
-    FROM_NOWHERE = 26
-    DOUBT = 27
-    HOLDS_BAD = 28
-    MAY_HAVE_SPOILED = 29
+    SUPPLIER = 10
+    PLANT = 11
+    WAREHOUSE = 12
+    CROSSDOCK = 13
+    RETAILER = 14
+    SITE = 15
+    INSPECTED = 16
+    SUSPICION = 17
+    ORIGIN = 18
+    # Of stocks alone, apart from the last five.
+    SHARE = 19
+    SIZE = 20
+    KEPT = 21
+    TRACED = 22
+    TESTED = 23
+    MADE_HERE = 24
+    UNSETTLED = 25
+    LOOSE_END = 26
+    FROM_NOWHERE = 27
+    DOUBT = 28
+    HOLDS_BAD = 29
+    MAY_HAVE_SPOILED = 30
+    TORN = 31
 
 
 class Summary(IntEnum):
@@ -59,18 +61,19 @@ class Summary(IntEnum):
     MIX_RISK = 2
     DELETE_RISK = 3
     DECOY_RISK = 4
-    UNTRACED = 5
-    SHORTFALL = 6
-    RELABEL_EXPOSED = 7
-    MIX_EXPOSED = 8
-    DELETE_EXPOSED = 9
-    DECOY_EXPOSED = 10
-    STILL_CONCEALED = 11
-    SOURCE_CERTAINTY = 12
-    BUDGET_LEFT = 13
-    LAST_INQUIRY = 14
-    NO_BUDGET = 15
-    NOTICED_LOT = 16
+    TORN_RISK = 5
+    UNTRACED = 6
+    SHORTFALL = 7
+    RELABEL_EXPOSED = 8
+    MIX_EXPOSED = 9
+    DELETE_EXPOSED = 10
+    DECOY_EXPOSED = 11
+    STILL_CONCEALED = 12
+    SOURCE_CERTAINTY = 13
+    BUDGET_LEFT = 14
+    LAST_INQUIRY = 15
+    NO_BUDGET = 16
+    NOTICED_LOT = 17
 
 
 class Link(IntEnum):
@@ -160,6 +163,8 @@ def _describe_suspect(stock: Record, row: Floats) -> None:
     row[Feature.HELD] = stock.share * stock.held
     for tactic in range(1, TACTICS):
         row[Feature.HELD + tactic] = at_risk(stock, tactic)
+    torn = stock.torn * (at_stake(stock, Tactic.MIX) + at_stake(stock, Tactic.DECOY))
+    row[Feature.TORN_RISK], row[Feature.TORN] = torn, stock.suspicion * (torn > 0)
     row[Feature.UNTRACED] = stock.share * stock.unlocated * (not stock.traced)
     row[Feature.SHORTFALL] = shortfall(stock)
     row[Feature.SUSPICION] = stock.suspicion

@@ -15,6 +15,7 @@ class Wording:
     lot_prefix: str
     ways: tuple[str, ...]  # by `Way`
     marks: tuple[str, ...]  # by `Tactic`
+    torn: str
 
 
 WORDINGS = {
@@ -23,12 +24,14 @@ WORDINGS = {
         lot_prefix="L",
         ways=("shipped to", "made into", "relabelled as", "mixed into"),
         marks=("", "repacked", "seal broken", "gap in records", "late entry"),
+        torn="torn log",
     ),
     "other": Wording(
         kinds=("farm", "factory", "depot", "terminal", "shop"),
         lot_prefix="B",
         ways=("sent to", "processed into", "recoded as", "blended into"),
         marks=("", "new packaging", "opened", "missing docket", "backdated"),
+        torn="pages missing",
     ),
 }
 
@@ -53,7 +56,8 @@ class Namer:
         return f"{self.lot(stock)} at {self.site(stock.site)}"
 
     def marks(self, stock: Record) -> str:
-        return "".join(f" [{mark}]" for mark, set_ in zip(self.words.marks, stock.marks, strict=True) if set_)
+        marks = zip((*self.words.marks, self.words.torn), (*stock.marks, stock.torn), strict=True)
+        return "".join(f" [{mark}]" for mark, borne in marks if borne)
 
     def find_site(self, name: str) -> int:
         names = [self.site(index) for index in range(len(self.sites))]

@@ -220,11 +220,13 @@ def _leave_innocent_marks(world: Truth, recipe: Recipe, dice: Seeds) -> None:
     """Each mark falls wherever its tactic could have left the same books."""
     for stock in world.stocks[: world.plot.stocks]:
         kept = stock.on_hand > 0
-        tipped = stock.first_out != NONE and world.flows[stock.first_out].way == Way.MIX
+        tipped = (stock.first_out != NONE) & (world.flows[stock.first_out].way == Way.MIX)
         for tactic, fits, weight in (
             (Tactic.RELABEL, stock.first_out == NONE, 1.0),
             (Tactic.MIX, kept, 2.5),
-            (Tactic.DELETE, kept and world.sites[stock.site].routes > 0, 2.0),
+            (Tactic.DELETE, kept & (world.sites[stock.site].routes > 0), 2.0),
             (Tactic.DECOY, tipped, 3.0),
         ):
-            stock.marks[tactic] = fits and recipe.tactics[tactic.value] and uniform(dice) < weight * recipe.noise
+            stock.marks[tactic] = fits & recipe.tactics[tactic.value] & (uniform(dice) < weight * recipe.noise)
+        if recipe.tactics[Tactic.DELETE.value] and uniform(dice) < 0.6 * recipe.noise:
+            goods.tear_log(stock)

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from rt_core import Episodes, Movers, Side, Turn, load_player, make_game
+from rt_core import Episodes, Movers, Side, load_player, make_game
+from rt_core.episodes import look
 from rt_core.games.recall.deduce import deduce_all
 from rt_core.games.recall.state import NONE, Inquiry, Kind, Tactic, Way
 from tests.playing import concealed, seeds, sides
@@ -28,10 +29,10 @@ def from_facts(stocks, flows, copies=1):
 
 def turn_on(book):
     deduce_all(book)
-    view, count = GAME.views[Side.INVESTIGATOR], len(book.case)
-    movers, seen = Movers(np.arange(count), 0, 9, np.full(count, 9)), view.blank(count)
-    view.observe(book, movers, seen)
-    return Turn(Side.INVESTIGATOR, view, book, movers, seen, np.zeros(count, int), seeds(count))
+    count = len(book.case)
+    return look(
+        Side.INVESTIGATOR, GAME.views[Side.INVESTIGATOR], book, Movers(np.arange(count), 0, 9, np.full(count, 9))
+    )
 
 
 def blend():

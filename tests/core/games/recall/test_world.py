@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rt_core import Episodes, Side, make_game
+from rt_core.games.recall.adversary_view import Feature
 from rt_core.games.recall.levels import LEVELS, RecallSettings
 from rt_core.games.recall.sources import LAB_TOLERANCE
-from rt_core.games.recall.state import Kind, Paper, Tactic, Way
+from rt_core.games.recall.state import Deleted, Kind, Paper, Tactic, Way
+from rt_core.turn import stops
 from tests.playing import Witness, concealed, seeds, sides
 
 HARD = make_game("recall", "hard")
@@ -117,8 +119,29 @@ def test_each_tactic_leaves_a_mark_that_innocent_stock_bears_too(tactic):
     quiet = concealed(make_game("recall", tactics=[tactic.name.lower()], noise=0), 200).state.truth
     used = quiet.plot.used[:, tactic] > 0
     assert used.mean() > 0.9
-    assert np.array_equal(quiet.stocks.marks[..., tactic].any(axis=1), used)
+    assert np.array_equal((quiet.stocks.marks[..., tactic] | quiet.stocks.torn).any(axis=1), used)
     assert Episodes(HARD, seeds(200)).state.truth.stocks.marks[..., tactic].any(axis=1).mean() > 0.5
+
+
+def test_a_torn_log_hides_a_mark_until_an_inspection_exposes_both_concealments():
+    game = make_game("recall", noise=0, concealments=2)
+    episodes = Episodes(game, seeds(50))
+    for verb in (Tactic.RELABEL, Tactic.DELETE):
+        turn, actions = episodes.next_turn(), stops(50)
+        wanted = turn.observation.legal[:, verb] + turn.observation.features[..., Feature.GUILTY]
+        roles = wanted.argmax(axis=1)
+        actions[:, 0], actions[:, 1], actions[:, 2] = verb, roles, Deleted.LOG * (verb == Tactic.DELETE)
+        episodes.advance(turn, actions)
+    stocks = episodes.state.truth.stocks
+    assert not stocks.marks.any()
+    assert (stocks.torn.sum(axis=1) == 1).all()
+    check_witness(episodes)
+    assert (episodes.state.notebook.case.exposed == [0, 1, 0, 1, 0]).all()
+
+
+def test_innocent_logs_are_torn_as_often_as_the_noise_says():
+    truth = Episodes(HARD, seeds(200)).state.truth
+    assert truth.stocks.torn.sum() / truth.plot.stocks.sum() == pytest.approx(0.6 * HARD.settings.noise, abs=0.02)
 
 
 def test_the_adversary_cannot_spend_more_than_the_level_gives_it():

@@ -1,0 +1,126 @@
+"""`rt compare`."""
+
+import csv
+import io
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from rich.console import RenderableType
+from rich.table import Table
+
+from rt_app.output import Result, progress
+from rt_app.setting import choose
+from rt_core import InputError
+from rt_core.errors import explain
+from rt_league.comparison import Comparison, enter, rank
+from rt_league.config import Config, parse_overrides
+from rt_league.contest import FRESH, Contest
+from rt_league.leaderboard import add_entries, path_of, read_board, require_terms
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The flags. What is not given comes from the leaderboard, if there is one."""
+
+    against: str | None
+    game: str | None
+    level: str | None
+    episodes: int | None
+    seed: int | None
+    sweeps: Sequence[str]
+    overrides: Sequence[str]
+
+
+def compare(players: Sequence[str], terms: Terms, board_name: str | None, export: Path | None) -> Result:
+    board = None if board_name is None else read_board(board_name)
+    if not (players or board):
+        raise InputError("name a player to compare" + (f": there is no {path_of(board_name)}" if board_name else ""))
+    if export and (export.is_dir() or not export.parent.is_dir()):
+        raise InputError(f"{export} cannot be written: {'it is a folder' if export.is_dir() else 'no such folder'}")
+    contest, config = _settle(players, terms, board.contest if board else None)
+    if board and board_name and (players or contest != board.contest):
+        require_terms(board_name, board, contest)
+
+    entries = board.entries if board else []
+    if players:
+        with progress("Comparing", 100) as report:
+            entries = enter(
+                contest, players, config.rollout.actors, lambda done, total: report(100 * done // total, "")
+            )
+        entries = add_entries(board_name, contest, entries) if board_name else entries
+    result = rank(contest, entries)
+    if export:
+        export.write_text(_as_csv(result), encoding="utf-8-sig", newline="")
+    return Result({"contest": contest.model_dump(), **result.model_dump()}, _as_text(contest, result))
+
+
+def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple[Contest, Config]:
+    against = terms.against or (kept or Contest()).against
+    keys = ("game.", *(("exploit.updates", "exploit.exact", "rollout.actors") if against == FRESH else ()))
+    base = Config(game=kept.game, exploit=kept.exploit) if kept else None
+    config = choose([*players, against], terms.game, terms.level, terms.overrides, keys, base)
+    given = {"episodes": terms.episodes, "seed": terms.seed, "sweep": dict(map(_read_sweep, terms.sweeps)) or None}
+    values: dict[str, Any] = dict(kept or {}) | {key: value for key, value in given.items() if value is not None}
+    try:
+        return Contest(**values | {"game": config.game, "exploit": config.exploit, "against": against}), config
+    except ValidationError as error:
+        raise InputError(explain(error, Contest.model_fields)) from None
+
+
+def _read_sweep(sweep: str) -> tuple[str, list[Any]]:
+    key, equals, values = (part.strip() for part in sweep.partition("="))
+    if not (key and equals):
+        raise InputError(f"a sweep must be KEY=VALUE,VALUE,..., not {sweep!r}")
+    try:
+        return key, tomllib.loads(f"values = [{values}]")["values"]
+    except tomllib.TOMLDecodeError:
+        return key, [parse_overrides([f"{key}={value}"])[key] for value in values.split(",")]
+
+
+def _as_text(contest: Contest, result: Comparison) -> list[RenderableType]:
+    rival = "a fresh adversary" if contest.against == FRESH else contest.against
+    level = "" if "game.level" in contest.sweep else f" at {contest.game.level}"
+    text: list[RenderableType] = [f"Against {rival}, on {contest.episodes:,} episodes of {contest.game.name}{level}"]
+    for setting in contest.settings():
+        table = Table("", "Player", "Score", "Behind the first", box=None)
+        table.columns[1].overflow = "fold"
+        for row in (row for row in result.rows if row.setting == setting):
+            table.add_row(str(row.rank), row.player, str(row.score), str(row.behind) if row.rank > 1 else "")
+        groups = [group for group in result.groups if group.setting == setting]
+        text += [f"\n{_label(setting)}"] if setting else []
+        text += [table, *(f"Interquartile mean of {', '.join(each.players)}: {each.iqm}" for each in groups)]
+    return text
+
+
+def _label(setting: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {value}" for key, value in setting.items())
+
+
+def _as_csv(result: Comparison) -> str:
+    iqms = {(player, _label(group.setting)): group.iqm for group in result.groups for player in group.players}
+    lines = []
+    for row in result.rows:
+        line = {key: _cell(value) for key, value in {"rank": row.rank, "player": row.player, **row.setting}.items()}
+        iqm = iqms.get((row.player, _label(row.setting)))
+        for name, interval in (("score", row.score), ("behind", row.behind), ("iqm", iqm)):
+            ends = (interval.mean, interval.low, interval.high) if interval else ("", "", "")
+            line |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
+        lines.append(line)
+    writer = csv.DictWriter(table := io.StringIO(), list(lines[0]))
+    writer.writeheader()
+    writer.writerows(lines)
+    return table.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(value, str):
+        return "'" + value if value.startswith(FORMULA_STARTS) else value
+    return json.dumps(value) if isinstance(value, list) else value

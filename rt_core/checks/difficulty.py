@@ -1,0 +1,98 @@
+"""The game is never impossible, and never won without investigating."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from rt_core.checks.finding import InapplicableError, UnfairError
+from rt_core.checks.loops import loopers
+from rt_core.checks.watching import AnyGame, Composite, cast, worlds
+from rt_core.episodes import Episodes
+from rt_core.layout import Form, Side
+from rt_core.players import scripts
+from rt_core.turn import Player, Turn, Verdict
+
+EPISODES = 1000
+NEARLY_ALL, WHOLE = 0.95, 0.99
+MARGIN = 0.15
+LIFT = 20
+
+
+def witness(game: AnyGame) -> str:
+    means = []
+    for adversary in scripts(game, Side.ADVERSARY):
+        episodes, free = Episodes(game, worlds(EPISODES)), np.zeros(EPISODES)
+        state, expert = episodes.state, scripts(game, Side.INVESTIGATOR)["expert"]
+        guide = Composite(lambda turn, state=state: game.witness(state, turn.movers), expert.decide)  # type: ignore[misc]
+        outcome = episodes.play(cast(game, guide, adversary))
+        best = game.score(state, episodes.rows, outcome.answer, free).score
+        if best.min() < WHOLE:
+            raise UnfairError(
+                f"against {adversary}, {(best < WHOLE).sum()} of {EPISODES} worlds cannot be answered in full "
+                f"after their witness; the worst allows {best.min():.3f}"
+            )
+        means.append(game.score(state, episodes.rows, outcome.verdict.fields, free).score.mean())
+        if means[-1] < NEARLY_ALL:
+            raise UnfairError(f"against {adversary}, the expert's verdict after the witness scores {means[-1]:.3f}")
+    return f"all {EPISODES * len(means):,} worlds have one, and the expert's verdict after it scores {min(means):.3f}"
+
+
+def solvable(game: AnyGame) -> str:
+    budget = LIFT * max(seat.budget for seat in game.seats if seat.side is Side.INVESTIGATOR)
+    least = min(
+        Episodes(game, worlds(EPISODES), inquiry_budget=budget).play(cast(game, "expert", adversary)).score.mean()
+        for adversary in scripts(game, Side.ADVERSARY)
+    )
+    detail = f"with a budget of {budget}, the expert scores {least:.3f}"
+    if least < NEARLY_ALL:
+        raise UnfairError(f"{detail}, under {NEARLY_ALL}")
+    return detail
+
+
+def doing_nothing(game: AnyGame) -> str:
+    idle = scripts(game, Side.INVESTIGATOR)["blind"]
+    return _trails(game, [Composite(idle.act, lambda turn: Verdict(turn.view.blank_fields(len(turn))))])
+
+
+def accusing_everything(game: AnyGame) -> str:
+    if not game.views[Side.INVESTIGATOR].layout.fields:
+        raise InapplicableError("the game has no verdict")
+    known = scripts(game, Side.INVESTIGATOR)
+    verdicts = [_accuse_all(known["expert"], forms) for forms in (set(Form), {Form.SUBSET, Form.FRACTION})]
+    return _trails(game, [Composite(known["blind"].act, verdicts[1]), Composite(known["random"].act, verdicts[0])])
+
+
+def repeating(game: AnyGame) -> str:
+    return _trails(game, loopers(game, period=1))
+
+
+def blind(game: AnyGame, learned: Player | None = None) -> str:
+    """`learned` is a network that was trained with no budget. The better of it and the script counts."""
+    script = scripts(game, Side.INVESTIGATOR)["blind"]
+    return _trails(game, [script, *([Composite(script.act, learned.decide)] if learned else [])])
+
+
+def _accuse_all(expert: Player, forms: set[Form]) -> Callable[[Turn[Any]], Verdict]:
+    """Names all that is eligible in the fields of some forms, and leaves the rest to the expert."""
+
+    def decide(turn: Turn[Any]) -> Verdict:
+        fields = expert.decide(turn).fields
+        for i, field in enumerate(turn.view.layout.fields):
+            if field.form in forms:
+                eligible = turn.observation.eligible[:, i, : fields[field.name].shape[1]]
+                fields[field.name][:, : eligible.shape[1]] = eligible
+        return Verdict(fields)
+
+    return decide
+
+
+def _trails(game: AnyGame, players: Iterable[Player]) -> str:
+    def score(player: Player | str) -> float:
+        return float(Episodes(game, worlds(EPISODES)).play(cast(game, player)).score.mean())
+
+    best, expert = max(map(score, players)), score("expert")
+    detail = f"it scores {best:.3f}, and the expert {expert:.3f}"
+    if best > expert - MARGIN:
+        raise UnfairError(f"{detail}; the margin must be {MARGIN}")
+    return detail

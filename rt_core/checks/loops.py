@@ -1,0 +1,39 @@
+"""Investigators that go round in a loop."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rt_core.arrays import Ints
+from rt_core.checks.watching import AnyGame
+from rt_core.dice import branch
+from rt_core.layout import STOP, Side
+from rt_core.players import Blind, random_actions, scripts
+from rt_core.turn import Player, Turn
+
+
+class Looper(Blind):
+    """Makes `period` random inquiries, the first with a given verb, and repeats them until one is illegal."""
+
+    def __init__(self, expert: Player, verb: int, period: int) -> None:
+        super().__init__(expert)
+        self._verb, self._period = verb, period
+        self._loops: dict[tuple[int, int, int], Ints] = {}
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        legal = turn.observation.legal.copy()
+        opening = (turn.moves == 0) & legal[:, self._verb].any(axis=1)
+        legal[np.ix_(opening, np.arange(legal.shape[1]) != self._verb)] = False
+        narrowed = replace(turn, observation=turn.observation._replace(legal=legal))
+        actions = random_actions(narrowed, branch(turn.dice(), self._verb), may_stop=False)
+        for i, (luck, move) in enumerate(zip(turn.luck.tolist(), turn.moves.tolist(), strict=True)):
+            actions[i] = self._loops.setdefault((luck, turn.movers.seat, move % self._period), actions[i].copy())
+        looped: Ints = actions * turn.allows(actions)[:, None]
+        return looped
+
+
+def loopers(game: AnyGame, period: int) -> list[Looper]:
+    """One for each verb."""
+    expert, verbs = scripts(game, Side.INVESTIGATOR)["expert"], game.views[Side.INVESTIGATOR].layout.verbs
+    return [Looper(expert, verb, period) for verb in range(STOP + 1, len(verbs))]

@@ -1,0 +1,92 @@
+"""An episode depends only on its seed and its actions, in either view."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.checks.finding import UnfairError
+from rt_core.checks.watching import AnyGame, cast, imprint, worlds
+from rt_core.episodes import Episodes
+from rt_core.layout import STOP, Side
+from rt_core.text import Text
+from rt_core.tools import CallError, parse_call
+from rt_core.turn import Player, Turn, Verdict, stops
+
+EPISODES = 48
+ALONE = 4
+ROUNDING = 1e-4
+"""Words may round a fraction."""
+
+
+def determinism(game: AnyGame) -> str:
+    seeds = worlds(EPISODES)
+    batches = {
+        "a batch in reverse order": np.arange(EPISODES)[::-1],
+        **{f"a batch of episode {i} alone": np.array([i]) for i in range(1, 1 + ALONE)},
+    }
+    for investigator in ("random", "expert"):
+        seen, scores = _record(game, seeds, cast(game, investigator))
+        for how, index in batches.items():
+            again = type(game)(game.settings)
+            seen_again, scores_again = _record(again, seeds[index], cast(again, investigator))
+            if seen_again != [seen[i] for i in index] or not np.array_equal(scores_again, scores[index]):
+                raise UnfairError(f"with {investigator} playing, the same seeds give other episodes in {how}")
+    return f"{2 * EPISODES} episodes are the same in a new game, in reverse order, and alone"
+
+
+def views_agree(game: AnyGame) -> str:
+    seeds = worlds(EPISODES // 2)
+    for investigator in ("random", "expert"):
+        players = cast(game, investigator)
+        seen, scores = _record(game, seeds, players)
+        try:
+            told, told_scores = _record(game, seeds, {side: _InWords(game.texts[side], players[side]) for side in Side})
+        except CallError as error:
+            raise UnfairError(f"the text view refuses its own call: {error}") from None
+        if told != seen:
+            raise UnfairError(f"{investigator}'s actions, put into calls and read back, give another episode")
+        if (gap := np.abs(told_scores - scores).max()) > ROUNDING:
+            raise UnfairError(f"{investigator}'s verdict, put into calls and read back, scores up to {gap:.3f} apart")
+    return f"{EPISODES} episodes are the same through tool calls"
+
+
+class _InWords(Player):
+    """Writes each of a player's moves as a call, and plays what that call is read as."""
+
+    def __init__(self, text: Text[Any], player: Player) -> None:
+        self._text, self._player = text, player
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        text, actions = self._text, stops(len(turn))
+        for row, meant, heard in zip(turn.movers.rows.tolist(), self._player.act(turn).tolist(), actions, strict=True):
+            if meant[0] != STOP:
+                call = parse_call(text.phrase(turn.known, row, tuple(meant)).render(), text.tools)
+                action = text.resolve(turn.known, row, call)
+                heard[: len(action)] = action
+        return actions
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        text, meant, heard = self._text, self._player.decide(turn).fields, turn.view.blank_fields(len(turn))
+        for i, row in enumerate(turn.movers.rows.tolist()):
+            calls = text.closing_calls(turn.known, row, {name: field[i : i + 1] for name, field in meant.items()})
+            read = [parse_call(call.render(), text.tools) for call in calls]
+            text.read_verdict(turn.known, row, read, {name: field[i : i + 1] for name, field in heard.items()})
+        return Verdict(heard)
+
+
+def _record(game: AnyGame, seeds: Seeds, players: Mapping[Side, Player]) -> tuple[list[list[bytes]], Floats]:
+    """All that either side saw in each episode, and the scores."""
+    episodes = Episodes(game, seeds)
+    seen: list[list[bytes]] = [[] for _ in seeds]
+
+    def watch(turn: Turn[Any], actions: Ints) -> None:
+        for i, row in enumerate(turn.movers.rows):
+            seen[row].append(imprint(turn.observation, i))
+        episodes.advance(turn, actions)
+
+    outcome = episodes.play(players, watch)
+    for row, history in enumerate(seen):
+        history += [imprint(outcome.last_seen, row), outcome.points[row].tobytes()]
+    return seen, outcome.score

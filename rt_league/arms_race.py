@@ -1,0 +1,22 @@
+"""The curves that show, round by round, how the two sides fare against each other."""
+
+import numpy as np
+
+from rt_core import Form, Side
+from rt_league.policy import NetworkPlayer
+from rt_league.standings import Standings
+
+
+def arms_race(standings: Standings, investigator: NetworkPlayer) -> dict[str, float]:
+    assert standings.value is not None
+    metrics = {"league/value": standings.value, "league/steps": float(standings.steps)}
+    metrics["league/investigator_vs_random"] = standings.against_random()
+    for side in Side:
+        if any(member.role.leads for member in standings.members(side)):
+            rewards = standings.results(side, side.value)
+            metrics |= {f"league/{side}_vs_past": rewards.mean(), f"league/{side}_vs_worst": rewards.min()}
+            metrics[f"league/{side}_support"] = float(np.count_nonzero(standings.weights(side)))
+    for field, threshold in zip(investigator.layout.fields, investigator.thresholds, strict=True):
+        if field.form is not Form.ONE:
+            metrics[f"investigator/threshold/{field.name}"] = float(threshold)
+    return metrics

@@ -1,0 +1,134 @@
+"""Ranking players on shared seeds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from rt_core import Game, InputError, Player, Side, load_player
+from rt_core.players import scripts
+from rt_core.seeds import stream
+from rt_league.contest import FRESH, Contest, Entry
+from rt_league.evaluation import play_held_out
+from rt_league.intervals import Interval
+from rt_league.run import RESUMABLE, open_source
+
+EVERY_SNAPSHOT = ":*"
+
+
+class Row(BaseModel, frozen=True):
+    rank: int
+    player: str
+    setting: dict[str, Any]
+    score: Interval
+    behind: Interval
+    """How far it trails the first of its setting, world by world."""
+
+
+class Group(BaseModel, frozen=True):
+    """Players that were trained alike, from different seeds."""
+
+    players: list[str]
+    setting: dict[str, Any]
+    iqm: Interval
+
+
+class Comparison(BaseModel, frozen=True):
+    rows: list[Row]
+    groups: list[Group]
+
+
+def compare(players: Sequence[str], contest: Contest | None = None) -> Comparison:
+    """Rank players, named as the `rt` command names them."""
+    contest = contest or Contest()
+    return rank(contest, enter(contest, players))
+
+
+def enter(
+    contest: Contest,
+    players: Sequence[str],
+    actors: int = 0,
+    on_score: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Entry]:
+    """Play each player at each setting. All are loaded first, so that a misspelt one fails at once."""
+    games = [contest.game_at(setting).build() for setting in contest.settings()]
+    names = list(dict.fromkeys(name for player in players for name in _expand(player)))
+    loaded = [(game, load_player(name, game)) for name in names for game in games]
+    scores = []
+    for (game, player), adversary in zip(loaded, _adversaries(contest, loaded, actors), strict=True):
+        scores.append(play_held_out(game, player, adversary, contest.episodes, contest.seed).scores.tolist())
+        on_score(len(scores), len(loaded))
+    by_player = (scores[start : start + len(games)] for start in range(0, len(scores), len(games)))
+    return [
+        Entry(player=name, scores=own, **_lineage(name, games[0])) for name, own in zip(names, by_player, strict=True)
+    ]
+
+
+def rank(contest: Contest, entries: Sequence[Entry]) -> Comparison:
+    rows, groups = [], []
+    for i, setting in enumerate(contest.settings()):
+        scores = {entry.player: np.array(entry.scores[i]) for entry in entries}
+        means = {player: own.mean() for player, own in scores.items()}
+        order = sorted(means, key=lambda player: -means[player])
+        for player in order:
+            score, behind = Interval.of(scores[player]), Interval.of(scores[order[0]] - scores[player], least=-1)
+            place = 1 + sum(bool(mean > means[player]) for mean in means.values())
+            rows.append(Row(rank=place, player=player, setting=setting, score=score, behind=behind))
+        alike = [(players, Interval.interquartile(np.array([means[p] for p in players]))) for players in _kin(entries)]
+        alike.sort(key=lambda group: -group[1].mean)
+        groups += [Group(players=players, setting=setting, iqm=iqm) for players, iqm in alike]
+    return Comparison(rows=rows, groups=groups)
+
+
+def _adversaries(
+    contest: Contest, loaded: Sequence[tuple[Game[Any, Any, Any], Player]], actors: int
+) -> Iterator[Player]:
+    if contest.against != FRESH:
+        yield from [load_player(contest.against, game, Side.ADVERSARY) for game, _ in loaded]
+        return
+    # Ray takes seconds to import, and only a fresh adversary needs it.
+    from rt_league.arena import open_arena
+    from rt_league.exploitation import train_exploiter
+
+    exact = [game.best_response(player) if contest.exploit.exact else None for game, player in loaded]
+    with open_arena(0 if all(exact) else actors) as arena:
+        for (game, player), response in zip(loaded, exact, strict=True):
+            if response:
+                yield response.adversary
+            else:
+                yield train_exploiter(arena, game, player, contest.exploit.updates, contest.seed)
+
+
+def _expand(player: str) -> list[str]:
+    """`RUN:*` stands for every snapshot of the run's main investigator."""
+    if not player.endswith(EVERY_SNAPSHOT):
+        return [player]
+    folder = player.removesuffix(EVERY_SNAPSHOT)
+    standings, side = open_source(folder)[0].standings(), Side.INVESTIGATOR
+    snapshots = [each for each in standings.members(side) + standings.retired[side] if each.role.leads]
+    if not snapshots:
+        raise InputError(f"{folder} has not finished a round, so it has no snapshots yet")
+    return [f"{folder}:{member.id}" for member in sorted(snapshots, key=lambda member: member.round)]
+
+
+def _lineage(player: str, game: Game[Any, Any, Any]) -> dict[str, Any]:
+    if player not in scripts(game, Side.INVESTIGATOR):
+        with suppress(InputError):  # another kind of player
+            run, member = open_source(player)
+            files = {f"game.{key}": stream(path.read_bytes().hex()) for key, path in run.config.game.files().items()}
+            config = {k: v for k, v in (run.config.flat() | files).items() if not k.startswith(("seed", *RESUMABLE))}
+            recipe = stream(repr(sorted(config.items())), member or run.standings().round)
+            return {"recipe": f"{recipe:x}", "training_seed": run.config.seed}
+    return {}
+
+
+def _kin(entries: Sequence[Entry]) -> list[list[str]]:
+    """Two runs of one seed are the same run, so they count once."""
+    by_recipe: dict[str, dict[int | None, str]] = defaultdict(dict)
+    for entry in entries:
+        if entry.recipe:
+            by_recipe[entry.recipe].setdefault(entry.training_seed, entry.player)
+    return [list(players.values()) for players in by_recipe.values() if len(players) > 1]

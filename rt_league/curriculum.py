@@ -1,0 +1,99 @@
+"""Which levels and settings the training matches are played at. The payoff table always stays at the run's own."""
+
+import re
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rt_core import Game, InputError, Side
+from rt_core.arrays import Floats
+from rt_league.config import Config
+from rt_league.standings import Progress
+
+HELD_OUT = "unseen"
+
+
+class Stage(NamedTuple):
+    name: str
+    game: Game[Any, Any, Any]
+
+
+def build_stages(config: Config, game: Game[Any, Any, Any]) -> list[Stage]:
+    """The last is always the run's own game."""
+    level = config.game.level
+    easier = game.ladder[: game.ladder.index(level)] if level in game.ladder else ()
+    stages: dict[str, Stage] = {}
+    for changes in config.curriculum.stages or [{"level": name} for name in easier if config.curriculum.kind != "none"]:
+        try:
+            stage = _build_stage(config, changes)
+        except InputError as error:
+            raise InputError(f"the curriculum's stage {changes}: {error}") from None
+        if stage.game.settings != game.settings and config.curriculum.kind != "none":
+            stages[stage.name] = stage
+    return [*stages.values(), Stage(level, game)]
+
+
+def _build_stage(config: Config, changes: Mapping[str, Any]) -> Stage:
+    if "name" in changes or changes.get("level") == HELD_OUT:
+        raise InputError("it may name neither another game nor the held-out level")
+    changed = config.changed({f"game.{key}": value for key, value in changes.items()}).game
+    if changed.files() != config.game.files():
+        raise InputError("it may not name a file, since the run would keep no copy")
+    words = " ".join(str(value) if key == "level" else f"{key}-{value}" for key, value in changes.items())
+    return Stage("_".join(re.findall(r"[\w.-]+", words)), changed.build())  # the name must suit MLflow
+
+
+def gain(learner: Floats, references: Floats) -> float:
+    """How much a stage has to teach: p(1 - p), where the learner scores a share p of the best reference.
+
+    The best is taken world by world. So a world that nobody solves does not count as a failure, and nothing
+    is gained where the learner always keeps up, or never does.
+    """
+    best = references.max(axis=0)
+    share = float(np.minimum(learner, best).sum() / best.sum()) if best.any() else 1.0
+    return share * (1 - share)
+
+
+class Curriculum:
+    def __init__(self, config: Config, game: Game[Any, Any, Any], progress: Progress) -> None:
+        self._config, self.stages = config.curriculum, build_stages(config, game)
+        opening = (
+            np.eye(len(self.stages))[0] if self._config.kind == "ladder" else self._shares_by([1.0] * len(self.stages))
+        )
+        self._shares: Floats = np.array(progress.shares or opening)
+        self._window = list(progress.window)
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(shares=self._shares.tolist(), window=self._window)
+
+    def draw(self, side: Side, rng: np.random.Generator) -> Stage:
+        """A side that has no move to make at a stage plays the run's own game instead."""
+        stage = self.stages[rng.choice(len(self.stages), p=self._shares)]
+        return stage if any(seat.side is side and seat.budget for seat in stage.game.seats) else self.stages[-1]
+
+    def climb(self, results: Sequence[tuple[Stage, float]]) -> None:
+        """Take one update's scores. The ladder goes up a rung when a full window's mean passes the threshold."""
+        rung = int(self._shares.argmax())
+        scores = [score for stage, score in results if stage is self.stages[rung]]
+        if self._config.kind == "ladder" and scores and rung + 1 < len(self.stages):
+            self._window = [*self._window, fmean(scores)][-self._config.window :]
+            if len(self._window) == self._config.window and fmean(self._window) > self._config.threshold:
+                self._shares, self._window = np.roll(self._shares, 1), []
+
+    def adapt(self, gains: Sequence[float]) -> None:
+        self._shares = self._shares_by(gains)
+
+    def metrics(self) -> dict[str, float]:
+        shares = {
+            f"curriculum/share/{stage.name}": x for stage, x in zip(self.stages, self._shares.tolist(), strict=True)
+        }
+        return {} if self._config.kind == "none" else shares
+
+    def _shares_by(self, gains: Sequence[float]) -> Floats:
+        own = np.eye(len(gains))[-1]
+        rest = np.divide(gains, sum(gains)) if sum(gains) else own
+        shares: Floats = self._config.own_share * own + (1 - self._config.own_share) * rest
+        return shares

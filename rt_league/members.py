@@ -1,0 +1,48 @@
+"""A run's members and champions as players: `RUN` and `RUN:ID`."""
+
+from pathlib import Path
+from typing import Any
+
+from rt_core import Game, Mixture, Player, Side
+from rt_core.players import scripts
+from rt_core.registry import GameChoice
+from rt_league.policy import NetworkPlayer
+from rt_league.run import Run, Snapshot, open_source
+
+THRESHOLDS = "thresholds"
+
+
+def save_member(run: Run, name: str, player: NetworkPlayer) -> None:
+    snapshot = Snapshot(network=player.shape, greedy=player.greedy)
+    run.add_member(name, snapshot, player.weights | {THRESHOLDS: player.thresholds})
+
+
+def load_member(run: Run, game: Game[Any, Any, Any], side: Side, name: str) -> Player:
+    if name in (known := scripts(game, side)):
+        return known[name]
+    snapshot, weights = run.member(name)
+    thresholds = weights.pop(THRESHOLDS)
+    return NetworkPlayer(game.views[side].layout, snapshot.network, weights, thresholds, snapshot.greedy)
+
+
+def load_champion(run: Run, side: Side = Side.INVESTIGATOR) -> Player:
+    """The side's Nash mixture over the payoff table."""
+    return RunPlayers.load(str(run.folder), run.game, side)
+
+
+class RunPlayers:
+    """The `run` kind of player."""
+
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side) -> Player:
+        run, name = open_source(source)
+        members = run.select(game.name, side, name)
+        players = [load_member(run, game, side, member.id) for member in members]
+        return Mixture(players, [member.weight for member in members]) if name is None else players[0]
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        if Path(source).exists() and not Run.exists(Path(source)):
+            return None  # it may only share its name with a script
+        game = open_source(source)[0].config.game
+        return GameChoice(game.name, game.level, game.settings)

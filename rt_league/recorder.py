@@ -1,0 +1,135 @@
+"""Turns a learner's play into minibatches.
+
+The investigator is paid at each step the change in what its belief would score, so its rewards add
+up to the final score less the opening one. The adversary is paid once, at the end. It plays each
+world several times and is judged against its other tries there. The investigator rolls the same
+dice in each, so that takes out the luck of the deal and much of the luck of play.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from rt_core import Episodes, Observation, Outcome, Player, Side, Turn, Verdict
+from rt_core.arrays import Floats, Ints
+from rt_core.turn import stops
+from rt_league.columns import Array, Columns, Minibatch, concatenate
+from rt_league.network import Reading
+from rt_league.packing import pack, to_list
+from rt_league.policy import Choice, NetworkPlayer
+from rt_league.thresholds import try_thresholds
+
+TRIES = 8
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Which side asked for a match, and how it is paid."""
+
+    side: Side
+    discount: float
+    gae_lambda: float
+    minibatch: int = 256
+    dense: float = 0.0
+    shuffle: bool = False
+
+
+class _Step(NamedTuple):
+    rows: Ints
+    seen: Observation
+    columns: Columns[Array]
+    value: Floats
+    points: Floats  # dense rewards so far
+
+
+class Recorder(Player):
+    """Plays as the learner does, and notes beside each step what the truth says of it."""
+
+    def __init__(self, player: NetworkPlayer, episodes: Episodes, lesson: Lesson) -> None:
+        self._player, self._episodes, self._lesson = player, episodes, lesson
+        self._steps: list[_Step] = []
+        self.threshold_scores: Floats | None = None
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        reading = self._player.read(turn)
+        choice = self._player.choose(turn, reading)
+        self._note(turn, reading, choice, acted=True)
+        return choice.actions
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        player, idle = self._player, stops(len(turn))
+        reading = player.read(turn)
+        belief = player.believe(reading)
+        if player.layout.fields:
+            options = np.ones((len(turn), max(player.layout.arity - 1, 0), 1), np.bool_)
+            self._note(turn, reading, Choice(idle[:, 0], idle, np.zeros(len(turn), np.float32), options), acted=False)
+        if not self._lesson.shuffle:  # fitting thresholds would let the real score into the control
+            self.threshold_scores = try_thresholds(player, belief, turn, self._episodes)
+        return player.conclude(turn, belief)
+
+    def minibatches(self, outcome: Outcome, rng: np.random.Generator) -> list[Minibatch[Array]]:
+        if not self._steps:
+            return []
+        self._estimate_advantages(outcome, rng)
+        seen = Observation._make(map(concatenate, zip(*(step.seen for step in self._steps), strict=True)))
+        columns: Columns[Array] = Columns._make(
+            map(concatenate, zip(*(step.columns for step in self._steps), strict=True))
+        )
+        order, minibatches = rng.permutation(len(columns.acted)), []
+        for rows in np.array_split(order, max(round(len(order) / self._lesson.minibatch), 1)):
+            graph = pack(seen, self._player.layout, rows)
+            steps: Columns[Array] = Columns._make(column[rows] for column in columns)
+            answer = steps.answer[..., : graph.eligible.shape[2]].copy()
+            if self._lesson.shuffle:
+                for field, listed in zip(answer.swapaxes(0, 1), graph.eligible.swapaxes(0, 1) > 0, strict=True):
+                    field[listed] = rng.permutation(field[listed])
+            features = torch.from_numpy(graph.features).half().numpy()
+            minibatches.append(Minibatch(graph._replace(features=features), steps._replace(answer=answer)))
+        return minibatches
+
+    def _estimate_advantages(self, outcome: Outcome, rng: np.random.Generator) -> None:
+        """GAE, walking back from the end of each episode."""
+        lesson, points = self._lesson, outcome.points.sum(axis=1)
+        if lesson.side is Side.INVESTIGATOR:
+            reach = max(np.abs(points).max(), *(np.abs(step.points).max() for step in self._steps), 1e-9)
+            dense = lesson.dense * outcome.score.mean() / reach
+            final = outcome.score + dense * points
+        else:
+            tries = 1 - outcome.score.reshape(-1, TRIES)
+            dense, final = 0.0, (tries - (tries.sum(axis=1, keepdims=True) - tries) / (TRIES - 1)).ravel()
+
+        worth, value, advantage = final, np.zeros_like(final), np.zeros_like(final)
+        for step in reversed(self._steps):
+            if step.columns.acted.any():
+                rows, standing = step.rows, step.columns.standing + dense * step.points
+                rewards = worth[rows] - standing
+                if lesson.shuffle:
+                    # Centred, or a longer episode would still collect more of other episodes' rewards.
+                    rewards = rng.permutation(rewards - rewards.mean())
+                ahead = value[rows] + lesson.gae_lambda * advantage[rows]
+                advantage[rows] = rewards + lesson.discount * ahead - step.value
+                step.columns.advantages[:] = advantage[rows]
+                step.columns.value_targets[:] = advantage[rows] + step.value
+                worth[rows], value[rows] = standing, step.value
+
+    def _note(self, turn: Turn[Any], reading: Reading, choice: Choice, acted: bool) -> None:
+        player, episodes, rows = self._player, self._episodes, turn.movers.rows
+        answer, standing = np.zeros(reading.belief.shape, np.float32), np.zeros(len(rows), np.float32)
+        if turn.side is Side.INVESTIGATOR:
+            standing[:] = episodes.score(rows, player.cut(turn, player.believe(reading), player.thresholds)).score
+            right = episodes.game.answer(episodes.state, rows)
+            for i, field in enumerate(player.layout.fields):
+                to_list(np.asarray(right[field.name], np.float32), turn.observation.eligible[:, i], answer[:, i])
+        columns = Columns(
+            **choice._asdict(),
+            acted=np.full(len(rows), acted),
+            standing=standing,
+            advantages=np.zeros(len(rows), np.float32),
+            value_targets=np.zeros(len(rows), np.float32),
+            answer=answer,
+        )
+        seen = Observation._make(array.copy() for array in turn.observation)
+        value = reading.value(torch.from_numpy(standing)).numpy()
+        self._steps.append(_Step(rows, seen, columns, value, episodes.points[rows].sum(axis=1)))

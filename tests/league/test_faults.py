@@ -1,0 +1,105 @@
+"""Faults that other leagues have had. `test_arena.py` has stale weights after a restart, and the actors' memory."""
+
+import gc
+
+import numpy as np
+import pytest
+
+from rt_core import Mixture, Side
+from rt_league import league as league_module
+from rt_league.arena import Arena
+from rt_league.league import League
+from rt_league.learner import Learner
+from rt_league.members import load_member
+from rt_league.policy import NetworkPlayer
+from rt_league.roles import Role
+from rt_league.run import Run
+from tests.leagues import finish, new_run
+
+SMALL = {"game_name": "path", "investigator_league_exploiters": 1}
+
+
+def play(league, rounds):
+    for _ in range(rounds):
+        league.play_round(lambda update, metrics: None)
+
+
+def same_weights(first, second):
+    return all(np.array_equal(array, second.weights[name]) for name, array in first.weights.items())
+
+
+def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
+    league = League(run := new_run(tmp_path, **SMALL), Arena())
+    play(league, 1)
+    in_use, saved = league._member(Side.ADVERSARY, "a1"), (tmp_path / "members" / "a1.safetensors").read_bytes()
+    assert same_weights(in_use, league._learner.player("adversary"))
+    play(league, 2)
+    assert not same_weights(in_use, league._learner.player("adversary"))
+    assert same_weights(in_use, load_member(run, run.game, Side.ADVERSARY, "a1"))
+    assert (tmp_path / "members" / "a1.safetensors").read_bytes() == saved
+
+
+@pytest.mark.parametrize("kind", ["adaptive", "ladder"])
+def test_a_grown_league_restores_whole(tmp_path, kind):
+    changes = SMALL | {"league_patience": 2, "curriculum_kind": kind, "curriculum_window": 9, "curriculum_threshold": 0}
+    whole = finish(new_run(tmp_path / "whole", league_rounds=7, **changes))
+    halfway = finish(new_run(tmp_path / "cut", league_rounds=4, **changes))
+    assert all(halfway.retired.values())
+    assert halfway.curriculum != whole.curriculum
+    with Run.open(tmp_path / "cut").driving({"league.rounds": 7}) as run:
+        assert finish(run).model_dump(exclude={"seconds"}) == whole.model_dump(exclude={"seconds"})
+
+
+def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, monkeypatch):
+    def networks():
+        gc.collect()
+        return sum(type(each) is NetworkPlayer for each in gc.get_objects())
+
+    monkeypatch.setattr(league_module, "CACHED_PLAYERS", 12)
+    league = League(new_run(tmp_path, **SMALL), Arena())
+    play(league, 4)
+    early = networks(), len(league._table._cells)
+    play(league, 4)
+    assert (networks(), len(league._table._cells)) == early
+
+
+def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
+    before_reset, reset = {}, Learner.reset
+
+    def watched(self, name, start, number):
+        before_reset[name, number] = self.player(name)
+        reset(self, name, start, number)
+
+    monkeypatch.setattr(Learner, "reset", watched)
+    league = League(run := new_run(tmp_path, **SMALL), Arena())
+    play(league, 2)
+    frozen, first = (load_member(run, run.game, Side.ADVERSARY, name) for name in ("ax2", "a1"))
+    assert same_weights(frozen, before_reset["adversary-main_exploiter", 2])
+    assert not same_weights(frozen, first)
+    assert same_weights(league._learner.player("adversary-main_exploiter"), first)
+    assert not {"adversary", "investigator"} & {name for name, _ in before_reset}
+
+
+def test_each_role_has_its_own_pool_and_it_is_the_other_sides(tmp_path):
+    league = League(new_run(tmp_path, **SMALL), Arena())
+    play(league, 2)
+    frozen = {id(league._member(side, m.id)): side for side in Side for m in league.standings.members(side)}
+    mains = {side: league._learner.settled(side.value) for side in Side}
+    met = {}
+    for request, match in (each for update in range(4, 10) for each in league._schedule(update)):
+        side, role = request.trainee.side, request.trainee.role
+        for rival in Mixture([getattr(match, side.other.value)], [1]).members:
+            assert frozen[id(rival)] is side.other if id(rival) in frozen else same_weights(rival, mains[side.other])
+            met.setdefault((side, role), set()).add("frozen" if id(rival) in frozen else "live")
+    pools = {Role.MAIN: {"live", "frozen"}, Role.MAIN_EXPLOITER: {"live"}, Role.LEAGUE_EXPLOITER: {"frozen"}}
+    assert met == {(side, role): pool for side in Side for role, pool in pools.items()}
+
+
+def test_a_main_learns_nothing_from_the_matches_that_exploiters_asked_for(tmp_path):
+    """In the first round no exploiter is frozen yet, so the mains cannot tell whether there are any."""
+    none = {f"{side}_{role}_exploiters": 0 for side in Side for role in ("main", "league")}
+    runs = [new_run(tmp_path / str(i), league_rounds=1, **SMALL | changes) for i, changes in enumerate(({}, none))]
+    crowded, alone = (finish(run).steps for run in runs)
+    assert crowded > 2 * alone
+    for side in Side:
+        assert same_weights(*(load_member(run, run.game, side, f"{side[0]}1") for run in runs))

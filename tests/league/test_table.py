@@ -1,0 +1,104 @@
+"""The table and the rules for freezing, on path-game scripts whose scores are known."""
+
+import numpy as np
+import pytest
+
+from rt_core import Side, load_player, make_game
+from rt_core.games.path.exact import Hider
+from rt_core.games.path.expert import Search
+from rt_league import nash
+from rt_league.arena import Arena
+from rt_league.config import Config
+from rt_league.freezing import rule
+from rt_league.roles import Role, Trainee
+from rt_league.selection import least_missed, worth_of_more
+from rt_league.standings import Member, Standings
+from rt_league.table import Table
+from tests.networks import untrained
+
+GAME = make_game("path", "easy")
+PLAYERS = {
+    "left": Search(np.arange(5) < 3),
+    "right": Search(np.arange(5) > 1),
+    "middle": Search(np.isin(range(5), (1, 2))),
+    "idle": load_player("blind", GAME),
+    "dicer": load_player("random", GAME),
+    **{f"at{place}": Hider(place) for place in range(5)},
+}
+
+
+def table_of(investigators, adversaries, role=Role.MAIN_EXPLOITER, **league):
+    config = Config().changed({f"league.{key}": value for key, value in league.items()})
+    table = Table(Standings(), config, GAME, Arena(), lambda side, name: PLAYERS[name])
+    named = zip(Side, (investigators, adversaries), strict=True)
+    table.admit([(side, Member(id=name, role=role, round=1)) for side, names in named for name in names])
+    return table
+
+
+def active(table, side=Side.INVESTIGATOR):
+    return [member.id for member in table.members[side]]
+
+
+def test_the_weakest_retire_and_the_support_stays():
+    table = table_of(["idle", "left", "middle", "right"], ["at0", "at4"], active=2)
+    table.retire(2)
+    assert active(table) == ["left", "right"]
+    assert table.ranking()["value"] == pytest.approx(0.5)
+
+
+def test_a_retired_member_returns_when_it_would_beat_the_value_and_not_before():
+    table = table_of(["left", "right"], ["at0"], active=2, retrials=5)
+    table.admit([(Side.INVESTIGATOR, Member(id="middle", role=Role.MAIN, round=2))])
+    table.retire(2)
+    assert (active(table), table.retry(np.random.default_rng(0))) == (["left", "middle"], 0)
+    table.admit([(Side.ADVERSARY, Member(id="at4", role=Role.MAIN))])
+    assert table.retry(np.random.default_rng(0)) == 1
+    assert (active(table)[-1], table.ranking()["retired"][Side.INVESTIGATOR]) == ("right", [])
+    assert table.ranking()["value"] == pytest.approx(0.5)
+
+
+def test_extra_episodes_skip_cells_that_are_certain():
+    table = table_of(["left", "dicer"], ["at0", "at4"], table_episodes=50, table_extra=2)
+    table.refine()
+    assert table.ranking()["episodes"] == [[50, 50], [50, 150]]
+
+
+def test_more_episodes_are_worth_most_where_the_table_is_unsure_and_it_matters():
+    payoff = np.array([[0.6, 0.9], [0.59, 0.9], [0.2, 0.9]])
+    worth = worth_of_more(payoff, np.full((3, 2), 0.04), np.full((3, 2), 100), nash.solve(payoff), 100)
+    assert worth[0, 0] > worth[1, 0] > 1000 * max(worth[2, 0], worth[0, 1])
+    surer = worth_of_more(
+        payoff, np.full((3, 2), 0.04), np.array([[5000, 100], [100] * 2, [100] * 2]), nash.solve(payoff), 100
+    )
+    assert surer[1, 0] > surer[0, 0]
+
+
+def test_a_clone_is_least_missed_and_then_whoever_costs_least_value():
+    rewards = np.array([[1, 0], [0, 1], [0.2, 0.2], [1, 0]])
+    assert least_missed(rewards, nash.solve(rewards), range(4)) == 3
+    rewards = np.array([[1, 0], [0, 1], [0.6, 0.4]])
+    assert nash.solve(rewards).rows.all()
+    assert least_missed(rewards, nash.solve(rewards), [1, 2]) == 2
+
+
+@pytest.mark.parametrize(
+    ("role", "rivals", "age", "frozen"),
+    [
+        (Role.MAIN, ["at4"], 1, True),
+        (Role.RESPONSE, ["at4"], 1, True),
+        (Role.MAIN_EXPLOITER, ["at0"], 1, True),  # it hurts `left` more than a hider at 0 does
+        (Role.MAIN_EXPLOITER, ["at4"], 2, False),  # nothing can do more than a hider at 4
+        (Role.MAIN_EXPLOITER, ["at4"], 3, True),
+        (Role.LEAGUE_EXPLOITER, ["at0"], 1, True),
+        (Role.LEAGUE_EXPLOITER, ["at4"], 2, False),
+    ],
+)
+def test_an_exploiter_is_frozen_when_it_succeeds_or_its_time_is_up(role, rivals, age, frozen):
+    table, player = table_of(["left"], rivals, Role.MAIN), untrained(GAME, Side.ADVERSARY)
+    config = Config().changed({"league.patience": 3}).league
+    rulings = [
+        rule(config, table, Trainee(Side.ADVERSARY, role, 1), player, age, np.random.default_rng(i)) for i in range(60)
+    ]
+    assert {ruling.snapshot is not None for ruling in rulings} == {frozen}
+    resets = {Role.MAIN: 0, Role.LEAGUE_EXPLOITER: 0.25}.get(role, 1) * frozen
+    assert np.mean([ruling.reset for ruling in rulings]) == pytest.approx(resets, abs=0.12)

@@ -1,0 +1,14 @@
+"""Small leagues, played in this process."""
+
+from rt_league.arena import Arena
+from rt_league.config import load_config
+from rt_league.founding import found
+from rt_league.training import play_rounds
+
+
+def new_run(folder, preset="smoke", **changes):
+    return found(folder, load_config(preset, {key.replace("_", ".", 1): value for key, value in changes.items()}))
+
+
+def finish(run):
+    return play_rounds(run, Arena())
