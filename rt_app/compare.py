@@ -44,6 +44,8 @@ def compare(players: Sequence[str], terms: Terms, board_name: str | None, export
         raise InputError("name a player to compare" + (f": there is no {path_of(board_name)}" if board_name else ""))
     if export and (export.is_dir() or not export.parent.is_dir()):
         raise InputError(f"{export} cannot be written: {'it is a folder' if export.is_dir() else 'no such folder'}")
+    if export and export.suffix.lower() != ".csv":
+        raise InputError(f"{export} must end in .csv, so that a slip cannot overwrite another kind of file")
     contest, config = _settle(players, terms, board.contest if board else None)
     if board and board_name and (players or contest != board.contest):
         require_terms(board_name, board, contest)
@@ -66,12 +68,20 @@ def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple
     keys = ("game.", *(("exploit.updates", "exploit.exact", "rollout.actors") if against == FRESH else ()))
     base = Config(game=kept.game, exploit=kept.exploit) if kept else None
     config = choose([*players, against], terms.game, terms.level, terms.overrides, keys, base)
-    given = {"episodes": terms.episodes, "seed": terms.seed, "sweep": dict(map(_read_sweep, terms.sweeps)) or None}
+    given = {"episodes": terms.episodes, "seed": terms.seed, "sweep": _read_sweeps(terms.sweeps) or None}
     values: dict[str, Any] = dict(kept or {}) | {key: value for key, value in given.items() if value is not None}
     try:
         return Contest(**values | {"game": config.game, "exploit": config.exploit, "against": against}), config
     except ValidationError as error:
         raise InputError(explain(error, Contest.model_fields)) from None
+
+
+def _read_sweeps(sweeps: Sequence[str]) -> dict[str, list[Any]]:
+    """A key that is swept twice takes the values of both."""
+    merged: dict[str, list[Any]] = {}
+    for key, values in map(_read_sweep, sweeps):
+        merged[key] = merged.get(key, []) + values
+    return merged
 
 
 def _read_sweep(sweep: str) -> tuple[str, list[Any]]:

@@ -18,7 +18,7 @@ def describe(folder: Path) -> Result:
     run = Run.open(folder)
     standings = run.standings()
     heading = f"{folder}: round {standings.round} of {run.config.league.rounds}, {standings.steps:,} steps"
-    data = standings.model_dump(exclude={"restarts", "curriculum"})
+    data = standings.model_dump(exclude={"restarts", "curriculum", "fingerprints"})
     if standings.value is None:
         return Result(data, [heading, "No round has finished, so there is no table yet."])
     populations = [part for side in Side for part in ("", _population(standings, side))]

@@ -19,7 +19,7 @@ OVER = 2**31
 
 
 class IllegalActionError(ValueError):
-    """A player broke the masks. Nothing was changed."""
+    """A player broke the masks, or the form of the verdict. Nothing was changed."""
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,10 @@ class Episodes:
         """Play one action in each episode of the turn."""
         legal = turn.allows(actions)
         if not legal.all():
-            i = legal.argmin()
+            i = int(legal.argmin())
             raise IllegalActionError(
-                f"the {turn.side} may not play {actions[i].tolist()} in episode {turn.movers.rows[i]}"
+                f"the {turn.side} may not play {actions[i].tolist()} in episode {turn.movers.rows[i]}: "
+                + turn.objection(i, actions[i])
             )
         rows, seat = turn.movers.rows, self._seats[turn.side][turn.movers.seat]
         acting = (actions[:, 0] != STOP).nonzero()[0]
@@ -111,6 +112,8 @@ class Episodes:
             (move or self.advance)(turn, players[turn.side].act(turn))
         turn = self.last_turn()
         verdict = players[Side.INVESTIGATOR].decide(turn)
+        if fault := turn.fault_in(verdict):
+            raise IllegalActionError(f"the verdict {fault}")
         card = self.score(self.rows, verdict.fields)
         points = self.points if card.points is None else self.points + card.points
         answer = self.game.answer(self.state, self.rows)

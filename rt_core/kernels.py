@@ -44,6 +44,11 @@ def pasted(function: F) -> F:
     return cast(F, njit(inline="always", **_OPTIONS)(function))
 
 
+def in_python(function: F) -> F:
+    """An `inner` function as it was written, for a text view that must agree with a kernel."""
+    return cast(F, cast(Any, function).py_func)
+
+
 def _widen(kind: types.Type) -> types.Type:
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.IntEnumMember) or kind in _NARROW else kind

@@ -8,7 +8,7 @@ import numpy as np
 from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.dice import branch
 from rt_core.kernels import kernel
-from rt_core.layout import MAX_ARGUMENTS, STOP, Side
+from rt_core.layout import MAX_ARGUMENTS, STOP, Form, Side
 from rt_core.view import Movers, Observation, View
 
 K = TypeVar("K")
@@ -75,6 +75,28 @@ class Turn(Generic[K]):
             actions = actions * legal[:, None]
             legal &= self.options(actions, position)[np.arange(len(self)), actions[:, 1 + position]]
         return legal
+
+    def objection(self, i: int, action: Ints) -> str:
+        """Why row `i` may not play an action that `allows` has refused."""
+        verbs = self.view.layout.verbs
+        if not 0 <= action[0] < len(verbs):
+            return f"there is no verb {action[0]}"
+        if (verb := verbs[action[0]]).cost > self.movers.left[i]:
+            return f"{verb.name} costs {verb.cost}, and {self.movers.left[i]} is left"
+        return f"the masks of {verb.name} forbid those arguments"
+
+    def fault_in(self, verdict: Verdict) -> str | None:
+        """How a verdict breaks the form of a field, if it does."""
+        for each in self.view.layout.fields:
+            named, shape = verdict.fields.get(each.name), (len(self), len(each.choices) or self.view.slots)
+            if named is None or named.shape != shape:
+                return f"needs an array {list(shape)} for {each.name}"
+            given = named[named != 0]
+            if not ((given > 0) & (given <= 1) if each.form is Form.FRACTION else given == 1).all():
+                return f"has a value for {each.name} that is not 0 {'to' if each.form is Form.FRACTION else 'or'} 1"
+            if each.form is Form.ONE and len(given) > np.count_nonzero(named.any(axis=1)):
+                return f"names more than one {each.name}"
+        return None
 
     def select(self, index: Ints) -> "Turn[K]":
         """The same turn in some of its episodes."""

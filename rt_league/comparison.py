@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from rt_core.seeds import stream
 from rt_league.contest import FRESH, Contest, Entry
 from rt_league.evaluation import play_held_out
 from rt_league.intervals import Interval
-from rt_league.run import RESUMABLE, open_source
+from rt_league.run import RESUMABLE, Run, open_source
 
 EVERY_SNAPSHOT = ":*"
 
@@ -55,7 +56,7 @@ def enter(
 ) -> list[Entry]:
     """Play each player at each setting. All are loaded first, so that a misspelt one fails at once."""
     games = [contest.game_at(setting).build() for setting in contest.settings()]
-    names = list(dict.fromkeys(name for player in players for name in _expand(player)))
+    names = list(dict.fromkeys(_tidy(name) for player in players for name in _expand(player)))
     loaded = [(game, load_player(name, game)) for name in names for game in games]
     scores = []
     for (game, player), adversary in zip(loaded, _adversaries(contest, loaded, actors), strict=True):
@@ -112,6 +113,11 @@ def _expand(player: str) -> list[str]:
     if not snapshots:
         raise InputError(f"{folder} has not finished a round, so it has no snapshots yet")
     return [f"{folder}:{member.id}" for member in sorted(snapshots, key=lambda member: member.round)]
+
+
+def _tidy(player: str) -> str:
+    """Shell completion leaves a slash after a folder, and it is the same player."""
+    return player.rstrip("/") if Run.exists(Path(player)) and player.rstrip("/") else player
 
 
 def _lineage(player: str, game: Game[Any, Any, Any]) -> dict[str, Any]:

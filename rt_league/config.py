@@ -193,7 +193,7 @@ class Config(Section):
 
     def flat(self) -> dict[str, Any]:
         """Every value by its dotted key."""
-        return dict(_flatten(self.model_dump()))
+        return dict(flatten(self.model_dump()))
 
     def changed(self, changes: Mapping[str, Any]) -> "Config":
         """With values replaced by dotted key. Relative files are taken from the working directory."""
@@ -250,9 +250,9 @@ def _validate(tree: dict[str, Any], folder: Path) -> Config:
     return config.model_copy(update={"game": config.game.within(folder), "league": config.league.within(folder)})
 
 
-def _flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tree.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

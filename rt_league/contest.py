@@ -5,7 +5,7 @@ from math import prod
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rt_league.config import Config, ExploitConfig, GameConfig, Section, require_keys
 
@@ -22,6 +22,11 @@ class Contest(Section):
     sweep: dict[str, list[Any]] = Field({})
     """Values for `game.` keys. Every combination is played."""
     exploit: ExploitConfig = ExploitConfig()
+
+    @field_validator("sweep")
+    @classmethod
+    def _each_value_once(cls, sweep: dict[str, list[Any]]) -> dict[str, list[Any]]:
+        return {key: list({repr(value): value for value in values}.values()) for key, values in sweep.items()}
 
     @model_validator(mode="after")
     def _can_be_swept(self) -> Self:

@@ -22,15 +22,19 @@ class Stage(NamedTuple):
 
 def build_stages(config: Config, game: Game[Any, Any, Any]) -> list[Stage]:
     """The last is always the run's own game."""
-    level = config.game.level
+    level, given = config.game.level, config.curriculum.stages
+    if config.curriculum.kind == "none":
+        if given:
+            raise InputError("curriculum.stages has no effect while curriculum.kind is 'none'")
+        return [Stage(level, game)]
     easier = game.ladder[: game.ladder.index(level)] if level in game.ladder else ()
     stages: dict[str, Stage] = {}
-    for changes in config.curriculum.stages or [{"level": name} for name in easier if config.curriculum.kind != "none"]:
+    for changes in given or [{"level": name} for name in easier]:
         try:
             stage = _build_stage(config, changes)
         except InputError as error:
             raise InputError(f"the curriculum's stage {changes}: {error}") from None
-        if stage.game.settings != game.settings and config.curriculum.kind != "none":
+        if stage.game.settings != game.settings:
             stages[stage.name] = stage
     return [*stages.values(), Stage(level, game)]
 
@@ -41,8 +45,11 @@ def _build_stage(config: Config, changes: Mapping[str, Any]) -> Stage:
     changed = config.changed({f"game.{key}": value for key, value in changes.items()}).game
     if changed.files() != config.game.files():
         raise InputError("it may not name a file, since the run would keep no copy")
+    game = changed.build()
+    if game.settings == game.at(HELD_OUT).settings:
+        raise InputError("its settings are those of the held-out level")
     words = " ".join(str(value) if key == "level" else f"{key}-{value}" for key, value in changes.items())
-    return Stage("_".join(re.findall(r"[\w.-]+", words)), changed.build())  # the name must suit MLflow
+    return Stage("_".join(re.findall(r"[\w.-]+", words)), game)  # the name must suit MLflow
 
 
 def gain(learner: Floats, references: Floats) -> float:
@@ -59,9 +66,8 @@ def gain(learner: Floats, references: Floats) -> float:
 class Curriculum:
     def __init__(self, config: Config, game: Game[Any, Any, Any], progress: Progress) -> None:
         self._config, self.stages = config.curriculum, build_stages(config, game)
-        opening = (
-            np.eye(len(self.stages))[0] if self._config.kind == "ladder" else self._shares_by([1.0] * len(self.stages))
-        )
+        count = len(self.stages)
+        opening = np.eye(count)[0] if self._config.kind == "ladder" else self._shares_by([1.0] * count)
         self._shares: Floats = np.array(progress.shares or opening)
         self._window = list(progress.window)
 
@@ -87,10 +93,10 @@ class Curriculum:
         self._shares = self._shares_by(gains)
 
     def metrics(self) -> dict[str, float]:
-        shares = {
-            f"curriculum/share/{stage.name}": x for stage, x in zip(self.stages, self._shares.tolist(), strict=True)
-        }
-        return {} if self._config.kind == "none" else shares
+        if self._config.kind == "none":
+            return {}
+        names = (f"curriculum/share/{stage.name}" for stage in self.stages)
+        return dict(zip(names, self._shares.tolist(), strict=True))
 
     def _shares_by(self, gains: Sequence[float]) -> Floats:
         own = np.eye(len(gains))[-1]

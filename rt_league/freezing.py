@@ -20,8 +20,8 @@ class Ruling(NamedTuple):
     reset: bool = False
 
 
-def rule(
-    config: LeagueConfig, table: Table, trainee: Trainee, player: NetworkPlayer, age: int, rng: np.random.Generator
+def ruling_on(
+    trainee: Trainee, player: NetworkPlayer, age: int, config: LeagueConfig, table: Table, rng: np.random.Generator
 ) -> Ruling:
     """What becomes of a trainee that is `age` rounds into its schedule.
 

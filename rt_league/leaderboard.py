@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from rt_core import InputError
 from rt_core.registry import game_type
+from rt_league.config import flatten
 from rt_league.contest import Contest, Entry
 from rt_league.files import read_model, write_whole
 
@@ -24,6 +26,14 @@ class Leaderboard(_Header):
     rules: int
     contest: Contest
     entries: list[Entry]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        lengths = [self.contest.episodes] * len(self.contest.settings())
+        for entry in self.entries:
+            if list(map(len, entry.scores)) != lengths:
+                raise ValueError(f"{entry.player} does not have one score for each episode of each setting")
+        return self
 
 
 def path_of(name: str) -> Path:
@@ -43,9 +53,11 @@ def read_board(name: str) -> Leaderboard | None:
 
 def require_terms(name: str, board: Leaderboard, contest: Contest) -> None:
     """Scores on other terms would not compare."""
-    for key, kept in board.contest:
-        if kept != (asked := getattr(contest, key)):
-            raise InputError(f"the leaderboard {name!r} is played with {key} {kept!r}, not {asked!r}")
+    kept, asked = (dict(flatten(each.model_dump())) for each in (board.contest, contest))
+    for key in kept | asked:
+        if kept.get(key) != asked.get(key):
+            old, new = (repr(terms[key]) if key in terms else "unset" for terms in (kept, asked))
+            raise InputError(f"the leaderboard {name!r} is played with {key} {old}, not {new}")
     if board.rules != (ours := game_type(contest.game.name).rules_version):
         raise InputError(f"the leaderboard {name!r} was played under rules {board.rules}, and these are rules {ours}")
 

@@ -1,23 +1,23 @@
 """The manager. `League.play_round` is the whole method."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from time import perf_counter, time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rt_core import Mixture, Player, Purpose, Side, load_player, world_seeds
+from rt_core import Game, Mixture, Player, Purpose, Side, world_seeds
 from rt_core.seeds import stream
 from rt_league import annealing
 from rt_league.arena import CACHED_PLAYERS, Arena
 from rt_league.arms_race import arms_race
 from rt_league.curriculum import Curriculum, Stage, gain
-from rt_league.freezing import rule
+from rt_league.freezing import ruling_on
 from rt_league.learner import Learner
 from rt_league.matchmaking import opponents, tremble
-from rt_league.members import load_champion, load_member, save_member
+from rt_league.members import load_member, save_member
 from rt_league.metrics import Tally
 from rt_league.policy import NetworkPlayer
 from rt_league.roles import Role, Trainee, trainees
@@ -40,12 +40,12 @@ class League:
     def __init__(self, run: Run, arena: Arena) -> None:
         self._run, self._arena, self._config, game = run, arena, run.config, run.game
         self.standings = run.standings()
-        self._member = lru_cache(CACHED_PLAYERS)(partial(load_member, run, game))
+        self._member = lru_cache(CACHED_PLAYERS)(partial(load_member, run))
         self._trainees = trainees(run.config)
         self._learner = Learner(game, {each.name: each.side for each in self._trainees}, run.config)
         if self.standings.round:
             self._learner.load(run.learner_state(self.standings.round))
-        self._table = Table(self.standings, run.config, game, arena, self._member)
+        self._table = Table(self.standings, run.config, game, arena, partial(self._member, game))
         self._curriculum = Curriculum(run.config, game, self.standings.curriculum)
         self._restarts = dict(self.standings.restarts)
 
@@ -59,9 +59,9 @@ class League:
             on_update(update + 1, points[update + 1])
 
         self._learner.refit_thresholds()
-        self._table.admit([])  # in the first round, the fixed members have yet to meet
-        self._freeze([each for each in self._trainees if each.role.leads], number)
-        self._freeze([each for each in self._trainees if not each.role.leads], number)
+        self._table.fill()  # in the first round, the fixed members have yet to meet
+        for leads in (True, False):  # exploiters are judged against the snapshots that the mains have just left
+            self._freeze([each for each in self._trainees if each.role.leads is leads], number)
         returned = self._table.retry(self._rng("retry", number))
         self._table.refine()
         self._table.retire(number)
@@ -71,8 +71,9 @@ class League:
         totals = {"round": number, "steps": before.steps + steps, "seconds": before.seconds + seconds}
         training = {"restarts": dict(self._restarts), "curriculum": self._curriculum.progress}
         self.standings = before.model_copy(update={**self._table.ranking(), **totals, **training})
-        points[max(points)] |= arms_race(self.standings, self._learner.player(self._trainees[0].name)) | gains
-        points[max(points)] |= {"league/returned": returned, "throughput/steps_per_second": steps / seconds}
+        last = points[number * updates]
+        last |= arms_race(self.standings, self._learner.player(self._trainees[0].name)) | gains
+        last |= {"league/returned": returned, "throughput/steps_per_second": steps / seconds}
         self._run.commit(self.standings, RoundRecord(time=time(), points=points), self._learner.save())
 
     def _schedule(self, update: int) -> list[tuple[Request, Match]]:
@@ -86,7 +87,7 @@ class League:
                 rng, seeds = self._rng(*key), world_seeds(Purpose.TRAINING, config.rollout.episodes, config.seed, *key)
                 stage, drawn = self._curriculum.draw(side, rng), opponents(config.league, self.standings, trainee, rng)
                 rivals: list[tuple[Player, float]] = [(main, drawn.live / len(mains)) for main in mains if drawn.live]
-                rivals += [(self._member(side.other, name), share) for name, share in drawn.members.items()]
+                rivals += [(self._member(stage.game, side.other, name), x) for name, x in drawn.members.items()]
                 rival, slips = Mixture(*zip(*rivals, strict=True)), tremble(config.league, trainee)
                 match = Match.of(stage.game, side, live, rival, seeds, lesson, slips)
                 matches.append((Request(trainee, stage), match))
@@ -117,7 +118,9 @@ class League:
         for trainee in candidates:
             name, age = trainee.name, number - self._restarts.get(trainee.name, 0)
             rng = self._rng("freeze", name, number)
-            snapshot, reset = rule(self._config.league, self._table, trainee, self._learner.settled(name), age, rng)
+            snapshot, reset = ruling_on(
+                trainee, self._learner.settled(name), age, self._config.league, self._table, rng
+            )
             if snapshot is not None:
                 member = Member(id=trainee.snapshot(number), role=trainee.role, round=number, origin=name)
                 save_member(self._run, member.id, snapshot)
@@ -132,20 +135,22 @@ class League:
         """Where a reset leads, after round `number`."""
         if self._config.league.reset == "fresh":
             return None
-        start = self._member(side, self._leader(side).snapshot(1 if self._config.league.reset == "first" else number))
+        name = self._leader(side).snapshot(1 if self._config.league.reset == "first" else number)
+        start = self._member(self._run.game, side, name)
         assert isinstance(start, NetworkPlayer)
         return start
 
     def _probe(self, number: int) -> Metrics:
         """Play the newest investigator beside the expert and the last champion at each stage, and adapt to that."""
         side, stages = Side.INVESTIGATOR, self._curriculum.stages
-        newest, adversary = self._member(side, self._leader(side).snapshot(number)), self._table.champion(side.other)
-        champions = [load_champion(self._run)] if self.standings.round else []
+        newest, rivals = {self._leader(side).snapshot(number): 1.0}, self._table.champion(side.other)
+        last_champion = {member.id: member.weight for member in self.standings.members(side) if member.weight}
         seeds = world_seeds(Purpose.TRAINING, self._config.curriculum.episodes, self._config.seed, "probe", number)
         matches = [
-            Match(stage.game, player, adversary, seeds)
-            for stage in stages
-            for player in (newest, load_player("expert", stage.game), *champions)
+            Match(game, self._mixture(game, side, shares), self._mixture(game, side.other, rivals), seeds)
+            for _, game in stages
+            for shares in (newest, {"expert": 1.0}, last_champion)
+            if shares
         ]
         scores = np.reshape([batch.tally.scores for batch in self._arena.play(matches)], (len(stages), -1, len(seeds)))
         gains = {f"curriculum/gain/{stage.name}": gain(x[0], x[1:]) for stage, x in zip(stages, scores, strict=True)}
@@ -159,6 +164,10 @@ class League:
             return update / self._config.learner.anneal_updates
         rounds = 1 if trainee.role is Role.RESPONSE else league.patience
         return (update / league.updates - self._restarts.get(trainee.name, 0)) / rounds
+
+    def _mixture(self, game: Game[Any, Any, Any], side: Side, shares: Mapping[str, float]) -> Player:
+        """A script may suit only the settings that it was built for, so members are loaded for each stage's game."""
+        return Mixture([self._member(game, side, name) for name in shares], list(shares.values()))
 
     def _leader(self, side: Side) -> Trainee:
         return next(each for each in self._trainees if each.side is side)

@@ -82,12 +82,12 @@ def _flatten(payoff: Floats, widest: Floats, reply: Floats) -> Floats:
         return widest
     limits, floors = np.c_[loose, np.eye(len(start))], np.r_[np.full(loose.shape[1], value), np.zeros(len(start))]
 
-    def order(step: Floats) -> tuple[float, Floats]:
+    def negative_entropy(step: Floats) -> tuple[float, Floats]:
         mixture = np.maximum(start + freedom @ step, TINY**2)
         return -float(entr(mixture).sum()), freedom.T @ np.log(mixture)
 
     best = minimize(
-        order,
+        negative_entropy,
         np.zeros(freedom.shape[1]),
         jac=True,
         method="SLSQP",

@@ -49,7 +49,8 @@ def pack(seen: Observation, layout: Layout, rows: Ints | None = None) -> Packed[
     _copy_entities(seen.features, seen.entities, rows, features, owners)
     ports, damping = np.empty((links, 2), np.uint32), np.empty((links, 2), np.float32)
     degrees = np.zeros((total, 2 * max(len(layout.links), 1)), np.uint16)
-    _join_ports(seen.links, seen.link_counts, rows, first, degrees.shape[1], degrees.ravel(), ports, damping)
+    if not _join_ports(seen, rows, first, degrees.shape[1], degrees.ravel(), ports, damping):
+        raise ValueError("a link names an entity or a kind that does not exist; `rt check` says where")
 
     # The first line of each row's choices, and of its entities.
     lines = 1 + np.stack([np.arange(len(rows)) * layout.choices, len(rows) * layout.choices + first], axis=1)
@@ -105,18 +106,23 @@ def _copy_entities(padded: Floats, counts: Ints, rows: Ints, features: Floats, o
 
 @kernel
 def _join_ports(
-    links: Ints, counts: Ints, rows: Ints, first: Ints, each: int, degrees: Ints, ports: Ints, damping: Floats
-) -> None:
+    seen: Observation, rows: Ints, first: Ints, each: int, degrees: Ints, ports: Ints, damping: Floats
+) -> bool:
+    """Kernels check no bounds, so a game's stray link is refused here, before it can write outside an array."""
     link = 0
     for i in range(len(rows)):
-        for j in range(counts[rows[i]]):
+        for j in range(seen.link_counts[rows[i]]):
             for end in range(2):
-                ports[link, end] = (first[i] + links[rows[i], j, end]) * each + 2 * links[rows[i], j, 2] + end
+                entity, port = seen.links[rows[i], j, end], 2 * seen.links[rows[i], j, 2] + end
+                if not (0 <= entity < seen.entities[rows[i]] and 0 <= port < each):
+                    return False
+                ports[link, end] = (first[i] + entity) * each + port
                 degrees[ports[link, end]] += 1
             link += 1
     for link in range(len(ports)):
         for end in range(2):
             damping[link, end] = np.float32(1) / np.sqrt(np.float32(degrees[ports[link, end]]))
+    return True
 
 
 @kernel

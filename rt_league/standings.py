@@ -43,6 +43,8 @@ class Standings(BaseModel, frozen=True):
     episodes: list[list[int]] = []
     variance: list[list[float]] = []
     """Of one episode's score."""
+    fingerprints: list[list[int]] = []
+    """By which clones are known."""
     value: float | None = None
     retired: dict[Side, list[Member]] = {side: [] for side in Side}
     restarts: dict[str, int] = {}

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, product
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from rt_core import Game, Mixture, Player, Purpose, Side, world_seeds
-from rt_core.arrays import Floats, Seeds
+from rt_core.arrays import Floats, Ints, Seeds
 from rt_league import elo, nash
 from rt_league.arena import Arena
 from rt_league.config import Config
@@ -23,11 +24,14 @@ class Cell(NamedTuple):
     mean: float = 0.0
     variance: float = 0.0
     episodes: int = 0
+    fingerprint: int = 0
+    """Of its first batch's scores. Members whose cells all agree in it are clones."""
 
     def adding(self, scores: Floats) -> "Cell":
         share, gap = len(scores) / (self.episodes + len(scores)), float(scores.mean()) - self.mean
         variance = (1 - share) * self.variance + share * float(scores.var()) + share * (1 - share) * gap**2
-        return Cell(self.mean + share * gap, variance, self.episodes + len(scores))
+        fingerprint = self.fingerprint if self.episodes else crc32(scores.tobytes())
+        return Cell(self.mean + share * gap, variance, self.episodes + len(scores), fingerprint)
 
 
 class Table:
@@ -42,12 +46,17 @@ class Table:
         self._config, self._game, self._arena, self._player = config, game, arena, player
         self.members = {side: list(standings.members(side)) for side in Side}
         self._retired = {side: list(standings.retired[side]) for side in Side}
-        cells = map(Cell, chain(*standings.payoff), chain(*standings.variance), chain(*standings.episodes))
+        parts = (standings.payoff, standings.variance, standings.episodes, standings.fingerprints)
+        cells = map(Cell, *(chain(*part) for part in parts))
         self._cells = dict(zip(self._pairs(), cells, strict=False))  # before the first round, none is played
 
     def admit(self, newcomers: Sequence[tuple[Side, Member]]) -> None:
         for side, member in newcomers:
             self.members[side].append(member)
+        self.fill()
+
+    def fill(self) -> None:
+        """Play the pairs that have not met."""
         self._play([pair for pair in self._pairs() if pair not in self._cells])
 
     def rewards(self, side: Side) -> Floats:
@@ -59,8 +68,8 @@ class Table:
         """Each member's share of the side's champion."""
         return nash.solve(self.rewards(side)).rows
 
-    def champion(self, side: Side) -> Player:
-        return self._mixture(side, self.weights(side))
+    def champion(self, side: Side) -> dict[str, float]:
+        return {member.id: x for member, x in zip(self.members[side], self.weights(side).tolist(), strict=True) if x}
 
     def trial(self, side: Side, players: Sequence[Player], weights: Floats) -> Floats:
         """How much more each player earns against a mixture of the other side than the best member does."""
@@ -85,9 +94,11 @@ class Table:
 
     def refine(self) -> None:
         """Play more episodes where the table is least sure and matters most."""
-        config, pairs = self._config.league, self._pairs()
+        config = self._config.league
         for count in map(len, np.array_split(range(config.table_extra), PASSES)):
-            payoff, variance, episodes = self._arrays()
+            rows, columns = (np.unique(originals) for originals in self._originals())
+            pairs = self._pairs(rows, columns)
+            payoff, variance, episodes, _ = self._arrays()[:, rows][:, :, columns]
             worth = worth_of_more(payoff, variance, episodes, nash.solve(payoff), config.table_episodes).ravel()
             self._play([pairs[i] for i in np.argsort(-worth, kind="stable")[:count] if worth[i] > 0])
 
@@ -104,7 +115,7 @@ class Table:
 
     def ranking(self) -> Mapping[str, Any]:
         """The table's part of the standings."""
-        payoff, variance, episodes = self._arrays()
+        payoff, variance, episodes, fingerprints = self._arrays()
         rows, columns, value = nash.solve(payoff)
         row_elo, column_elo = elo.ratings(payoff)
         return {
@@ -113,6 +124,7 @@ class Table:
             "payoff": payoff.tolist(),
             "variance": variance.tolist(),
             "episodes": episodes.astype(int).tolist(),
+            "fingerprints": fingerprints.astype(int).tolist(),
             "value": value,
             "retired": {side: list(members) for side, members in self._retired.items()},
         }
@@ -127,12 +139,19 @@ class Table:
         )
         return [member.model_copy(update=rank) for member, rank in zip(self.members[side], ranks, strict=True)]
 
-    def _pairs(self) -> list[tuple[str, str]]:
-        investigators, adversaries = ([member.id for member in self.members[side]] for side in Side)
-        return list(product(investigators, adversaries))
+    def _pairs(self, *places: Ints) -> list[tuple[str, str]]:
+        """The ids behind each cell, or behind those of some rows and columns."""
+        ids = [[member.id for member in self.members[side]] for side in Side]
+        rows, columns = ([own[i] for i in kept] for own, kept in zip(ids, places, strict=True)) if places else ids
+        return list(product(rows, columns))
+
+    def _originals(self) -> tuple[Ints, Ints]:
+        """For each row, the first that it is a clone of, which may be itself. Then the same for each column."""
+        _, row_of, column_of = nash.merge_clones(self._arrays()[-1])
+        return (row_of[:, None] == row_of).argmax(axis=1), (column_of[:, None] == column_of).argmax(axis=1)
 
     def _arrays(self) -> Floats:
-        """[(mean, variance, episodes), investigators, adversaries]."""
+        """[the fields of a cell, investigators, adversaries]."""
         cells = np.array([self._cells[pair] for pair in self._pairs()]).T
         return cells.reshape(len(Cell._fields), len(self.members[Side.INVESTIGATOR]), -1)
 
@@ -148,3 +167,6 @@ class Table:
         ]
         for pair, cell, batch in zip(pairs, cells, self._arena.play(matches), strict=True):
             self._cells[pair] = cell.adding(batch.tally.scores)
+        if pairs:  # a clone takes its original's cells, or extra episodes would make the two differ
+            shared = [self._cells[pair] for pair in self._pairs(*self._originals())]
+            self._cells |= zip(self._pairs(), shared, strict=True)

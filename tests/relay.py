@@ -39,6 +39,10 @@ WEIGH, JAM = 1, 1
 SEEKER, JAMMER, HELPER = range(3)
 
 
+class RelaySettings(Settings):
+    jams: int = 2
+
+
 class Truth(NamedTuple):
     coin: np.ndarray
 
@@ -173,12 +177,12 @@ class Halver(Player):
 class Relay(Game):
     name = "relay"
     rules_version = 1
-    settings_type = Settings
-    levels = {"hard": {}, "unseen": {}}  # noqa: RUF012
+    settings_type = RelaySettings
+    levels = {"hard": {}, "unseen": {"jams": 1}}  # noqa: RUF012
 
     def __init__(self, settings):
         super().__init__(settings)
-        self.seats = (Seat(Side.INVESTIGATOR, 2), Seat(Side.ADVERSARY, 2), Seat(Side.INVESTIGATOR, 1))
+        self.seats = (Seat(Side.INVESTIGATOR, 2), Seat(Side.ADVERSARY, settings.jams), Seat(Side.INVESTIGATOR, 1))
         self.views = {Side.INVESTIGATOR: Seeking(BOXES, BOXES - 1), Side.ADVERSARY: Jamming(BOXES, 1)}
         self.texts = {Side.INVESTIGATOR: SeekingText(), Side.ADVERSARY: JammingText()}
         self.scripts = {Side.INVESTIGATOR: {"expert": Halver()}}

@@ -1,52 +1,53 @@
-"""Every level plays, scores stay within 0 and 1, and dense rewards run out."""
+"""Scores stay within 0 and 1, and dense rewards run out."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from rt_core.arrays import Floats, Ints
 from rt_core.checks.finding import InapplicableError, UnfairError
 from rt_core.checks.loops import loopers
 from rt_core.checks.watching import AnyGame, Composite, cast, worlds
 from rt_core.dice import branch, uniforms
 from rt_core.episodes import Episodes
-from rt_core.layout import Side
+from rt_core.layout import Form, Side
 from rt_core.players import scripts
-from rt_core.turn import Turn, Verdict
+from rt_core.turn import Player, Turn, Verdict
 
 EPISODES = 200
 LONG_BUDGET = 100
 LONGEST_LOOP = 3
-
-
-def levels(game: AnyGame) -> str:
-    if missing := {"hard", "unseen", *game.ladder} - set(game.levels):
-        raise UnfairError(f"there is no level {' or '.join(sorted(missing))}")
-    if "unseen" in game.ladder:
-        raise UnfairError("unseen is on the ladder, so a curriculum would train on it")
-    for name in game.levels:
-        level = game.at(name)
-        if any(level.views[side].layout != game.views[side].layout for side in Side):
-            raise UnfairError(f"{name} has another layout, so one network could not play every level")
-        if not np.isfinite(Episodes(level, worlds(8)).play(cast(level)).last_seen.features).all():
-            raise UnfairError(f"at {name}, some features are not finite")
-    return f"{', '.join(game.levels)} all play, with one layout"
+LOOP_STARTS = (0, 2, 5)
+"""After this many of the expert's inquiries."""
 
 
 def farming(game: AnyGame) -> str:
-    """A loop may find new facts for a while. With twice the budget it must earn no more."""
+    """A loop may find new facts for a while, and some loops open only after discoveries."""
     if not game.dense_terms:
         raise InapplicableError("the game has no dense rewards")
-    for period in range(1, LONGEST_LOOP + 1):
-        for looper in loopers(game, period):
-            earned = []
-            for budget in (LONG_BUDGET, 2 * LONG_BUDGET):
-                episodes = Episodes(game, worlds(EPISODES), inquiry_budget=budget)
-                episodes.play(cast(game, looper))
-                earned.append(episodes.points)
-            if (extra := (earned[1] - earned[0]).max(axis=0)).max() > 1e-6:
-                term = game.dense_terms[extra.argmax()]
+    for period, start in product(range(1, LONGEST_LOOP + 1), LOOP_STARTS):
+        for looper in loopers(game, period, start):
+            if (earned := _late_earnings(game, looper)).max() > 1e-6:
+                term = game.dense_terms[earned.argmax()]
                 raise UnfairError(f"a loop of {period} still earns {term} after a budget of {LONG_BUDGET} is spent")
     return f"no loop of up to {LONGEST_LOOP} inquiries earns anything after a budget of {LONG_BUDGET} is spent"
+
+
+def _late_earnings(game: AnyGame, looper: Player) -> Floats:
+    """The most of each dense reward that an episode earns in the second half of a very long budget."""
+    episodes = Episodes(game, worlds(EPISODES), inquiry_budget=2 * LONG_BUDGET)
+    earned = np.zeros_like(episodes.points)
+
+    def watch(turn: Turn[Any], actions: Ints) -> None:
+        late = turn.movers.rows[(turn.movers.left <= LONG_BUDGET) & (turn.side is Side.INVESTIGATOR)]
+        before = episodes.points[late]
+        episodes.advance(turn, actions)
+        earned[late] += episodes.points[late] - before
+
+    episodes.play(cast(game, looper), watch)
+    most: Floats = earned.max(axis=0)
+    return most
 
 
 def score_range(game: AnyGame) -> str:
@@ -68,8 +69,11 @@ def score_range(game: AnyGame) -> str:
 def _guess(turn: Turn[Any]) -> Verdict:
     """Anything eligible, from none of it to all of it, whole or in part."""
     fields = turn.view.blank_fields(len(turn))
-    for i, named in enumerate(fields.values()):
+    for i, (field, named) in enumerate(zip(turn.view.layout.fields, fields.values(), strict=True)):
         eligible = turn.observation.eligible[:, i, : named.shape[1]]
         rolls = uniforms(branch(turn.luck, i), eligible.shape[1] + 1)
-        named[:, : eligible.shape[1]] = eligible * np.clip(rolls[:, 1:] + 3 * rolls[:, :1] - 1.5, 0, 1)
+        parts = eligible * np.clip(rolls[:, 1:] + 3 * rolls[:, :1] - 1.5, 0, 1)
+        if field.form is Form.ONE:
+            parts *= np.arange(parts.shape[1]) == (eligible * rolls[:, 1:]).argmax(axis=1, keepdims=True)
+        named[:, : eligible.shape[1]] = parts if field.form is Form.FRACTION else parts > 0
     return Verdict(fields)

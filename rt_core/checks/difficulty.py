@@ -14,7 +14,7 @@ from rt_core.players import scripts
 from rt_core.turn import Player, Turn, Verdict
 
 EPISODES = 1000
-NEARLY_ALL, WHOLE = 0.95, 0.99
+FEW, NEARLY_ALL, WHOLE = 0.01, 0.95, 0.99
 MARGIN = 0.15
 LIFT = 20
 
@@ -32,10 +32,17 @@ def witness(game: AnyGame) -> str:
                 f"against {adversary}, {(best < WHOLE).sum()} of {EPISODES} worlds cannot be answered in full "
                 f"after their witness; the worst allows {best.min():.3f}"
             )
-        means.append(game.score(state, episodes.rows, outcome.verdict.fields, free).score.mean())
-        if means[-1] < NEARLY_ALL:
-            raise UnfairError(f"against {adversary}, the expert's verdict after the witness scores {means[-1]:.3f}")
-    return f"all {EPISODES * len(means):,} worlds have one, and the expert's verdict after it scores {min(means):.3f}"
+        scores = game.score(state, episodes.rows, outcome.verdict.fields, free).score
+        means.append(scores.mean())
+        if scores.mean() < NEARLY_ALL or (scores < 0.5).mean() > FEW:
+            raise UnfairError(
+                f"against {adversary}, the expert's verdict after the witness scores {scores.mean():.3f}, "
+                f"and under a half in {(scores < 0.5).sum()} of {EPISODES} worlds"
+            )
+    return (
+        f"after the witness, all {EPISODES * len(means):,} worlds can be answered in full, "
+        f"and the expert's verdict scores {min(means):.3f}"
+    )
 
 
 def solvable(game: AnyGame) -> str:
@@ -56,11 +63,10 @@ def doing_nothing(game: AnyGame) -> str:
 
 
 def accusing_everything(game: AnyGame) -> str:
-    if not game.views[Side.INVESTIGATOR].layout.fields:
-        raise InapplicableError("the game has no verdict")
+    if all(field.form is Form.ONE for field in game.views[Side.INVESTIGATOR].layout.fields):
+        raise InapplicableError("no verdict can name more than one thing in a field")
     known = scripts(game, Side.INVESTIGATOR)
-    verdicts = [_accuse_all(known["expert"], forms) for forms in (set(Form), {Form.SUBSET, Form.FRACTION})]
-    return _trails(game, [Composite(known["blind"].act, verdicts[1]), Composite(known["random"].act, verdicts[0])])
+    return _trails(game, [Composite(known[name].act, _accuse_all(known["expert"])) for name in ("blind", "random")])
 
 
 def repeating(game: AnyGame) -> str:
@@ -73,13 +79,13 @@ def blind(game: AnyGame, learned: Player | None = None) -> str:
     return _trails(game, [script, *([Composite(script.act, learned.decide)] if learned else [])])
 
 
-def _accuse_all(expert: Player, forms: set[Form]) -> Callable[[Turn[Any]], Verdict]:
-    """Names all that is eligible in the fields of some forms, and leaves the rest to the expert."""
+def _accuse_all(expert: Player) -> Callable[[Turn[Any]], Verdict]:
+    """Names all that is eligible, and leaves the fields of one to the expert."""
 
     def decide(turn: Turn[Any]) -> Verdict:
         fields = expert.decide(turn).fields
         for i, field in enumerate(turn.view.layout.fields):
-            if field.form in forms:
+            if field.form is not Form.ONE:
                 eligible = turn.observation.eligible[:, i, : fields[field.name].shape[1]]
                 fields[field.name][:, : eligible.shape[1]] = eligible
         return Verdict(fields)

@@ -14,26 +14,32 @@ from rt_core.turn import Player, Turn
 
 
 class Looper(Blind):
-    """Makes `period` random inquiries, the first with a given verb, and repeats them until one is illegal."""
+    """Makes `period` random inquiries, the first with a given verb, and repeats them until one is illegal.
 
-    def __init__(self, expert: Player, verb: int, period: int) -> None:
+    Before move `start`, it plays as the expert does.
+    """
+
+    def __init__(self, expert: Player, verb: int, period: int, start: int) -> None:
         super().__init__(expert)
-        self._verb, self._period = verb, period
+        self._verb, self._period, self._start = verb, period, start
         self._loops: dict[tuple[int, int, int], Ints] = {}
 
     def act(self, turn: Turn[Any]) -> Ints:
         legal = turn.observation.legal.copy()
-        opening = (turn.moves == 0) & legal[:, self._verb].any(axis=1)
+        opening = (turn.moves == self._start) & legal[:, self._verb].any(axis=1)
         legal[np.ix_(opening, np.arange(legal.shape[1]) != self._verb)] = False
         narrowed = replace(turn, observation=turn.observation._replace(legal=legal))
         actions = random_actions(narrowed, branch(turn.dice(), self._verb), may_stop=False)
         for i, (luck, move) in enumerate(zip(turn.luck.tolist(), turn.moves.tolist(), strict=True)):
-            actions[i] = self._loops.setdefault((luck, turn.movers.seat, move % self._period), actions[i].copy())
+            if move >= self._start:
+                actions[i] = self._loops.setdefault((luck, turn.movers.seat, move % self._period), actions[i].copy())
+        if (early := turn.moves < self._start).any():
+            actions[early] = self._expert.act(turn)[early]
         looped: Ints = actions * turn.allows(actions)[:, None]
         return looped
 
 
-def loopers(game: AnyGame, period: int) -> list[Looper]:
+def loopers(game: AnyGame, period: int, start: int = 0) -> list[Looper]:
     """One for each verb."""
     expert, verbs = scripts(game, Side.INVESTIGATOR)["expert"], game.views[Side.INVESTIGATOR].layout.verbs
-    return [Looper(expert, verb, period) for verb in range(STOP + 1, len(verbs))]
+    return [Looper(expert, verb, period, start) for verb in range(STOP + 1, len(verbs))]

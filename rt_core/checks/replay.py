@@ -49,7 +49,22 @@ def views_agree(game: AnyGame) -> str:
             raise UnfairError(f"{investigator}'s actions, put into calls and read back, give another episode")
         if (gap := np.abs(told_scores - scores).max()) > ROUNDING:
             raise UnfairError(f"{investigator}'s verdict, put into calls and read back, scores up to {gap:.3f} apart")
+    if not all(isinstance(words, str) and words.strip() for words in _all_words(game, seeds)):
+        raise UnfairError("a brief, a result or the revealed truth has no words")
     return f"{EPISODES} episodes are the same through tool calls"
+
+
+def _all_words(game: AnyGame, seeds: Seeds) -> list[str]:
+    episodes, words = Episodes(game, seeds), []
+
+    def watch(turn: Turn[Any], actions: Ints) -> None:
+        text, moves = game.texts[turn.side], list(zip(turn.movers.rows.tolist(), actions.tolist(), strict=True))
+        words.extend(text.brief(turn.known, row) for row, _ in moves)
+        episodes.advance(turn, actions)
+        words.extend(text.result(turn.known, row, tuple(action)) for row, action in moves if action[0] != STOP)
+
+    episodes.play(cast(game), watch)
+    return [*words, *(game.reveal(episodes.state, row) for row in range(len(seeds)))]
 
 
 class _InWords(Player):

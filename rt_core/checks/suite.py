@@ -1,18 +1,19 @@
 """Every check, by name."""
 
+import inspect
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from rt_core.checks import bounds, difficulty, replay, secrecy, tells
+from rt_core.checks import bounds, difficulty, levels, replay, secrecy, tells
 from rt_core.checks.finding import Finding, InapplicableError, UnfairError
 from rt_core.game import Game
 
 Check: TypeAlias = Callable[[Game[Any, Any, Any]], str]
 
 CHECKS: Mapping[str, Check] = {
-    "levels": bounds.levels,
+    "levels": levels.levels,
     "determinism": replay.determinism,
     "views_agree": replay.views_agree,
     "secrecy": secrecy.secrecy,
@@ -39,6 +40,14 @@ def run_checks(game: Game[Any, Any, Any], checks: Mapping[str, Check] = CHECKS) 
         except UnfairError as fault:
             yield Finding(name=name, ok=False, detail=str(fault))
         except Exception as error:  # a game under development may raise anything, and the other checks still help
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            where = f"{Path(frame.filename).name}:{frame.lineno}"
-            yield Finding(name=name, ok=False, detail=f"{type(error).__name__} at {where}: {error}")
+            yield Finding(name=name, ok=False, detail=f"{type(error).__name__} at {_origin(game, error)}: {error}")
+
+
+def _origin(game: Game[Any, Any, Any], error: Exception) -> str:
+    """The last line of the game's own that was running, or else the line that raised."""
+    frames, home = traceback.extract_tb(error.__traceback__), Path(inspect.getfile(type(game)))
+    # A package is all the game's. A lone module may share its folder with any library.
+    is_package = (home.parent / "__init__.py").exists()
+    own = [each for each in frames if Path(each.filename).is_relative_to(home.parent if is_package else home)]
+    last = (own or frames)[-1]
+    return f"{Path(last.filename).name}:{last.lineno}"

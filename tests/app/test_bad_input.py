@@ -44,7 +44,9 @@ def contents(folder):
         ("train smoke --out notes/keep.txt/run", "Not a directory"),
         ("train smoke --set league.active=2", "league.active = 2 leaves no room"),
         ("train smoke --set league.investigators=[\\'exprt\\']", "'exprt' is none of the scripts"),
-        ("train smoke --set curriculum.stages=[{level=\\'unseen\\'}]", "held-out level"),
+        ("train path --set curriculum.kind=none --set curriculum.stages=[{nodes=5}]", "stages has no effect"),
+        ("train path --set curriculum.kind=ladder --set curriculum.stages=[{level=\\'unseen\\'}]", "held-out level"),
+        ("train path --set curriculum.kind=ladder --set curriculum.stages=[{nodes=13}]", "held-out level"),
         (
             "train smoke --set curriculum.kind=ladder --set game.concealments=5",
             "the curriculum's stage {'level': 'easy'}",
@@ -62,6 +64,7 @@ def contents(folder):
         ("compare expert --sweep noise=0.1", "noise cannot be swept"),
         ("compare expert --sweep game.name=path", "game.name cannot be swept"),
         ("compare expert --csv absent/rows.csv", "no such folder"),
+        ("compare expert --csv notes/keep.txt", "must end in .csv"),
         ("compare expert --set exploit.updates=3", "exploit.updates has no effect"),
         ("resume notes", "notes is not a run"),
         ("resume absent", "absent is not a run"),

@@ -27,8 +27,9 @@ def test_players_are_ranked_by_the_scores_that_eval_gives(rt, compare):
     assert rows[1]["behind"]["mean"] == pytest.approx(rows[0]["score"]["mean"] - rows[1]["score"]["mean"])
 
 
-def test_intervals_are_paired_so_a_copy_is_exactly_level(compare, smoke):
-    first, second = compare(smoke[0], f"{smoke[0]}/", "--episodes", 50)["rows"]
+def test_intervals_are_paired_so_a_copy_is_exactly_level(compare, smoke, tmp_path):
+    (tmp_path / "copy").symlink_to(smoke[0])
+    first, second = compare(smoke[0], "copy", "copy/", "--episodes", 50)["rows"]
     assert (second["rank"], second["behind"]) == (1, {"mean": 0, "low": 0, "high": 0})
     assert first["score"]["high"] - first["score"]["low"] > 0.01
 
@@ -39,10 +40,10 @@ def test_a_star_stands_for_every_snapshot(compare, smoke):
 
 
 def test_a_sweep_plays_every_combination(compare):
-    sweeps = ["--sweep", "game.level=medium, hard", "--sweep", 'game.tactics=["mix"],[]']
-    scores = {
-        tuple(map(str, row["setting"].values())): row["score"]["mean"] for row in compare("expert", *sweeps)["rows"]
-    }
+    sweeps = ["--sweep=game.level=medium, hard", '--sweep=game.tactics=["mix"],[]', "--sweep=game.level=hard"]
+    rows = compare("expert", *sweeps)["rows"]
+    scores = {tuple(map(str, row["setting"].values())): row["score"]["mean"] for row in rows}
+    assert len(rows) == 4
     assert list(scores) == [("medium", "['mix']"), ("medium", "[]"), ("hard", "['mix']"), ("hard", "[]")]
     assert scores["hard", "[]"] > scores["hard", "['mix']"] + 0.02
 
@@ -78,6 +79,12 @@ def test_a_leaderboard_grows_on_its_own_terms_and_refuses_others(rt, compare, tm
     code, _, err = rt("compare", "blind", "--board", "my board", "--episodes", 61)
     assert (code, "episodes 60, not 61" in err) == (2, True)
     assert (tmp_path / "leaderboards" / "my board.json").read_bytes() == kept
+    assert "game.budget unset, not 6" in rt("compare", "blind", "--board", "my board", "--set=game.budget=6")[2]
+
+    board = json.loads(kept)
+    board["entries"][0]["scores"][1].pop()
+    (tmp_path / "leaderboards" / "my board.json").write_text(json.dumps(board))
+    assert "is damaged" in rt("compare", "--board", "my board")[2]
 
 
 def test_a_players_name_stays_text_in_a_spreadsheet(compare, smoke, tmp_path):

@@ -35,7 +35,7 @@ def test_the_game_on_its_page_installs_passes_the_checks_and_trains(tmp_path):
         for command in commands
     )
     assert checked["ok"]
-    assert [check["name"] for check in checked["checks"] if not check["applies"]] == ["farming"]
+    assert [check["name"] for check in checked["checks"] if not check["applies"]] == ["accusing_everything", "farming"]
     assert trained["rounds"] == 3
     assert played["turns"][-1]["call"]["name"] == "accuse"
 

@@ -1,14 +1,17 @@
 """Each check passes on a fair game, and fails on one that is broken for the purpose."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from rt_core import Scorecard, Side, State, Verdict, make_game, stops, uniforms
+from rt_core import Field, Form, Scorecard, Side, State, Verdict, make_game, stops, uniforms
 from rt_core.checks import CHECKS, run_checks
 from rt_league import fairness
 from tests.relay import BOXES, Close, Halver, Relay, Seeking, SeekingText, Truth, Weigh
 
 INVESTIGATOR = Side.INVESTIGATOR
+SEVERAL = {"layout": replace(Seeking.layout, fields=(Field("box", Form.SUBSET),))}
 
 
 def broken(view=None, text=None, expert=None, **members):
@@ -20,7 +23,7 @@ def broken(view=None, text=None, expert=None, **members):
         self.texts[INVESTIGATOR] = type("Text", (SeekingText,), {"game": self, **(text or {})})()
         self.scripts[INVESTIGATOR]["expert"] = type("Expert", (Halver,), expert or {})()
 
-    return type("Broken", (Relay,), {"__init__": init, **members}).at("hard")
+    return type("Broken", (Relay,), {"__init__": init, "__module__": __name__, **members}).at("hard")
 
 
 def deal_and_remember(self, seeds):
@@ -96,6 +99,25 @@ def observe_no_order_in_unlike_cases(self, known, movers, seen):
     seen.summary[: len(movers.rows), 0] = movers.rows
 
 
+def observing(name, value):
+    def observe(self, known, movers, seen):
+        Seeking.observe(self, known, movers, seen)
+        getattr(seen, name)[: len(movers.rows)] = value
+
+    return observe
+
+
+def step_and_pay_once_found(self, state, side, movers, actions, points):
+    """A loop that begins at once seldom gets this far, and a loop of one never does."""
+    Relay.step(self, state, side, movers, actions, points)
+    found = state.notebook.possible[movers.rows].sum(axis=1) == 1
+    points[movers.rows, 0] += found * (actions[:, 2] > actions[:, 1] + 1) * (actions[:, 2] < 4) * (side is INVESTIGATOR)
+
+
+def witness_that_misses_a_few(self, state, movers):
+    return Relay.witness(self, state, movers) * (movers.rows % 30 > 0)[:, None]
+
+
 def scoring(rule):
     return lambda self, state, rows, verdict, spent: Scorecard(
         rule(Relay.score(self, state, rows, verdict, spent).score, verdict["box"])
@@ -108,10 +130,16 @@ def adversary_first(self, state, rows, last, stopped):
 
 BREAKS = [
     ("levels", "no level unseen", {"levels": {"hard": {}}}),
-    ("levels", "on the ladder", {"ladder": ("hard", "unseen")}),
+    ("levels", "may use unseen", {"ladder": ("hard", "unseen")}),
+    ("levels", "may use hard", {"levels": {"hard": {}, "unseen": {}}}),
+    ("levels", "a link to", {"view": {"observe": observing("links", 9)}}),
+    ("levels", "not finite", {"view": {"observe": observing("summary", np.inf)}}),
+    ("levels", "room for 5", {"view": {"observe": observing("link_counts", 7)}}),
+    ("levels", "a mask for close", {"view": {"observe": observing("legal", True)}}),
     ("determinism", "reverse order", {"deal": deal_by_place_in_batch}),
     ("views_agree", "actions", {"text": {"phrase": lambda s, k, r, a: Weigh(low=a[1], high=a[1], ask="inside")}}),
     ("views_agree", "verdict", {"text": {"closing_calls": lambda *_: [Close(box=0)]}}),
+    ("views_agree", "no words", {"reveal": lambda self, state, row: None}),
     ("secrecy", "changes with the truth", {"deal": deal_and_remember, "view": {"observe": observe_the_truth}}),
     ("secrecy", "before the first inquiry", {"next_seats": adversary_first}),
     ("secrecy", "read the same", {"step": step_and_note_too_much}),
@@ -132,13 +160,19 @@ BREAKS = [
         },
     ),
     ("witness", "after the witness", {"witness": lambda self, state, movers: stops(len(movers.rows))}),
+    ("witness", "scores 0.9", {"witness": witness_that_misses_a_few}),
     ("witness", "in full", {"score": scoring(lambda right, named: right * (named.argmax(axis=1) > 0))}),
     ("solvable", "under 0.95", {"expert": {"act": lambda self, turn: stops(len(turn))}}),
     ("doing_nothing", "margin", {"score": scoring(lambda right, named: np.where(named.any(axis=1), right, 0.9))}),
-    ("accusing_everything", "margin", {"score": scoring(lambda right, named: np.maximum(right, named.all(axis=1)))}),
+    (
+        "accusing_everything",
+        "margin",
+        {"view": SEVERAL, "score": scoring(lambda right, named: np.maximum(right, named.all(axis=1)))},
+    ),
     ("repeating", "margin", {"step": step_and_show_all}),
     ("blind", "margin", {"deal": deal_with_the_answer_noted}),
     ("farming", "still earns finds", {"dense_terms": ("finds",), "step": step_and_pay}),
+    ("farming", "a loop of 1 still", {"dense_terms": ("finds",), "step": step_and_pay_once_found}),
     ("score_range", "to 1.200", {"score": scoring(lambda right, named: 1.2 * right)}),
     ("score_range", "nan", {"score": scoring(lambda right, named: np.where(named.any(axis=1), right, np.nan))}),
     ("solvable", "KeyError at test_checks.py", {"expert": {"decide": lambda self, turn: Verdict({}["box"])}}),
@@ -155,7 +189,7 @@ def test_every_check_has_a_game_that_breaks_it():
 
 
 def test_the_game_is_fair_until_it_is_broken():
-    findings = list(run_checks(broken(dense_terms=("finds",), step=step_and_pay_for_news)))
+    findings = list(run_checks(broken(SEVERAL, dense_terms=("finds",), step=step_and_pay_for_news)))
     assert [each for each in findings if not (each.ok and each.applies)] == []
 
 

@@ -3,7 +3,21 @@
 import numpy as np
 import pytest
 
-from rt_core import Argument, Episodes, Layout, Mixture, Player, Side, Verb, load_player, play, transcribe
+from rt_core import (
+    Argument,
+    Episodes,
+    IllegalActionError,
+    Layout,
+    Mixture,
+    Player,
+    Side,
+    Verb,
+    Verdict,
+    load_player,
+    play,
+    transcribe,
+)
+from rt_core.checks.watching import Composite
 from rt_core.players import Trembling
 from rt_core.turn import stops
 from tests.playing import seeds, sides
@@ -96,3 +110,19 @@ def test_a_trembling_hand_slips_at_its_rate_to_legal_moves_and_to_stopping():
     assert turn.allows(actions).all()
     assert (actions != Marker(0).act(turn)).any(axis=1).mean() == pytest.approx(0.3, abs=0.025)
     assert (actions[:, 0] == 0).mean() == pytest.approx(0.15, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("named", "cause"),
+    [
+        (np.ones((2, 6)), "names more than one box"),
+        (np.eye(2, 6) / 2, "not 0 or 1"),
+        (np.full((2, 6), np.nan), "not 0 or 1"),
+        (np.eye(2, 5), r"needs an array \[2, 6\] for box"),
+    ],
+)
+def test_a_verdict_must_have_the_form_of_its_fields(named, cause):
+    game = Relay.at("hard")
+    player = Composite(sides(game)[Side.INVESTIGATOR].act, lambda turn: Verdict({"box": named}))
+    with pytest.raises(IllegalActionError, match=cause):
+        Episodes(game, seeds(2)).play(sides(game, player))

@@ -62,3 +62,9 @@ def test_a_curriculum_is_logged_and_leaves_the_table_at_the_runs_own_level(tmp_p
     assert second["curriculum/share/easy"] == pytest.approx(0.75 * gains[0] / gains.sum())
     seeds = world_seeds(Purpose.TABLE, standings.episodes[0][0], 0)
     assert standings.payoff[0][0] == pytest.approx(Episodes(run.game, seeds).play(sides(run.game)).score.mean())
+
+
+def test_a_script_that_suits_one_size_alone_is_built_again_for_each_stage(tmp_path):
+    run = new_run(tmp_path, game_name="path", curriculum_kind="adaptive", league_investigators=["expert"])
+    assert finish(run).investigators[0].weight > 0
+    assert "curriculum/gain/easy" in run.record(3).points[6]

@@ -31,7 +31,10 @@ def same_weights(first, second):
 def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
     league = League(run := new_run(tmp_path, **SMALL), Arena())
     play(league, 1)
-    in_use, saved = league._member(Side.ADVERSARY, "a1"), (tmp_path / "members" / "a1.safetensors").read_bytes()
+    in_use, saved = (
+        league._member(run.game, Side.ADVERSARY, "a1"),
+        (tmp_path / "members" / "a1.safetensors").read_bytes(),
+    )
     assert same_weights(in_use, league._learner.player("adversary"))
     play(league, 2)
     assert not same_weights(in_use, league._learner.player("adversary"))
@@ -81,9 +84,9 @@ def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
 
 
 def test_each_role_has_its_own_pool_and_it_is_the_other_sides(tmp_path):
-    league = League(new_run(tmp_path, **SMALL), Arena())
+    league = League(run := new_run(tmp_path, **SMALL), Arena())
     play(league, 2)
-    frozen = {id(league._member(side, m.id)): side for side in Side for m in league.standings.members(side)}
+    frozen = {id(league._member(run.game, side, m.id)): side for side in Side for m in league.standings.members(side)}
     mains = {side: league._learner.settled(side.value) for side in Side}
     met = {}
     for request, match in (each for update in range(4, 10) for each in league._schedule(update)):

@@ -105,3 +105,11 @@ def test_one_pair_of_networks_plays_every_level_within_the_masks(level):
     assert outcome.verbs[Side.INVESTIGATOR][:, 1:].any()
     assert (outcome.verdict.fields["source"].sum(axis=1) == 1).all()
     assert not outcome.verdict.fields["source"][:, game.settings.sites :].any()
+
+
+@pytest.mark.parametrize("link", [(0, 999, 0), (-1, 0, 0), (0, 1, 3), (0, 1, -1)])
+def test_a_stray_link_is_refused(link):
+    turn = midway(GAME, 2)
+    turn.observation.links[1, 0] = link
+    with pytest.raises(ValueError, match="a link names"):
+        packed(turn)

@@ -9,7 +9,7 @@ from rt_core.games.path.expert import Search
 from rt_league import nash
 from rt_league.arena import Arena
 from rt_league.config import Config
-from rt_league.freezing import rule
+from rt_league.freezing import ruling_on
 from rt_league.roles import Role, Trainee
 from rt_league.selection import least_missed, worth_of_more
 from rt_league.standings import Member, Standings
@@ -23,6 +23,7 @@ PLAYERS = {
     "middle": Search(np.isin(range(5), (1, 2))),
     "idle": load_player("blind", GAME),
     "dicer": load_player("random", GAME),
+    "twin": load_player("random", GAME),
     **{f"at{place}": Hider(place) for place in range(5)},
 }
 
@@ -48,9 +49,9 @@ def test_the_weakest_retire_and_the_support_stays():
 
 def test_a_retired_member_returns_when_it_would_beat_the_value_and_not_before():
     table = table_of(["left", "right"], ["at0"], active=2, retrials=5)
-    table.admit([(Side.INVESTIGATOR, Member(id="middle", role=Role.MAIN, round=2))])
+    table.admit([(Side.INVESTIGATOR, Member(id="idle", role=Role.MAIN, round=2))])
     table.retire(2)
-    assert (active(table), table.retry(np.random.default_rng(0))) == (["left", "middle"], 0)
+    assert (active(table), table.retry(np.random.default_rng(0))) == (["left", "idle"], 0)
     table.admit([(Side.ADVERSARY, Member(id="at4", role=Role.MAIN))])
     assert table.retry(np.random.default_rng(0)) == 1
     assert (active(table)[-1], table.ranking()["retired"][Side.INVESTIGATOR]) == ("right", [])
@@ -61,6 +62,18 @@ def test_extra_episodes_skip_cells_that_are_certain():
     table = table_of(["left", "dicer"], ["at0", "at4"], table_episodes=50, table_extra=2)
     table.refine()
     assert table.ranking()["episodes"] == [[50, 50], [50, 150]]
+
+
+def test_a_clone_that_comes_late_moves_neither_the_table_nor_the_ranking():
+    tables = [table_of(["left", "dicer"], ["at0", "at4"], table_episodes=50, table_extra=2) for _ in range(2)]
+    for table, newcomers in zip(tables, ([], ["twin"]), strict=True):
+        table.refine()
+        table.admit([(Side.INVESTIGATOR, Member(id=name, role=Role.MAIN)) for name in newcomers])
+        table.refine()
+    plain, cloned = (table.ranking() for table in tables)
+    assert cloned["payoff"] == [*plain["payoff"], plain["payoff"][1]]
+    assert cloned["episodes"][2] == [50, 250]
+    assert [each.weight for each in cloned["adversaries"]] == [each.weight for each in plain["adversaries"]]
 
 
 def test_more_episodes_are_worth_most_where_the_table_is_unsure_and_it_matters():
@@ -97,7 +110,8 @@ def test_an_exploiter_is_frozen_when_it_succeeds_or_its_time_is_up(role, rivals,
     table, player = table_of(["left"], rivals, Role.MAIN), untrained(GAME, Side.ADVERSARY)
     config = Config().changed({"league.patience": 3}).league
     rulings = [
-        rule(config, table, Trainee(Side.ADVERSARY, role, 1), player, age, np.random.default_rng(i)) for i in range(60)
+        ruling_on(Trainee(Side.ADVERSARY, role, 1), player, age, config, table, np.random.default_rng(i))
+        for i in range(60)
     ]
     assert {ruling.snapshot is not None for ruling in rulings} == {frozen}
     resets = {Role.MAIN: 0, Role.LEAGUE_EXPLOITER: 0.25}.get(role, 1) * frozen

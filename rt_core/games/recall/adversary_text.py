@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from rt_core.game import State
+from rt_core.games.recall.goods import bad_units
 from rt_core.games.recall.state import NONE, Deleted, Notebook, Paper, Tactic, Truth, Way
 from rt_core.games.recall.wording import Namer, Wording
+from rt_core.kernels import in_python
 from rt_core.layout import names
 from rt_core.text import Action, Text
 from rt_core.tools import CallError, Effect, Tool
@@ -106,7 +108,7 @@ class AdversaryText(Text[Known]):
         used = ", ".join(name for name, count in zip(names(Tactic), plot.used, strict=True) if count)
         lines = [f"Source: {page.stock(page.stocks[plot.source])}. Tactics: {used or 'none'}."]
         for stock in page.stocks:
-            if bad := int(float(stock.share) * stock.on_hand + 0.5):
+            if bad := in_python(bad_units)(stock):
                 lines.append(f"{page.stock(stock)}: {bad} of {stock.on_hand} contaminated")
         return "\n".join(lines)
 

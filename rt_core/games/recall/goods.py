@@ -12,6 +12,12 @@ def total(stock: Record) -> int:
 
 
 @inner
+def bad_units(stock: Record) -> int:
+    """Whole units, so that a verdict in words can be exactly right."""
+    return int(stock.share * stock.on_hand + 0.5)
+
+
+@inner
 def new_lot(world: Truth) -> int:
     """A fresh five-digit code: a keyed permutation of the lots' count, so codes do not tell their age."""
     code: int = world.plot.lots

@@ -3,7 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from rt_core.arrays import Floats, Ints, Record
+from rt_core.arrays import Floats, Ints
+from rt_core.games.recall.goods import bad_units
 from rt_core.games.recall.inquire import Term
 from rt_core.games.recall.state import TACTICS, Notebook, Tactic, Truth, book_of, world_of
 from rt_core.kernels import inner, kernel
@@ -31,12 +32,6 @@ class Metric(IntEnum):
 
 
 @inner
-def _bad(stock: Record) -> int:
-    """Whole units, so that a verdict in words can be exactly right."""
-    return int(stock.share * stock.on_hand + 0.5)
-
-
-@inner
 def _is_right_tactic(world: Truth, tactic: int) -> bool:
     """Any tactic that the adversary used is a right answer."""
     if tactic != Tactic.NONE:
@@ -49,10 +44,10 @@ def write_answers(truth: Truth, notebook: Notebook, rows: Ints, answer: Report) 
     for i in range(len(rows)):
         world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
         for stock in world.stocks[: world.plot.stocks]:
-            if _bad(stock):
+            if bad_units(stock):
                 answer.notify[i, stock.site] = 1
                 if stock.shown and book.stocks[stock.entry].held:
-                    fraction = min(1.0, _bad(stock) / book.stocks[stock.entry].held)
+                    fraction = min(1.0, bad_units(stock) / book.stocks[stock.entry].held)
                     answer.quarantine[i, len(world.sites) + stock.entry] = fraction
         answer.source[i, world.stocks[world.plot.source].site] = 1
         for tactic in range(TACTICS):
@@ -81,11 +76,11 @@ def _judge_quarantine(world: Truth, book: Notebook, fractions: Floats, metrics: 
         site.affected = False
     ordered, caught, bad = 0, 0, 0
     for stock in world.stocks[: world.plot.stocks]:
-        bad += _bad(stock)
+        bad += bad_units(stock)
         if stock.shown and fractions[stock.entry] > 0:
             order = int(min(fractions[stock.entry], 1.0) * book.stocks[stock.entry].held + 0.5)
             if order:
-                right = min(order, _bad(stock))
+                right = min(order, bad_units(stock))
                 ordered, caught = ordered + order, caught + right
                 points[Term.QUARANTINE] += 0.28 if 2 * right > order else -0.35
                 metrics[Metric.SITES_QUARANTINED] += not world.sites[stock.site].affected
@@ -101,7 +96,7 @@ def _judge_notices(world: Truth, notified: Floats, metrics: Floats, points: Floa
     for site in world.sites:
         site.affected = False
     for stock in world.stocks[: world.plot.stocks]:
-        world.sites[stock.site].affected |= _bad(stock) > 0
+        world.sites[stock.site].affected |= bad_units(stock) > 0
     right, both = 0, 0
     for index in range(len(world.sites)):
         told, affected = notified[index] > 0, world.sites[index].affected
