@@ -1,51 +1,84 @@
 """How much of its score each investigator keeps against a fresh adversary, over several training seeds.
 
-For each seed it trains a league, and a `fixed` run of at least as many steps. Then it runs `rt exploit` and
-`rt eval` on both champions and on the expert. Finished steps are kept in the folder, so the study can be resumed.
+For each seed it trains a preset as it stands. Each variant of it then trains until it has played at least as many
+steps. Every champion, and the expert, is put through `rt exploit` at the preset's level and at `unseen`.
+Finished steps are kept in the folder, so the study can be resumed.
 """
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import typer
 from command import IN_PROCESS, rt, train
 
+from rt_league.arena import Arena
+from rt_league.config import load_config
+from rt_league.founding import found
+from rt_league.league import League
+from rt_league.run import Run
 
-def measure(folder: Path, player: Path | str, seed: int, *changes: str) -> dict[str, Any]:
-    saved = folder / "-".join([player.name if isinstance(player, Path) else f"{player}-{seed}", *changes])
-    settings = (f"--set={change}" for change in changes)
-    fresh = rt(Path(f"{saved}.exploit.json"), "exploit", player, "--seed", seed, IN_PROCESS, *settings)
-    random = rt(Path(f"{saved}.eval.json"), "eval", player, "--seed", seed, "--episodes", fresh["episodes"])
-    scores = {"against_fresh": fresh["score"], "against_random": random["score"], "f1": random["metrics"]["f1"]}
-    return {"player": Path(player).name, "seed": seed, "exploit_updates": fresh["updates"]} | scores
+VARIANTS = {
+    "league": {"league.scheme": "league"},
+    "selfplay": {"league.scheme": "selfplay"},
+    "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
+    "fixed": {"league.scheme": "fixed"},
+    "none": {"curriculum.kind": "none"},
+    "ladder": {"curriculum.kind": "ladder"},
+    "adaptive": {"curriculum.kind": "adaptive"},
+    "shuffled": {"learner.shuffle": True},
+}
 
 
-def main(folder: Path, config: str = "quick", seeds: str = "1,2,3", jobs: int = 2) -> None:
+def measure(folder: Path, player: Path | str, seed: int) -> dict[str, Any]:
+    name = player.name if isinstance(player, Path) else f"{player}-{seed}"
+    fresh = rt(folder / f"{name}.exploit.json", "exploit", player, "--seed", seed, IN_PROCESS)
+    unseen = rt(folder / f"{name}.unseen.json", "exploit", player, "--seed", seed, "--level=unseen", IN_PROCESS)
+    random = rt(folder / f"{name}.eval.json", "eval", player, "--seed", seed, "--episodes", fresh["episodes"])
+    scores = {"against_fresh": fresh["score"], "unseen": unseen["score"], "against_random": random["score"]}
+    return {"player": name, **scores, "f1": random["metrics"]["f1"]}
+
+
+def preset(folder: Path, config: str, seed: int) -> dict[str, Any]:
+    run = folder / f"preset-{seed}"
+    return {"steps": train(run, config, seed)["steps"]} | measure(folder, run, seed)
+
+
+def variant(folder: Path, config: str, seed: int, name: str, steps: int) -> dict[str, Any]:
+    run = folder / f"{name}-{seed}"
+    changed = load_config(config, {"seed": seed, **VARIANTS[name]})
+    league = League(Run.open(run) if run.exists() else found(run, changed), Arena())
+    while league.standings.steps < steps:
+        league.play_round(lambda update, metrics: None)
+    return {"steps": league.standings.steps} | measure(folder, run, seed)
+
+
+def doubled(folder: Path, config: str, seed: int) -> dict[str, Any]:
+    """An exploiter that trains twice as long shows whether the usual one has converged."""
+    run, updates = folder / f"preset-{seed}", 2 * load_config(config).exploit.updates
+    longer = ("--seed", seed, f"--set=exploit.updates={updates}", IN_PROCESS)
+    fresh = rt(run.with_suffix(".doubled.json"), "exploit", run, *longer)
+    return {"player": run.name, "exploit_updates": updates, "against_fresh": fresh["score"]}
+
+
+def main(
+    folder: Path,
+    config: str = "quick",
+    variants: str = "fixed,selfplay,psro,league,none,ladder,adaptive",
+    seeds: str = "1,2,3",
+    jobs: int = 2,
+) -> None:
+    """A variant that is the preset itself is not trained twice."""
     folder.mkdir(parents=True, exist_ok=True)
-    numbers = list(map(int, seeds.split(",")))
-
-    def league(seed: int) -> dict[str, Any]:
-        run = folder / f"league-{seed}"
-        return {"steps": train(run, config, seed)["steps"]} | measure(folder, run, seed)
-
-    def fixed(seed: int) -> dict[str, Any]:
-        run = folder / f"fixed-{seed}"
-        trained = train(run, config, seed, "league.scheme=fixed")
-        # Equally many episodes come to fewer steps, since it learns to stop sooner.
-        while trained["steps"] < leagues[seed].result()["steps"]:
-            rounds = trained["rounds"] + 1
-            more = (f"--set=league.rounds={rounds}", "--no-exploit")
-            trained = rt(run.with_suffix(f".train-{rounds}.json"), "resume", run, *more)
-        return {"steps": trained["steps"]} | measure(folder, run, seed)
-
-    with ThreadPoolExecutor(jobs) as pool:
-        leagues = {seed: pool.submit(league, seed) for seed in numbers}
-        rows = [*leagues.values(), *(pool.submit(fixed, seed) for seed in numbers)]
-        rows += [pool.submit(measure, folder, "expert", seed) for seed in numbers]
-        doubled = f"exploit.updates={2 * rows[0].result()['exploit_updates']}"
-        rows.append(pool.submit(measure, folder, folder / f"league-{numbers[0]}", numbers[0], doubled))
+    numbers, own = list(map(int, seeds.split(","))), load_config(config)
+    names = [name for name in variants.split(",") if own.changed(VARIANTS[name]) != own]
+    with ProcessPoolExecutor(jobs) as pool:
+        presets = {seed: pool.submit(preset, folder, config, seed) for seed in numbers}
+        rows = [*presets.values(), *(pool.submit(measure, folder, "expert", seed) for seed in numbers)]
+        steps = {seed: row.result()["steps"] for seed, row in presets.items()}
+        rows += [pool.submit(doubled, folder, config, seed) for seed in numbers]
+        rows += [pool.submit(variant, folder, config, seed, name, steps[seed]) for name in names for seed in numbers]
         print(json.dumps({"rows": [row.result() for row in rows]}))
 
 

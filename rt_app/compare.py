@@ -70,8 +70,9 @@ def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple
     config = choose([*players, against], terms.game, terms.level, terms.overrides, keys, base)
     given = {"episodes": terms.episodes, "seed": terms.seed, "sweep": _read_sweeps(terms.sweeps) or None}
     values: dict[str, Any] = dict(kept or {}) | {key: value for key, value in given.items() if value is not None}
+    values |= {"game": config.game, "exploit": config.exploit, "against": against}
     try:
-        return Contest(**values | {"game": config.game, "exploit": config.exploit, "against": against}), config
+        return Contest(**values), config
     except ValidationError as error:
         raise InputError(explain(error, Contest.model_fields)) from None
 

@@ -50,7 +50,7 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
                 f"{standings.against_random():.3f} against random, {standings.steps:,} steps, {standings.seconds:.0f} s"
             )
 
-        with open_arena(config.rollout.actors, address) as arena:
+        with open_arena(config.rollout.actors, address, config.rollout.gpus) as arena:
             total, done = (rounds * config.league.updates for rounds in (config.league.rounds, run.standings().round))
             with progress("Training", total, done, announce=False) as report:
                 standings = play_rounds(

@@ -13,7 +13,7 @@ import ray
 
 from rt_core import InputError, Mixture
 from rt_league.local_ray import ray_session
-from rt_league.process import prepare_process
+from rt_league.process import playing_device, prepare_process
 from rt_league.rollout import Batch, Match, play_match
 
 Pending: TypeAlias = Callable[[], Batch]
@@ -58,11 +58,13 @@ class _Stored:
 
 
 class Actor:
-    def __init__(self) -> None:
+    def __init__(self, device: str) -> None:
         prepare_process(threads=1)
+        self._device = device
         self._fetch: Callable[[Any], Any] = lru_cache(CACHED_PLAYERS)(ray.get)
 
     def play(self, match: Match, stored: dict[str, _Stored]) -> Batch:
+        playing_device.set(self._device)
         return play_match(replace(match, **{name: self._restore(part) for name, part in stored.items()}))
 
     def _restore(self, stored: _Stored) -> Any:
@@ -73,9 +75,11 @@ class Actor:
 class RayArena(Arena):
     """Games and frozen players never change, so each is stored once and fetched once by each actor."""
 
-    def __init__(self, actors: int) -> None:
-        remote: Any = ray.remote(num_cpus=1, max_restarts=-1, max_task_retries=3)(Actor)
-        self._queues: dict[Any, list[Any]] = {remote.remote(): [] for _ in range(actors)}
+    def __init__(self, actors: int, gpus: float = 0) -> None:
+        if actors * gpus > (found := ray.cluster_resources().get("GPU", 0)):
+            raise InputError(f"{actors} actors at rollout.gpus = {gpus:g} need more GPUs than Ray has: {found:g}")
+        remote: Any = ray.remote(num_cpus=1, num_gpus=gpus, max_restarts=-1, max_task_retries=3)(Actor)
+        self._queues: dict[Any, list[Any]] = {remote.remote("cuda" if gpus else "cpu"): [] for _ in range(actors)}
         self._stored: dict[int, tuple[object, Any]] = {}
 
     def submit(self, match: Match) -> Pending:
@@ -107,14 +111,16 @@ class RayArena(Arena):
 
 
 @contextmanager
-def open_arena(actors: int, address: str | None = None) -> Iterator[Arena]:
+def open_arena(actors: int, address: str | None = None, gpus: float = 0) -> Iterator[Arena]:
     if not actors:
+        if gpus:
+            raise InputError("rollout.gpus is for actors, and rollout.actors is 0")
         if address:
             raise InputError(f"rollout.actors = 0 plays in this process, so nothing would run at {address}")
         yield Arena()
         return
     with ray_session(address, actors):
-        arena = RayArena(actors)
+        arena = RayArena(actors, gpus)
         try:
             yield arena
         finally:

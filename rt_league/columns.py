@@ -1,9 +1,12 @@
 """What a learner learns from: one row for each step, shuffled and packed into minibatches by whoever played."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from rt_league.packing import Packed
@@ -26,12 +29,15 @@ class Columns(NamedTuple, Generic[A]):
     answer: A  # [rows, fields, most], as the eligible lists
 
 
-class Minibatch(NamedTuple, Generic[A]):
+@dataclass(frozen=True)
+class Minibatch(Generic[A]):
     graph: Packed[A]
     steps: Columns[A]
 
-
-NAMES = (*Packed._fields, *Columns._fields)
+    def on(self: "Minibatch[Array]", device: torch.device | str) -> "Minibatch[torch.Tensor]":
+        """As tensors. They are copies, since arrays in Ray's object store are read-only."""
+        tensor = partial(torch.tensor, device=device)
+        return Minibatch(Packed._make(map(tensor, self.graph)), Columns._make(map(tensor, self.steps)))
 
 
 def concatenate(arrays: Sequence[Array]) -> Array:
@@ -43,14 +49,11 @@ def concatenate(arrays: Sequence[Array]) -> Array:
     return whole
 
 
-def stack(minibatches: Sequence[Minibatch[Array]]) -> dict[str, Array]:
-    """RLlib cuts a batch by rows, and a packed graph has none. So each of its rows holds a whole minibatch."""
-    parts = [(*graph, *steps) for graph, steps in minibatches]
-    stacked = {name: concatenate([part[i][None] for part in parts]) for i, name in enumerate(NAMES)}
-    return stacked | {"lengths": np.array([list(map(len, part)) for part in parts])}
-
-
-def unstack(row: Mapping[str, Any]) -> Minibatch[Any]:
-    """The minibatch in a batch of one row."""
-    parts = [row[name][0, :length] for name, length in zip(NAMES, row["lengths"][0].tolist(), strict=True)]
-    return Minibatch(Packed._make(parts[: len(Packed._fields)]), Columns._make(parts[len(Packed._fields) :]))
+def standardised(minibatches: Sequence[Minibatch[Array]]) -> list[Minibatch[Array]]:
+    """With advantages of zero mean and unit variance over them all."""
+    taken = np.concatenate([each.steps.advantages[each.steps.acted] for each in minibatches])
+    mean, spread = (taken.mean(), taken.std() + 1e-6) if len(taken) else (0, 1)
+    return [
+        Minibatch(each.graph, each.steps._replace(advantages=(each.steps.advantages - mean) / spread))
+        for each in minibatches
+    ]

@@ -105,6 +105,8 @@ class RolloutConfig(Section):
     """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
     episodes: int = Field(192, ge=8, le=16_384, multiple_of=8)
     """Episodes in a batch, which is one task for one actor."""
+    gpus: float = Field(0, ge=0, le=1)
+    """The share of a GPU that each actor takes, to run its networks there."""
 
 
 class NetworkConfig(Section):
@@ -115,6 +117,8 @@ class NetworkConfig(Section):
 
 class LearnerConfig(Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["float32", "bfloat16"] = "float32"
+    """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
     threads: int = Field(1, ge=1, le=256)
     anneal_updates: int = Field(240, ge=1)
     """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
@@ -145,6 +149,8 @@ class SideConfig(NetworkConfig):
     gae_lambda: float = Field(0.5, ge=0, le=1)
     averaging: float = Field(0.2, ge=0, le=1)
     """A main is frozen, and met, as the average of its weights over about this share of its updates."""
+    greedy: bool = False
+    """A main is frozen, and met, playing its likeliest moves. It samples only to learn."""
 
     @property
     def network(self) -> NetworkConfig:

@@ -32,7 +32,7 @@ def ruling_on(
         return Ruling(player)
     if not all(table.members.values()):  # PSRO's first round: there is no champion to try it against
         return Ruling(replace(player, greedy=True), reset=True)
-    ways = [replace(player, greedy=True), player]
+    ways = [replace(player, greedy=greedy) for greedy in (True, False)]
     leads = table.trial(trainee.side, ways, _target(table, trainee))
     if trainee.role is not Role.RESPONSE and leads.max() <= 0 and age < config.patience:
         return Ruling(None)

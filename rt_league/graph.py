@@ -18,7 +18,7 @@ Map: TypeAlias = Callable[[Tensor], Tensor]
 
 def exchange(graph: Packed[Tensor], messages: Tensor) -> Tensor:
     """Send [entities, ports, size] along the links. A port hears the sum, over the root of its degree."""
-    send = _send_on_cpu if messages.is_cpu else _send
+    send = _send_on_cpu if messages.is_cpu and messages.dtype is torch.float32 else _send
     # Links join ports both ways, so the gradient travels as the messages do.
     forth, back = (partial(send, graph.ports, graph.damping, transposed) for transposed in (False, True))
     return _linear_map(messages.flatten(0, 1), forth, back).view(messages.shape)
@@ -43,7 +43,7 @@ def _spread(graph: Packed[Tensor], values: Tensor) -> Tensor:
 
 
 def _send(ports: Tensor, damping: Tensor, transposed: bool, messages: Tensor) -> Tensor:
-    weights = (damping.flip(1) if transposed else damping).reshape(-1, 1)
+    weights = (damping.flip(1) if transposed else damping).reshape(-1, 1).to(messages.dtype)
     return torch.zeros_like(messages).index_add_(0, ports.flatten(), weights * messages[ports.flip(1).flatten()])
 
 

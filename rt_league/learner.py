@@ -9,19 +9,18 @@ import torch
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core import COMPONENT_LEARNER, COMPONENT_OPTIMIZER, COMPONENT_RL_MODULE
 from ray.rllib.core.rl_module import MultiRLModuleSpec
-from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 
 from rt_core import Game, InputError, Side
 from rt_core.arrays import Floats
 from rt_core.seeds import stream
 from rt_league.annealing import Rates
-from rt_league.columns import stack
+from rt_league.columns import standardised
 from rt_league.config import Config, LearnerConfig
 from rt_league.loss import Losses
 from rt_league.network import Network
 from rt_league.policy import NetworkPlayer, Weights
 from rt_league.process import prepare_process
-from rt_league.rllib import LeagueLearner, module_spec
+from rt_league.rllib import LeagueLearner, as_batch, module_spec
 from rt_league.rollout import Batch
 from rt_league.thresholds import fit_thresholds
 
@@ -34,12 +33,16 @@ class Learner:
     def __init__(self, game: Game[Any, Any, Any], sides: Mapping[str, Side], config: Config) -> None:
         self._designs = {name: (game.views[side].layout, config.of(side).network) for name, side in sides.items()}
         self._thresholds = {name: np.full(len(layout.fields), UNFITTED) for name, (layout, _) in self._designs.items()}
+        self._greedy = {name: config.of(side).greedy for name, side in sides.items()}
         self._seed = config.seed
         self._threshold_scores: dict[str, Floats] = {}
         self._averages: dict[str, Weights] = {}
         prepare_process(config.learner.threads)
 
-        modules = {name: module_spec(*design, stream(self._seed, name)) for name, design in self._designs.items()}
+        modules = {
+            name: module_spec(*design, stream(self._seed, name), config.learner.precision)
+            for name, design in self._designs.items()
+        }
         spec = MultiRLModuleSpec(rl_module_specs=modules)
         self._group = (
             PPOConfig()
@@ -64,7 +67,7 @@ class Learner:
     def settled(self, name: str) -> NetworkPlayer:
         """The averaged weights, if there are any. The last few updates leave quirks that an adversary would find."""
         player = self.player(name)
-        return replace(player, weights=self._averages.get(name, player.weights))
+        return replace(player, weights=self._averages.get(name, player.weights), greedy=self._greedy[name])
 
     def update(self, name: str, batches: Sequence[Batch], rates: Rates, update: int) -> dict[str, float]:
         """Learn from batches that the network asked for, and return the mean losses."""
@@ -75,17 +78,11 @@ class Learner:
             if batch.threshold_scores is not None:
                 self._threshold_scores[name] = self._threshold_scores.get(name, 0) + batch.threshold_scores
 
-        rng = np.random.default_rng(stream(self._seed, name, update))
-        for _ in range(rates.epochs):
-            # RLlib leaves the first epoch unshuffled, and shuffles later ones with the global generator.
-            columns = stack([minibatches[i] for i in rng.permutation(len(minibatches))])
-            if len(advantages := columns["advantages"][columns["acted"]]):
-                columns["advantages"] = (columns["advantages"] - advantages.mean()) / (advantages.std() + 1e-6)
-            result = self._group.update(
-                batch=MultiAgentBatch({name: SampleBatch(columns)}, len(minibatches)),
-                minibatch_size=1,
-                timesteps=rates._asdict() | {"module": name},
-            )
+        # RLlib leaves the first epoch unshuffled, and shuffles later ones with the global generator.
+        rng, minibatches = np.random.default_rng(stream(self._seed, name, update)), standardised(minibatches)
+        order = [minibatches[i] for _ in range(rates.epochs) for i in rng.permutation(len(minibatches))]
+        terms = rates._asdict() | {"module": name}
+        result = self._group.update(batch=as_batch(name, order), minibatch_size=1, timesteps=terms)
         losses = {part: float(result[0][name][part].peek()) for part in Losses._fields}
         if not np.isfinite(losses.pop("total")):
             raise FloatingPointError(f"the loss of {name} is not finite at update {update}")

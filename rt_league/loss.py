@@ -38,8 +38,8 @@ class Losses(NamedTuple):
     kl: Tensor
 
 
-def judge(network: Network, minibatch: Minibatch[Tensor]) -> Judgement:
-    reading: Reading = network(minibatch.graph)
+def judge(network: Network, minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32) -> Judgement:
+    reading = network.read(minibatch.graph, precision)
     steps, actions = minibatch.steps, minibatch.steps.actions
     logp, entropy = _weigh(reading.opening, steps.opening)
     for position in range(1, network.layout.arity):

@@ -4,7 +4,7 @@ The policy picks a verb and its first argument together, in one softmax, so that
 inquiry against every other. Later arguments are picked in turn, each knowing the earlier ones.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +13,7 @@ from rt_core import Layout
 from rt_core.layout import MAX_ARGUMENTS
 from rt_league.config import NetworkConfig
 from rt_league.graph import exchange, spread, total
-from rt_league.packing import Packed, columns_of
+from rt_league.packing import Packed, outputs_of
 
 HEADS = ("attend", "entity_head", "shortcut", "choice_head", "value_head")
 MASKED = -1e9
@@ -51,14 +51,15 @@ class Layer(nn.Module):
 
     def forward(self, entities: Tensor, graph: Packed[Tensor]) -> Tensor:
         heard = exchange(graph, self.speak(entities).unflatten(1, (self.ports, -1))).flatten(1)
-        return entities + torch.addmm(self.think(entities), heard, self.listen.weight.T).relu_()
+        thought: Tensor = self.think(entities)
+        return entities + thought.addmm_(heard, self.listen.weight.T).relu_()
 
 
 class Network(nn.Module):
     def __init__(self, layout: Layout, shape: NetworkConfig) -> None:
         super().__init__()
         self.layout, width = layout, shape.width
-        verbs, outputs = len(layout.verbs), columns_of(layout)
+        verbs, outputs = len(layout.verbs), outputs_of(layout)
         self.embed = nn.Linear(len(layout.features), width)
         self.layers = nn.ModuleList(Layer(width, 2 * max(len(layout.links), 1)) for _ in range(shape.layers))
         self.attend = nn.Linear(width, 1)
@@ -98,25 +99,33 @@ class Network(nn.Module):
         return network
 
     def forward(self, graph: Packed[Tensor]) -> Reading:
-        features = graph.features.float()
+        features = graph.features.to(self.embed.weight.dtype)
         entities = torch.addmm(self.embed.bias, features, self.embed.weight.T, alpha=GAIN).relu_()
         for layer in self.layers:
             entities = layer(entities, graph)
         # A gated mean: idle entities can be ignored, so a larger world does not dilute it.
         gate = self.attend(entities).sigmoid()
         pooled = total(graph, gate * entities) / (1 + total(graph, gate))
-        context = self.summarise(torch.cat([pooled, graph.summary], dim=1))
-        entities = torch.addmm(spread(graph, self.inform(context)), entities, self.conclude.weight.T).relu_()
+        context = self.summarise(torch.cat([pooled, graph.summary.to(pooled.dtype)], dim=1))
+        entities = spread(graph, self.inform(context)).addmm_(entities, self.conclude.weight.T).relu_()
 
-        by_entity = torch.addmm(self.entity_head(entities), features, self.shortcut.weight.T, alpha=GAIN)
-        masked = by_entity.new_full((by_entity.shape[1],), MASKED)
-        table = torch.cat([masked, self.choice_head(context).flatten(), by_entity.flatten()])
-        places = (graph.legal, graph.eligible, graph.eligible + len(self.layout.fields))
-        found = table.index_select(0, torch.cat([each.flatten() for each in places]))
+        # With few outputs, a product is twice as fast this way round.
+        by_entity = torch.addmm(self.entity_head.bias[:, None], self.entity_head.weight, entities.T)
+        by_entity.addmm_(self.shortcut.weight, features.T, alpha=GAIN)
+        by_choice = self.choice_head(context).view(-1, len(by_entity)).T
+        table = torch.cat([by_entity.new_full((len(by_entity), 1), MASKED), by_choice, by_entity], dim=1)
+        places = (graph.legal, graph.eligible, graph.eligible + len(self.layout.fields) * table.shape[1])
+        found = table.flatten().index_select(0, torch.cat([each.flatten() for each in places])).float()
         opening, belief, fraction = map(Tensor.view_as, found.split([each.numel() for each in places]), places)
-        return Reading(
-            graph, entities, context, GAIN * opening, self.value_head(context), GAIN * belief, fraction + 0.5
-        )
+        outlook = self.value_head(context).float()
+        return Reading(graph, entities.float(), context.float(), GAIN * opening, outlook, GAIN * belief, fraction + 0.5)
+
+    def read(self, graph: Packed[Tensor], precision: torch.dtype = torch.float32) -> Reading:
+        """Mixed precision by casting the weights, since autocast passes over the in-place products."""
+        if precision is torch.float32:
+            return cast(Reading, self(graph))
+        weights = {name: weight.to(precision) for name, weight in self.named_parameters()}
+        return cast(Reading, torch.func.functional_call(self, weights, (graph,)))
 
     def argument(self, reading: Reading, actions: Tensor, position: int, options: Tensor) -> Tensor:
         """Masked logits [rows, slots] of argument `position` (1 or 2), given the start of each action."""

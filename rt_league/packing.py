@@ -1,6 +1,6 @@
 """A batch of observations as one graph, with the padding taken out.
 
-The network gives a table of outputs: one masked line, then a line for each choice of each row, then one
+The network gives a table, [outputs, lines]: one masked line, then a line for each choice of each row, then one
 for each entity. What is legal or eligible is listed as places in that table, and padded with place 0.
 """
 
@@ -29,8 +29,8 @@ class Packed(NamedTuple, Generic[A]):
     eligible: A  # [rows, fields, most]
 
 
-def columns_of(layout: Layout) -> int:
-    """The table has a column for each verb, then for each field's belief, then for its fraction."""
+def outputs_of(layout: Layout) -> int:
+    """The table has an output for each verb, then for each field's belief, then for its fraction."""
     return len(layout.verbs) + 2 * len(layout.fields)
 
 
@@ -40,36 +40,47 @@ def pointers(layout: Layout) -> Bools:
     return np.array(verbs + [not field.choices for field in layout.fields])
 
 
-def pack(seen: Observation, layout: Layout, rows: Ints | None = None) -> Packed[NDArray[Any]]:
-    """Some rows of an observation, or all of them."""
-    rows = np.arange(len(seen.entities)) if rows is None else rows
-    counts, links = seen.entities[rows], seen.link_counts[rows].sum()
-    first, total, verbs = counts.cumsum() - counts, counts.sum(), len(layout.verbs)
-    features, owners = np.empty((total, seen.features.shape[2]), np.float32), np.empty(total, np.int64)
-    _copy_entities(seen.features, seen.entities, rows, features, owners)
-    ports, damping = np.empty((links, 2), np.uint32), np.empty((links, 2), np.float32)
-    degrees = np.zeros((total, 2 * max(len(layout.links), 1)), np.uint16)
-    if not _join_ports(seen, rows, first, degrees.shape[1], degrees.ravel(), ports, damping):
-        raise ValueError("a link names an entity or a kind that does not exist; `rt check` says where")
+def pack(seen: Observation, layout: Layout) -> Packed[NDArray[Any]]:
+    features = np.empty((seen.entities.sum(), seen.features.shape[2]), np.float32)
+    _copy_entities(seen.features, seen.entities, features)
+    return _around(features, seen, layout, np.arange(len(seen.entities)))
 
-    # The first line of each row's choices, and of its entities.
-    lines = 1 + np.stack([np.arange(len(rows)) * layout.choices, len(rows) * layout.choices + first], axis=1)
-    starts = lines[:, pointers(layout).astype(int)] * columns_of(layout) + np.arange(verbs + len(layout.fields))
-    legal = np.zeros((len(rows), 1, verbs * seen.legal.shape[2] + 1), np.int32)
-    eligible = np.zeros((len(rows), len(layout.fields), seen.legal.shape[2] + 1), np.int32)
-    legal = legal[:, 0, : _list_places(seen.legal, rows, starts[:, :verbs], columns_of(layout), legal)]
-    eligible = eligible[..., : _list_places(seen.eligible, rows, starts[:, verbs:], columns_of(layout), eligible)]
-    return Packed(
-        features, owners, first, seen.summary[rows], ports.view(np.int32), damping, legal.copy(), eligible.copy()
-    )
+
+def repack(features: NDArray[Any], seen: Observation, layout: Layout, rows: Ints) -> Packed[NDArray[Any]]:
+    """Some rows of an observation whose features are packed already. Its own are not read."""
+    counts = seen.entities[rows]
+    shifts = seen.entities.cumsum()[rows] - counts.cumsum()
+    return _around(features.take(np.arange(counts.sum()) + shifts.repeat(counts), axis=0), seen, layout, rows)
 
 
 def opening_of(packed: Packed[NDArray[Any]], layout: Layout, picked: Ints) -> tuple[Ints, Ints]:
     """The verb and first argument that stand at position `picked` of each row's legal list."""
     rows = np.arange(len(picked))
-    lines, verbs = np.divmod(packed.legal[rows, picked], columns_of(layout))
+    verbs, lines = np.divmod(packed.legal[rows, picked], 1 + len(rows) * layout.choices + len(packed.owners))
     starts = np.where(pointers(layout)[verbs], len(rows) * layout.choices + packed.first, rows * layout.choices)
     return verbs, lines - 1 - starts
+
+
+def _around(features: NDArray[Any], seen: Observation, layout: Layout, rows: Ints) -> Packed[NDArray[Any]]:
+    counts, links, verbs = seen.entities[rows], seen.link_counts[rows].sum(), len(layout.verbs)
+    first, owners = counts.cumsum() - counts, np.arange(len(rows)).repeat(counts)
+    ports, damping = np.empty((links, 2), np.uint32), np.empty((links, 2), np.float32)
+    degrees = np.zeros((len(owners), 2 * max(len(layout.links), 1)), np.uint16)
+    if not _join_ports(seen, rows, first, degrees.shape[1], degrees.ravel(), ports, damping):
+        raise ValueError("a link names an entity or a kind that does not exist; `rt check` says where")
+
+    # The first line of each row's choices, and of its entities.
+    choices = len(rows) * layout.choices
+    lines = 1 + np.stack([np.arange(0, choices, layout.choices), choices + first], axis=1)
+    outputs = np.arange(verbs + len(layout.fields)) * (1 + choices + len(owners))
+    starts = outputs + lines[:, pointers(layout).astype(int)]
+    legal = np.zeros((len(rows), 1, verbs * seen.legal.shape[2] + 1), np.int32)
+    eligible = np.zeros((len(rows), len(layout.fields), seen.legal.shape[2] + 1), np.int32)
+    legal = legal[:, 0, : _list_places(seen.legal, rows, starts[:, :verbs], legal)]
+    eligible = eligible[..., : _list_places(seen.eligible, rows, starts[:, verbs:], eligible)]
+    return Packed(
+        features, owners, first, seen.summary[rows], ports.view(np.int32), damping, legal.copy(), eligible.copy()
+    )
 
 
 @kernel
@@ -94,13 +105,12 @@ def to_list(slots: Floats, eligible: Bools, listed: Floats) -> None:
 
 
 @kernel
-def _copy_entities(padded: Floats, counts: Ints, rows: Ints, features: Floats, owners: Ints) -> None:
+def _copy_entities(padded: Floats, counts: Ints, features: Floats) -> None:
     entity = 0
-    for i in range(len(rows)):
-        for slot in range(counts[rows[i]]):
+    for i in range(len(counts)):
+        for slot in range(counts[i]):
             for column in range(features.shape[1]):
-                features[entity, column] = padded[rows[i], slot, column]
-            owners[entity] = i
+                features[entity, column] = padded[i, slot, column]
             entity += 1
 
 
@@ -126,7 +136,7 @@ def _join_ports(
 
 
 @kernel
-def _list_places(masks: Bools, rows: Ints, starts: Ints, columns: int, places: Ints) -> int:
+def _list_places(masks: Bools, rows: Ints, starts: Ints, places: Ints) -> int:
     """Give each mask of a row its own list or, if there is room for one only, share it. Return the longest."""
     most = 1
     for i in range(len(rows)):
@@ -135,7 +145,7 @@ def _list_places(masks: Bools, rows: Ints, starts: Ints, columns: int, places: I
             listed = places[i, k % places.shape[1]]
             count *= places.shape[1] == 1
             for slot in range(masks.shape[2]):
-                listed[count] = starts[i, k] + slot * columns
+                listed[count] = starts[i, k] + slot
                 count += masks[rows[i], k, slot]
             listed[count] = 0
             most = max(most, count)

@@ -1,7 +1,9 @@
 """A network as a player."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, fields
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,7 +18,7 @@ from rt_core.turn import Fields, stops
 from rt_league.config import NetworkConfig
 from rt_league.network import Network, Reading
 from rt_league.packing import Packed, opening_of, pack, to_slots
-from rt_league.process import one_thread
+from rt_league.process import one_thread, playing_device
 
 Weights: TypeAlias = dict[str, Floats]
 
@@ -52,9 +54,13 @@ class NetworkPlayer(Player):
         network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
         return network.requires_grad_(False)
 
+    @cached_property
+    def _moved(self) -> Callable[[str], Network]:
+        return cache(partial(_copy_to, self.network))
+
     def __getstate__(self) -> dict[str, Any]:
         """The weights alone travel to an actor."""
-        return {name: value for name, value in vars(self).items() if name != "network"}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def act(self, turn: Turn[Any]) -> Ints:
         return self.choose(turn, self.read(turn)).actions
@@ -74,8 +80,12 @@ class NetworkPlayer(Player):
     @torch.inference_mode()
     @one_thread()
     def read(self, turn: Turn[Any]) -> Reading:
-        reading: Reading = self.network(Packed._make(map(torch.from_numpy, pack(turn.observation, self.layout))))
-        return reading
+        """On a GPU, the whole batch goes over and comes back at once. Picking needs the game's masks, here."""
+        graph: Packed[Tensor] = Packed._make(map(torch.from_numpy, pack(turn.observation, self.layout)))
+        device = playing_device.get()
+        network = self.network if device == "cpu" else self._moved(device)
+        _, *parts = network(Packed._make(tensor.to(device) for tensor in graph))
+        return Reading(graph, *(tensor.cpu() for tensor in parts))
 
     @torch.inference_mode()
     @one_thread()
@@ -118,8 +128,12 @@ class NetworkPlayer(Player):
         return picked, np.log(chances[np.arange(len(picked)), picked])
 
 
+def _copy_to(network: Network, device: str) -> Network:
+    return deepcopy(network).to(device)
+
+
 def _by_field(turn: Turn[Any], listed: Floats) -> Fields:
-    fields = turn.view.blank_fields(len(turn))
-    for i, slots in enumerate(fields.values()):
+    named = turn.view.blank_fields(len(turn))
+    for i, slots in enumerate(named.values()):
         to_slots(listed[:, i], turn.observation.eligible[:, i], slots)
-    return fields
+    return named

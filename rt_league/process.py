@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import torch
 
 from rt_core.memory import keep_freed_memory
+
+playing_device: ContextVar[str] = ContextVar("playing_device", default="cpu")
+"""Where networks read observations."""
 
 
 def prepare_process(threads: int) -> None:

@@ -17,7 +17,7 @@ from rt_core.arrays import Floats, Ints
 from rt_core.turn import stops
 from rt_league.columns import Array, Columns, Minibatch, concatenate
 from rt_league.network import Reading
-from rt_league.packing import pack, to_list
+from rt_league.packing import repack, to_list
 from rt_league.policy import Choice, NetworkPlayer
 from rt_league.thresholds import try_thresholds
 
@@ -38,7 +38,8 @@ class Lesson:
 
 class _Step(NamedTuple):
     rows: Ints
-    seen: Observation
+    features: Array  # packed
+    seen: Observation  # the rest
     columns: Columns[Array]
     value: Floats
     points: Floats  # dense rewards so far
@@ -73,20 +74,20 @@ class Recorder(Player):
         if not self._steps:
             return []
         self._estimate_advantages(outcome, rng)
+        features = np.concatenate([step.features for step in self._steps])
         seen = Observation._make(map(concatenate, zip(*(step.seen for step in self._steps), strict=True)))
         columns: Columns[Array] = Columns._make(
             map(concatenate, zip(*(step.columns for step in self._steps), strict=True))
         )
         order, minibatches = rng.permutation(len(columns.acted)), []
         for rows in np.array_split(order, max(round(len(order) / self._lesson.minibatch), 1)):
-            graph = pack(seen, self._player.layout, rows)
+            graph = repack(features, seen, self._player.layout, rows)
             steps: Columns[Array] = Columns._make(column[rows] for column in columns)
             answer = steps.answer[..., : graph.eligible.shape[2]].copy()
             if self._lesson.shuffle:
                 for field, listed in zip(answer.swapaxes(0, 1), graph.eligible.swapaxes(0, 1) > 0, strict=True):
                     field[listed] = rng.permutation(field[listed])
-            features = torch.from_numpy(graph.features).half().numpy()
-            minibatches.append(Minibatch(graph._replace(features=features), steps._replace(answer=answer)))
+            minibatches.append(Minibatch(graph, steps._replace(answer=answer)))
         return minibatches
 
     def _estimate_advantages(self, outcome: Outcome, rng: np.random.Generator) -> None:
@@ -130,6 +131,7 @@ class Recorder(Player):
             value_targets=np.zeros(len(rows), np.float32),
             answer=answer,
         )
-        seen = Observation._make(array.copy() for array in turn.observation)
+        features, seen = reading.graph.features.half().numpy(), turn.observation
+        seen = Observation._make(array.copy() for array in seen._replace(features=seen.features[:, :0]))
         value = reading.value(torch.from_numpy(standing)).numpy()
-        self._steps.append(_Step(rows, seen, columns, value, episodes.points[rows].sum(axis=1)))
+        self._steps.append(_Step(rows, features, seen, columns, value, episodes.points[rows].sum(axis=1)))

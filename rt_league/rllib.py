@@ -1,6 +1,7 @@
 """The network and the loss, as RLlib's `RLModule` and `Learner`."""
 
 import logging
+from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -10,11 +11,12 @@ from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
 from ray.rllib.core.learner.torch.torch_learner import TorchLearner
 from ray.rllib.core.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
+from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 
 from rt_core import Layout
-from rt_league.columns import unstack
+from rt_league.columns import Array, Minibatch
 from rt_league.config import NetworkConfig
-from rt_league.loss import Judgement, judge, ppo_losses
+from rt_league.loss import judge, ppo_losses
 from rt_league.muon import Muon
 from rt_league.network import HEADS, Network
 
@@ -28,18 +30,25 @@ class LeagueModule(TorchRLModule):
     def setup(self) -> None:
         spec: Any = self.model_config
         self.network = Network.fresh(spec["layout"], spec["shape"], spec["seed"])
+        self._precision = getattr(torch, spec["precision"])
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        return judge(self.network, unstack(batch))._asdict()
+        minibatch = batch["minibatch"][0].on(self.network.embed.weight.device)
+        return {"steps": minibatch.steps, "now": judge(self.network, minibatch, self._precision)}
 
 
-def module_spec(layout: Layout, shape: NetworkConfig, seed: int) -> RLModuleSpec:
+def as_batch(module: str, minibatches: Sequence[Minibatch[Array]]) -> MultiAgentBatch:
+    """RLlib cuts a batch by rows, and a packed graph has none. So each of its rows holds a whole minibatch."""
+    return MultiAgentBatch({module: SampleBatch({"minibatch": np.array(minibatches, object)})}, len(minibatches))
+
+
+def module_spec(layout: Layout, shape: NetworkConfig, seed: int, precision: str) -> RLModuleSpec:
     """RLlib insists on spaces, and reads neither. The number of entities varies, so these describe one."""
     return RLModuleSpec(
         LeagueModule,
         observation_space=spaces.Box(-np.inf, np.inf, (len(layout.features),)),
         action_space=spaces.Discrete(len(layout.verbs)),
-        model_config={"layout": layout, "shape": shape, "seed": seed},
+        model_config={"layout": layout, "shape": shape, "seed": seed, "precision": precision},
     )
 
 
@@ -65,7 +74,7 @@ class LeagueLearner(TorchLearner):
     def compute_loss_for_module(
         self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]
     ) -> torch.Tensor:
-        losses = ppo_losses(Judgement(**fwd_out), unstack(batch).steps, self._rates["clip"], self._rates["entropy"])
+        losses = ppo_losses(fwd_out["now"], fwd_out["steps"], self._rates["clip"], self._rates["entropy"])
         for name, value in losses._asdict().items():
             self.metrics.log_value((module_id, name), value.item(), reduce="mean")
         return losses.total

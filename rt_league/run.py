@@ -28,7 +28,7 @@ from rt_league.standings import Member, RoundRecord, Standings
 
 FORMAT = 1
 KEPT_CHECKPOINTS = 2
-RESUMABLE = ("league.rounds", "rollout.actors", "learner.device", "exploit.", "tracking.")
+RESUMABLE = ("league.rounds", "rollout.actors", "rollout.gpus", "learner.device", "exploit.", "tracking.")
 """The keys that may change on resume. The others define the rounds already played."""
 
 

@@ -9,7 +9,7 @@ from rt_core.arrays import Floats
 from rt_league.policy import Belief, NetworkPlayer
 
 THRESHOLDS = np.linspace(0.1, 0.9, 9)
-SAMPLE = 96
+SAMPLE = 32
 """Episodes of each batch. A round pools its batches."""
 
 

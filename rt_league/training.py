@@ -23,7 +23,7 @@ def resume(folder: str | Path, changes: Mapping[str, Any] | None = None, *, addr
     with (
         Run.open(folder).driving(changes or {}) as run,
         tracker(run) as wake_tracker,
-        open_arena(run.config.rollout.actors, address) as arena,
+        open_arena(run.config.rollout.actors, address, run.config.rollout.gpus) as arena,
     ):
         play_rounds(run, arena, on_round=lambda standings: wake_tracker())
     return run

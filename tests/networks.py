@@ -1,6 +1,5 @@
 import numpy as np
 
-from rt_league.columns import stack
 from rt_league.config import NetworkConfig
 from rt_league.network import Network
 from rt_league.policy import NetworkPlayer
@@ -13,5 +12,5 @@ def untrained(game, side, seed=0):
 
 
 def same_lessons(first, second):
-    ours, theirs = stack(first.minibatches), stack(second.minibatches)
-    return all(np.array_equal(ours[name], theirs[name]) for name in ours)
+    ours, theirs = ([x for each in batch.minibatches for x in (*each.graph, *each.steps)] for batch in (first, second))
+    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))

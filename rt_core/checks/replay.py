@@ -55,7 +55,8 @@ def views_agree(game: AnyGame) -> str:
 
 
 def _all_words(game: AnyGame, seeds: Seeds) -> list[str]:
-    episodes, words = Episodes(game, seeds), []
+    episodes = Episodes(game, seeds)
+    words: list[str] = []
 
     def watch(turn: Turn[Any], actions: Ints) -> None:
         text, moves = game.texts[turn.side], list(zip(turn.movers.rows.tolist(), actions.tolist(), strict=True))

@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import rt_core
 import rt_league
 
@@ -48,6 +50,14 @@ def test_ten_lines_of_python_train_load_and_evaluate(tmp_path):
     assert printed[2].startswith("{'game.noise': 0.1} 1 expert 0.")
 
 
+def test_the_adapters_page_plays_an_episode_through_each(capsys):
+    exec(blocks("adapters.md", "python")[0], {})
+    (reward, f1), *seats = map(str.split, capsys.readouterr().out.splitlines())
+    assert 0 <= float(reward) <= float(f1) <= 1
+    assert sorted(agent for agent, _ in seats) == ["adversary_0", "investigator_0"]
+    assert sum(float(share) for _, share in seats) == pytest.approx(1)
+
+
 def test_every_public_name_exists_and_the_leagues_are_documented():
-    assert all(getattr(package, name) for package in (rt_core, rt_league) for name in package.__all__)
+    assert all(hasattr(package, name) for package in (rt_core, rt_league) for name in package.__all__)
     assert [name for name in rt_league.__all__ if name not in (DOCS / "python.md").read_text()] == []

@@ -1,3 +1,5 @@
+import pickle
+from contextvars import copy_context
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +10,12 @@ from rt_core import Episodes, Side, make_game
 from rt_league import graph
 from rt_league.muon import Muon
 from rt_league.packing import Packed, pack
+from rt_league.process import playing_device
 from tests.networks import untrained
 from tests.playing import concealed, seeds, sides
 
 GAME = make_game("recall", "hard")
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
 
 
 def midway(game, count):
@@ -113,3 +117,24 @@ def test_a_stray_link_is_refused(link):
     turn.observation.links[1, 0] = link
     with pytest.raises(ValueError, match="a link names"):
         packed(turn)
+
+
+def test_mixed_precision_gives_nearly_the_same_gradient_in_float32():
+    network, whole = untrained(GAME, Side.INVESTIGATOR).network.requires_grad_(), packed(midway(GAME, 8))
+    full, mixed = (
+        torch.autograd.grad(network.read(whole, precision).opening.log_softmax(1)[:, 1].sum(), network.embed.weight)[0]
+        for precision in (torch.float32, torch.bfloat16)
+    )
+    assert mixed.dtype is torch.float32
+    assert 0 < (mixed - full).norm() < 0.1 * full.norm()
+
+
+@pytest.mark.parametrize("device", ["cpu:0", pytest.param("cuda", marks=NEEDS_GPU)])
+def test_a_copy_on_another_device_reads_the_same(device):
+    def chances():
+        playing_device.set(device)
+        return player.chances(turn)
+
+    player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 8)
+    assert copy_context().run(chances) == pytest.approx(player.chances(turn), abs=1e-4)
+    assert np.array_equal(pickle.loads(pickle.dumps(player)).chances(turn), player.chances(turn))

@@ -4,7 +4,7 @@ import torch
 
 from rt_core import Side, load_player, make_game
 from rt_core.games.recall.view import Summary
-from rt_league.columns import Columns, stack, unstack
+from rt_league.columns import Columns
 from rt_league.loss import Judgement, judge, ppo_losses
 from rt_league.recorder import TRIES, Lesson
 from rt_league.rollout import Match, play_match
@@ -22,9 +22,14 @@ def batch(game, side, count=32, minibatch=10**6, **lesson):
     return play_match(Match(game, *players, seeds(count), Lesson(side, 1, 1, minibatch, **lesson)))
 
 
+def only(played):
+    (minibatch,) = played.minibatches
+    return minibatch.graph, minibatch.steps
+
+
 def openings(played):
     """The steps on which the investigator's budget was still whole."""
-    ((graph, steps),) = played.minibatches
+    graph, steps = only(played)
     left = graph.summary[:, Summary.BUDGET_LEFT]
     return Columns._make(column[(left == left.max()) & steps.acted] for column in steps)
 
@@ -32,10 +37,9 @@ def openings(played):
 @pytest.mark.parametrize("side", Side)
 @pytest.mark.parametrize("game", [RECALL, Relay.at("hard"), make_game("path")], ids=["recall", "relay", "path"])
 def test_the_learner_sees_the_policy_that_played(game, side):
-    stacked = stack([each for count in (8, 32) for each in batch(game, side, count, minibatch=20).minibatches])
-    assert (stacked["logp"] < -1).any()
-    for row in range(len(stacked["lengths"])):
-        minibatch = unstack({name: torch.from_numpy(array[row : row + 1]) for name, array in stacked.items()})
+    minibatches = [each.on("cpu") for count in (8, 32) for each in batch(game, side, count, minibatch=20).minibatches]
+    assert any((each.steps.logp < -1).any() for each in minibatches)
+    for minibatch in minibatches:
         now, steps = judge(untrained(game, side).network, minibatch), minibatch.steps
         torch.testing.assert_close(now.logp[steps.acted], steps.logp[steps.acted], atol=3e-3, rtol=0)
 
@@ -67,7 +71,7 @@ def test_dense_rewards_add_at_most_their_share_of_the_mean_score():
 
 def test_the_adversary_is_judged_against_its_other_tries_on_the_same_world():
     played = batch(make_game("recall", concealments=1), Side.ADVERSARY)
-    ((graph, steps),) = played.minibatches
+    graph, steps = only(played)
     worlds = {features.tobytes() for features in np.split(graph.features, graph.first[1:])}
     assert len(worlds) == 32 // TRIES
     tries = played.tally.scores.reshape(-1, TRIES)
@@ -80,7 +84,7 @@ def test_the_shuffled_control_moves_rewards_and_answers_and_fits_no_threshold():
     plain, shuffled = (batch(RECALL, Side.INVESTIGATOR, shuffle=flag) for flag in (False, True))
     assert np.array_equal(plain.tally.scores, shuffled.tally.scores)
     assert (plain.threshold_scores is None, shuffled.threshold_scores is None) == (False, True)
-    (graph, steps), (real_graph, real) = shuffled.minibatches[0], plain.minibatches[0]
+    (graph, steps), (real_graph, real) = only(shuffled), only(plain)
     assert steps.answer.sum(axis=(0, 2)) == pytest.approx(real.answer.sum(axis=(0, 2)))
     # A verdict names one source, and the real answers say so.
     assert set(real.answer[:, 2].sum(axis=1)) == {1} != set(steps.answer[:, 2].sum(axis=1))

@@ -1,0 +1,101 @@
+"""How the cost of play grows with cores and with sites, and what one batch costs each process.
+
+The players are a run's newest mains, so episodes are as long as in real training.
+"""
+
+import json
+import resource
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from time import perf_counter, process_time
+from typing import Any, TypeVar
+
+import psutil
+import typer
+
+from rt_core import Game, Purpose, Side, load_player, make_game, world_seeds
+from rt_league import annealing
+from rt_league.arena import open_arena
+from rt_league.learner import Learner
+from rt_league.local_ray import ray_session
+from rt_league.process import prepare_process
+from rt_league.rollout import Match, play_match
+from rt_league.run import Run
+
+T = TypeVar("T")
+
+SIDE = Side.INVESTIGATOR
+
+
+def matches(run: Run, game: Game[Any, Any, Any], count: int, episodes: int = 0) -> list[Match]:
+    own, rival = (load_player(f"{run.folder}:{side[0]}{run.standings().round}", game, side) for side in Side)
+    worlds = (world_seeds(Purpose.TRAINING, episodes or run.config.rollout.episodes, n) for n in range(count))
+    return [Match(game, own, rival, seeds, annealing.lesson(run.config, SIDE, 1)) for seeds in worlds]
+
+
+def timed(clock: Callable[[], float], work: Callable[..., T], *arguments: Any) -> tuple[float, T]:
+    began, result = clock(), work(*arguments)
+    return clock() - began, result
+
+
+def cores(run: Run, batches: int, repeats: int) -> dict[str, float]:
+    """Steps a second with one actor and with two, in turn, and what a batch costs the driver."""
+    work, driver = matches(run, run.game, batches), []
+    rates: dict[int, list[float]] = {1: [], 2: []}
+    with ray_session(None, 3), open_arena(1) as one, open_arena(2) as two:
+        for arena in (one, two):
+            arena.play(work[:4])
+        for _ in range(repeats):
+            for actors, arena in ((1, one), (2, two)):
+                cpu, (wall, played) = timed(process_time, timed, perf_counter, arena.play, work)
+                rates[actors].append(sum(batch.tally.steps for batch in played) / wall)
+                driver.append(cpu / batches)
+    alone, both = map(median, rates.values())
+    return {"one_actor": alone, "two_actors": both, "ratio": both / alone, "driver_ms": 1e3 * median(driver)}
+
+
+def one_batch(run: Run, batches: int) -> dict[str, float]:
+    """CPU time to play one of the investigator's batches, and to learn from it."""
+    learner, work = Learner(run.game, {SIDE: SIDE}, run.config), matches(run, run.game, batches)
+    rates, costs = annealing.rates(run.config, SIDE, 1), []
+    for update, match in enumerate(work):
+        play, batch = timed(process_time, play_match, match)
+        learn, _ = timed(process_time, learner.update, SIDE, [batch], rates, update)
+        size = sum(array.nbytes for each in batch.minibatches for array in (*each.graph, *each.steps))
+        costs.append((1e3 * play, 1e3 * learn, batch.tally.steps, size / 2**20))
+    return dict(zip(("play_ms", "learn_ms", "steps", "mib"), map(median, zip(*costs, strict=True)), strict=True))
+
+
+def at_size(folder: Path, sites: int, batches: int) -> dict[str, float]:
+    """Playing and learning, for each step. Memory is the process's growth, so each size needs a new process."""
+    run, game = Run.open(folder), make_game("recall", "hard", sites=sites)
+    prepare_process(1)
+    learner, rates = Learner(game, {SIDE: SIDE}, run.config), annealing.rates(run.config, SIDE, 1)
+
+    def train(match: Match) -> int:
+        learner.update(SIDE, [batch := play_match(match)], rates, 0)
+        return batch.tally.steps
+
+    train(*matches(run, game, 1, episodes=1))
+    before = psutil.Process().memory_info().rss
+    costs = [timed(process_time, train, match) for match in matches(run, game, batches)]
+    grown = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+    steps = median(steps for _, steps in costs)
+    return {"sites": sites, "microseconds": 1e6 * median(s / n for s, n in costs), "kib": grown / 1024 / steps}
+
+
+def main(folder: Path, batches: int = 24, repeats: int = 5, sites: int = 20) -> None:
+    """FOLDER is a league's run on recall."""
+    run = Run.open(folder)
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        small, large = (pool.submit(at_size, folder, size, batches // 3).result() for size in (sites, 10 * sites))
+    ratios = {key: large[key] / small[key] for key in ("microseconds", "kib")}
+    sizes = {"small": small, "large": large, "ratios": ratios}
+    print(json.dumps({"cores": cores(run, batches, repeats), "batch": one_batch(run, batches), "sites": sizes}))
+
+
+if __name__ == "__main__":
+    typer.run(main)
