@@ -50,15 +50,15 @@ class GameConfig(Section):
 class LeagueConfig(Section):
     scheme: Literal["league", "psro", "selfplay", "fixed"] = "league"
     """Who the learners play: a whole league, the other champion, the latest opponent, or a random adversary."""
-    rounds: int = Field(8, ge=1, le=100_000)
+    rounds: int = Field(10, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
-    updates: int = Field(30, ge=1, le=100_000)
+    updates: int = Field(32, ge=1, le=100_000)
     """Updates of each learner in a round."""
-    latest: float = Field(0.5, ge=0, le=1)
+    latest: float = Field(0.4, ge=0, le=1)
     """Under `league`, the share of episodes against the latest opponent."""
-    tremble: float = Field(0.2, ge=0, le=1)
+    tremble: float = Field(0.1, ge=0, le=1)
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
-    patience: int = Field(3, ge=1, le=100_000)
+    patience: int = Field(2, ge=1, le=100_000)
     """The rounds after which an exploiter is frozen even if it has found nothing."""
     reset: Literal["fresh", "first", "latest"] = "first"
     """Where exploiters and responses begin again: fresh weights, or their side's first or latest snapshot."""
@@ -66,9 +66,9 @@ class LeagueConfig(Section):
     """The most members of a side in the payoff table."""
     retrials: int = Field(1, ge=0, le=64)
     """Retired members of each side that are tried for a return, each round."""
-    table_episodes: int = Field(256, ge=1, le=16_384)
+    table_episodes: int = Field(192, ge=1, le=16_384)
     """Episodes behind a new cell of the payoff table, and in each extra batch."""
-    table_extra: int = Field(8, ge=0, le=4096)
+    table_extra: int = Field(16, ge=0, le=4096)
     """Extra batches each round, for the cells that are least sure and matter most."""
     investigators: list[str] = []
     """Fixed members: scripts, `RUN:ID`, or `RUN` for the members of its champion."""
@@ -120,7 +120,7 @@ class LearnerConfig(Section):
     precision: Literal["float32", "bfloat16"] = "float32"
     """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
     threads: int = Field(1, ge=1, le=256)
-    anneal_updates: int = Field(240, ge=1)
+    anneal_updates: int = Field(320, ge=1)
     """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
     minibatch: int = Field(256, ge=8)
     """Steps in each gradient step."""
@@ -137,19 +137,19 @@ class SideConfig(NetworkConfig):
     mains: int = Field(1, ge=1, le=16)
     main_exploiters: int = Field(0, ge=0, le=16)
     league_exploiters: int = Field(0, ge=0, le=16)
-    batches: int = Field(2, ge=1, le=4096)
+    batches: int = Field(3, ge=1, le=4096)
     """Batches behind each update of a main."""
     exploiter_batches: int = Field(1, ge=1, le=4096)
     epochs: int = Field(1, ge=1, le=100)
     learning_rate: float = Field(0.006, gt=0, le=1)
-    entropy: float = Field(0.08, ge=0, le=10)
+    entropy: float = Field(0.16, ge=0, le=10)
     """The entropy bonus, against advantages of unit variance."""
-    final_entropy: float = Field(0.03, ge=0, le=10)
+    final_entropy: float = Field(0.11, ge=0, le=10)
     discount: float = Field(0.9, ge=0, le=1)
     gae_lambda: float = Field(0.5, ge=0, le=1)
-    averaging: float = Field(0.2, ge=0, le=1)
+    averaging: float = Field(0.3, ge=0, le=1)
     """A main is frozen, and met, as the average of its weights over about this share of its updates."""
-    greedy: bool = False
+    greedy: bool = True
     """A main is frozen, and met, playing its likeliest moves. It samples only to learn."""
 
     @property
@@ -158,13 +158,14 @@ class SideConfig(NetworkConfig):
 
 
 class AdversaryConfig(SideConfig):
-    main_exploiters: int = Field(1, ge=0, le=16)
-    epochs: int = Field(2, ge=1, le=100)
-    learning_rate: float = Field(0.005, gt=0, le=1)
-    entropy: float = Field(0.05, ge=0, le=10)
-    final_entropy: float = Field(0.02, ge=0, le=10)
+    width: int = Field(48, ge=4, le=1024)
+    batches: int = Field(2, ge=1, le=4096)
+    learning_rate: float = Field(0.008, gt=0, le=1)
+    entropy: float = Field(0.1, ge=0, le=10)
+    final_entropy: float = Field(0.06, ge=0, le=10)
     discount: float = Field(1.0, ge=0, le=1)
-    averaging: float = Field(0, ge=0, le=1)
+    averaging: float = Field(0.05, ge=0, le=1)
+    greedy: bool = False
 
 
 class ExploitConfig(Section):
