@@ -19,7 +19,7 @@ from rt_league.founding import found
 from rt_league.league import League
 from rt_league.run import Run
 
-VARIANTS = {
+VARIANTS: dict[str, dict[str, Any]] = {
     "league": {"league.scheme": "league"},
     "selfplay": {"league.scheme": "selfplay"},
     "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
