@@ -66,7 +66,7 @@ def main(
     folder: Path,
     config: str = "quick",
     variants: str = "fixed,selfplay,psro,league,none,ladder,adaptive",
-    seeds: str = "1,2,3",
+    seeds: str = "3,4,5",
     jobs: int = 2,
 ) -> None:
     """A variant that is the preset itself is not trained twice."""

@@ -50,12 +50,10 @@ class GameConfig(Section):
 class LeagueConfig(Section):
     scheme: Literal["league", "psro", "selfplay", "fixed"] = "league"
     """Who the learners play: a whole league, the other champion, the latest opponent, or a random adversary."""
-    rounds: int = Field(10, ge=1, le=100_000)
+    rounds: int = Field(9, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
     updates: int = Field(32, ge=1, le=100_000)
     """Updates of each learner in a round."""
-    latest: float = Field(0.4, ge=0, le=1)
-    """Under `league`, the share of episodes against the latest opponent."""
     tremble: float = Field(0.1, ge=0, le=1)
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
     patience: int = Field(2, ge=1, le=100_000)
@@ -120,7 +118,7 @@ class LearnerConfig(Section):
     precision: Literal["float32", "bfloat16"] = "float32"
     """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
     threads: int = Field(1, ge=1, le=256)
-    anneal_updates: int = Field(320, ge=1)
+    anneal_updates: int = Field(288, ge=1)
     """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
     minibatch: int = Field(256, ge=8)
     """Steps in each gradient step."""
@@ -137,6 +135,8 @@ class SideConfig(NetworkConfig):
     mains: int = Field(1, ge=1, le=16)
     main_exploiters: int = Field(0, ge=0, le=16)
     league_exploiters: int = Field(0, ge=0, le=16)
+    latest: float = Field(0.4, ge=0, le=1)
+    """Under `league`, the share of a main's episodes against the other side's mains as they are now."""
     batches: int = Field(3, ge=1, le=4096)
     """Batches behind each update of a main."""
     exploiter_batches: int = Field(1, ge=1, le=4096)
@@ -159,7 +159,8 @@ class SideConfig(NetworkConfig):
 
 class AdversaryConfig(SideConfig):
     width: int = Field(48, ge=4, le=1024)
-    batches: int = Field(2, ge=1, le=4096)
+    layers: int = Field(2, ge=0, le=16)
+    latest: float = Field(1.0, ge=0, le=1)
     learning_rate: float = Field(0.008, gt=0, le=1)
     entropy: float = Field(0.1, ge=0, le=10)
     final_entropy: float = Field(0.06, ge=0, le=10)

@@ -85,7 +85,7 @@ class League:
             for number in range(trainee.batches):
                 key = (trainee.name, update, number)
                 rng, seeds = self._rng(*key), world_seeds(Purpose.TRAINING, config.rollout.episodes, config.seed, *key)
-                stage, drawn = self._curriculum.draw(side, rng), opponents(config.league, self.standings, trainee, rng)
+                stage, drawn = self._curriculum.draw(side, rng), opponents(config, self.standings, trainee, rng)
                 rivals: list[tuple[Player, float]] = [(main, drawn.live / len(mains)) for main in mains if drawn.live]
                 rivals += [(self._member(stage.game, side.other, name), x) for name, x in drawn.members.items()]
                 rival, slips = Mixture(*zip(*rivals, strict=True)), tremble(config.league, trainee)

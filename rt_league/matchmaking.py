@@ -6,7 +6,7 @@ import numpy as np
 
 from rt_core import Side
 from rt_core.arrays import Floats
-from rt_league.config import LeagueConfig
+from rt_league.config import Config, LeagueConfig
 from rt_league.roles import Role, Trainee
 from rt_league.standings import Standings
 
@@ -34,15 +34,15 @@ def opponent_weights(scores: Floats) -> Floats:
     return weights
 
 
-def opponents(config: LeagueConfig, standings: Standings, trainee: Trainee, rng: np.random.Generator) -> Opponents:
-    if config.scheme == "fixed":
+def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.random.Generator) -> Opponents:
+    if config.league.scheme == "fixed":
         return Opponents(0, {"random": 1})
-    if config.scheme == "selfplay" or trainee.role is Role.MAIN_EXPLOITER or not standings.payoff:
+    if config.league.scheme == "selfplay" or trainee.role is Role.MAIN_EXPLOITER or not standings.payoff:
         return Opponents(1, {})
     pool = standings.members(trainee.side.other)
     if trainee.role is Role.RESPONSE:
         return Opponents(0, {member.id: member.weight for member in pool if member.weight})
-    live = config.latest if trainee.role is Role.MAIN else 0
+    live = config.of(trainee.side).latest if trainee.role is Role.MAIN else 0
     draws = rng.multinomial(PAST_OPPONENTS, opponent_weights(standings.results(trainee.side, trainee.name)))
     shares = (1 - live) * draws / PAST_OPPONENTS
     return Opponents(live, {member.id: share for member, share in zip(pool, shares.tolist(), strict=True) if share})

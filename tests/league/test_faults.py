@@ -35,9 +35,9 @@ def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
         league._member(run.game, Side.ADVERSARY, "a1"),
         (tmp_path / "members" / "a1.safetensors").read_bytes(),
     )
-    assert same_weights(in_use, league._learner.player("adversary"))
+    assert same_weights(in_use, league._learner.settled("adversary"))
     play(league, 2)
-    assert not same_weights(in_use, league._learner.player("adversary"))
+    assert not same_weights(in_use, league._learner.settled("adversary"))
     assert same_weights(in_use, load_member(run, run.game, Side.ADVERSARY, "a1"))
     assert (tmp_path / "members" / "a1.safetensors").read_bytes() == saved
 
@@ -58,7 +58,7 @@ def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, mon
         gc.collect()
         return sum(type(each) is NetworkPlayer for each in gc.get_objects())
 
-    monkeypatch.setattr(league_module, "CACHED_PLAYERS", 12)
+    monkeypatch.setattr(league_module, "CACHED_PLAYERS", 10)
     league = League(new_run(tmp_path, **SMALL), Arena())
     play(league, 4)
     early = networks(), len(league._table._cells)

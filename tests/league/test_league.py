@@ -8,7 +8,9 @@ import pytest
 
 from rt_core import InputError, Purpose, Side, load_player, play, world_seeds
 from rt_league import run as run_module
+from rt_league.arena import Arena
 from rt_league.run import Run
+from rt_league.training import play_rounds
 from tests.leagues import finish, new_run
 
 
@@ -80,10 +82,17 @@ def test_a_crash_before_any_write_of_a_round_loses_nothing(finished, tmp_path, m
 
 
 @pytest.mark.parametrize(("scheme", "role"), [("fixed", None), ("selfplay", "main"), ("psro", "response")])
-def test_the_simpler_schemes_play_about_as_many_steps(finished, tmp_path, scheme, role):
-    standings = finish(new_run(tmp_path, league_scheme=scheme))
+def test_the_simpler_schemes_train_on_as_many_episodes(tmp_path, scheme, role):
+    episodes = []
+
+    class Counting(Arena):
+        def submit(self, match):
+            episodes.extend(match.seeds if match.lesson else [])
+            return super().submit(match)
+
+    standings = play_rounds(new_run(tmp_path, league_scheme=scheme), Counting())
     assert [member.role for member in standings.adversaries] == ["script", *[role] * 3 * bool(role)]
-    assert standings.steps == pytest.approx(finished.standings().steps, rel=0.25)
+    assert len(set(episodes)) == 3 * 2 * 5 * 32  # the smoke league's rounds, updates, trainees and batch
 
 
 @pytest.mark.parametrize("changes", [{"game_level": "easy"}, {"learner_dense": 0.25}, {"adversary_mains": 2}])

@@ -21,9 +21,10 @@ STANDINGS = Standings(
 
 
 def mean_shares(scheme, side, role=Role.MAIN):
+    config = Config().changed({"league.scheme": scheme, "investigator.latest": 0.4, "adversary.latest": 0.7})
     rng, total = np.random.default_rng(0), Counter()
     for _ in range(500):
-        drawn = opponents(LeagueConfig(scheme=scheme, latest=0.4), STANDINGS, Trainee(side, role, 1), rng)
+        drawn = opponents(config, STANDINGS, Trainee(side, role, 1), rng)
         total.update(drawn.members | {"live": drawn.live})
     return {name: share / 500 for name, share in total.items() if share}
 
@@ -33,6 +34,7 @@ def test_a_main_plays_the_latest_and_most_often_the_hardest_of_the_past():
     assert shares["live"] == pytest.approx(0.4)
     assert shares["a1"] > shares["a2"] > shares["random"] > 0
     shares = mean_shares("league", ADVERSARY)
+    assert shares["live"] == pytest.approx(0.7)
     assert shares["i2"] > shares["i1"] > 0
     assert sum(shares.values()) == pytest.approx(1)
 
