@@ -59,11 +59,11 @@ def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, mon
         return sum(type(each) is NetworkPlayer for each in gc.get_objects())
 
     monkeypatch.setattr(league_module, "CACHED_PLAYERS", 10)
-    league = League(new_run(tmp_path, **SMALL), Arena())
-    play(league, 4)
-    early = networks(), len(league._table._cells)
-    play(league, 4)
-    assert (networks(), len(league._table._cells)) == early
+    before, league = networks(), League(new_run(tmp_path, **SMALL), Arena())
+    play(league, 5)
+    assert len(list((tmp_path / "members").iterdir())) == 30
+    assert networks() - before <= 10
+    assert len(league._table._cells) == 16
 
 
 def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
