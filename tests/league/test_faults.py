@@ -29,15 +29,16 @@ def same_weights(first, second):
 
 
 def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
-    league = League(run := new_run(tmp_path, **SMALL), Arena())
+    """Without averaging, so that the snapshot is taken from the live weights themselves."""
+    league = League(run := new_run(tmp_path, adversary_averaging=0.0, **SMALL), Arena())
     play(league, 1)
     in_use, saved = (
         league._member(run.game, Side.ADVERSARY, "a1"),
         (tmp_path / "members" / "a1.safetensors").read_bytes(),
     )
-    assert same_weights(in_use, league._learner.settled("adversary"))
+    assert same_weights(in_use, league._learner.player("adversary"))
     play(league, 2)
-    assert not same_weights(in_use, league._learner.settled("adversary"))
+    assert not same_weights(in_use, league._learner.player("adversary"))
     assert same_weights(in_use, load_member(run, run.game, Side.ADVERSARY, "a1"))
     assert (tmp_path / "members" / "a1.safetensors").read_bytes() == saved
 
