@@ -61,15 +61,24 @@ class Random(Blind):
         return chances
 
 
-class Trembling(Player):
-    """Another player, whose hand slips now and then to a random move, or to stopping."""
+class _Aimless(Player):
+    def act(self, turn: Turn[Any]) -> Ints:
+        return random_actions(turn, turn.dice(), may_stop=True)
 
-    def __init__(self, player: Player, rate: float) -> None:
-        self._player, self._rate = player, rate
+
+class Trembling(Player):
+    """Another player, whose hand slips now and then to the move of one of the `others`, or to any move, even a stop."""
+
+    def __init__(self, player: Player, rate: float, others: Sequence[Player] = ()) -> None:
+        self._player, self._rate, self._others = player, rate, others
 
     def act(self, turn: Turn[Any]) -> Ints:
-        slips = uniforms(branch(turn.dice(), 1), 1) < self._rate
-        return np.where(slips, random_actions(turn, branch(turn.dice(), 2), may_stop=True), self._player.act(turn))
+        actions, hands = self._player.act(turn), [_Aimless(), *self._others]
+        rolls = uniforms(branch(turn.dice(), 1), 1)[:, 0]
+        for number, hand in enumerate(hands):
+            if len(index := np.flatnonzero(rolls * len(hands) // self._rate == number)):
+                actions[index] = hand.act(turn.select(index))
+        return actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
         return self._player.decide(turn)

@@ -24,7 +24,7 @@ class Match:
     seeds: Seeds
     lesson: Lesson | None = None
     tremble: float = 0.0
-    """The chance that each of the adversary's moves is replaced by a random one."""
+    """The chance that each of the adversary's moves is replaced by a script's or a random one."""
     inquiry_budget: int | None = None
 
     @classmethod
@@ -44,7 +44,8 @@ def play_match(match: Match) -> Batch:
     game, lesson, seeds = match.game, match.lesson, match.seeds
     players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
     if match.tremble:
-        players[Side.ADVERSARY] = Trembling(match.adversary, match.tremble)
+        scripted = game.scripts.get(Side.ADVERSARY, {})
+        players[Side.ADVERSARY] = Trembling(match.adversary, match.tremble, list(scripted.values()))
     if lesson is None:
         return Batch(Tally.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
 

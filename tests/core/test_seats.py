@@ -112,6 +112,13 @@ def test_a_trembling_hand_slips_at_its_rate_to_legal_moves_and_to_stopping():
     assert (actions[:, 0] == 0).mean() == pytest.approx(0.15, abs=0.02)
 
 
+def test_slips_are_shared_evenly_between_random_moves_and_the_other_players():
+    turn = Episodes(GAME, seeds(4000)).next_turn()
+    actions = Trembling(Marker(0), 0.6, [Marker(1), Marker(2)]).act(turn)
+    shares = [(actions == Marker(box).act(turn)).all(axis=1).mean() for box in range(3)]
+    assert shares == pytest.approx([0.4, 0.2, 0.2], abs=0.03)
+
+
 @pytest.mark.parametrize(
     ("named", "cause"),
     [

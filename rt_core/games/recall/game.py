@@ -8,6 +8,7 @@ from rt_core.games.recall import state as types
 from rt_core.games.recall.adversary_text import AdversaryText
 from rt_core.games.recall.adversary_view import AdversaryView
 from rt_core.games.recall.conceal import conceal
+from rt_core.games.recall.devious import Devious
 from rt_core.games.recall.expert import Expert
 from rt_core.games.recall.greedy import Greedy
 from rt_core.games.recall.inquire import Term, inquire, open_cases
@@ -55,7 +56,8 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
             Side.ADVERSARY: AdversaryView(self._stocks, self._flows, recipe.tactics),
         }
         self.texts = {Side.INVESTIGATOR: InvestigatorText(words, site_names), Side.ADVERSARY: self._adversary_text}
-        self.scripts = {Side.INVESTIGATOR: {"expert": Expert()}, Side.ADVERSARY: {"greedy": Greedy()}}
+        adversaries = {"greedy": Greedy(), "devious": Devious()}
+        self.scripts = {Side.INVESTIGATOR: {"expert": Expert()}, Side.ADVERSARY: adversaries}
 
     def deal(self, seeds: Seeds) -> State[Truth, Notebook]:
         truth, notebook = self._blank_truth(len(seeds)), self.blank_notebook(len(seeds))
