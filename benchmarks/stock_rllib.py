@@ -20,6 +20,7 @@ from torch import Tensor
 from rt_core import Observation, Side
 from rt_core.adapters import ZooEnv
 from rt_league.config import Config
+from rt_league.focus import focus_on
 from rt_league.network import MASKED, Network, Reading
 from rt_league.packing import Packed, pack
 
@@ -32,8 +33,12 @@ class Module(TorchRLModule, ValueFunctionAPI):
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         seen, reading = batch[Columns.OBS], self._read(batch)
         mask = seen["action_mask"].bool()
-        logits = torch.full(mask.shape, MASKED).masked_scatter(mask, reading.opening[reading.graph.legal > 0])
-        picked, verbs = seen["picked"].long(), len(self.network.layout.verbs)
+        picked, verbs, graph = seen["picked"].long(), len(self.network.layout.verbs), reading.graph
+        lines, spare = len(graph.slots), mask.shape[1]
+        picks = torch.where(
+            graph.legal > 0, graph.legal // lines * (spare // verbs) + graph.slots[graph.legal % lines], spare
+        )
+        logits = torch.full((len(mask), spare + 1), MASKED).scatter(1, picks.long(), reading.opening)[:, :spare]
         for position in range(1, self.network.layout.arity):
             if (asked := (picked >= 0).sum(1) == 1 + position).any():
                 options = mask.unflatten(1, (verbs, -1)).any(1)
@@ -56,8 +61,9 @@ class Module(TorchRLModule, ValueFunctionAPI):
             seen.get("summary", np.zeros((rows, 0), np.float32)),
             seen["action_mask"].reshape(rows, -1, slots) > 0,
             seen.get("eligible", np.zeros((rows, 0, slots))) > 0,
+            seen["idle"] > 0,
         )
-        return self.network.read(Packed._make(map(torch.from_numpy, pack(observation, layout))))
+        return self.network.read(Packed._make(map(torch.from_numpy, pack(focus_on(observation, layout), layout))))
 
 
 def build(config: Config, batch: int, runners: int, envs: int) -> Algorithm:

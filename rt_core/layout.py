@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rt_core.arrays import Ints
+from rt_core.arrays import Bools, Ints
 
 MAX_ARGUMENTS = 3
 STOP = 0
@@ -89,6 +89,17 @@ class Layout:
     def arity(self) -> int:
         """The most arguments that any verb takes."""
         return max(len(verb.arguments) for verb in self.verbs)
+
+    @cached_property
+    def points(self) -> Bools:
+        """Whether each verb's first argument, and then each field, is an entity rather than a choice."""
+        verbs = [bool(verb.arguments) and not verb.arguments[0].choices for verb in self.verbs]
+        return np.array(verbs + [not field.choices for field in self.fields])
+
+    @property
+    def ports(self) -> int:
+        """An entity has one for either end of each kind of link."""
+        return 2 * max(len(self.links), 1)
 
     @cached_property
     def choices(self) -> int:

@@ -37,6 +37,7 @@ class Observation(NamedTuple):
     summary: Floats  # [rows, summary], about the episode as a whole
     legal: Bools  # [rows, verbs, slots], for a verb's first argument; slot 0 for a verb that has none
     eligible: Bools  # [rows, fields, slots], what each field of the verdict may name
+    idle: Bools  # [rows, slots], entities that have no bearing on the case so far; our networks pass over them
 
     def window(self, rows: int, slots: int, links: int) -> "Observation":
         """A view of the first rows, slots and links."""
@@ -48,6 +49,7 @@ class Observation(NamedTuple):
             self.summary[:rows],
             self.legal[:rows, :, :slots],
             self.eligible[:rows, :, :slots],
+            self.idle[:rows, :slots],
         )
 
     def select(self, index: Ints) -> "Observation":
@@ -65,7 +67,7 @@ def erase(seen: Observation, rows: int) -> None:
     """Zero what was written in the first rows. Most features and links are padding, and are zero already."""
     for padded, counts in ((seen.features, seen.entities), (seen.links, seen.link_counts)):
         _zero_fronts(padded.reshape(len(padded), padded[0].size), counts[:rows], padded.shape[2])
-    for array in (seen.entities, seen.link_counts, seen.summary, seen.legal, seen.eligible):
+    for array in (seen.entities, seen.link_counts, seen.summary, seen.legal, seen.eligible, seen.idle):
         array[:rows].fill(0)
 
 
@@ -110,6 +112,7 @@ class View(ABC, Generic[K]):
             summary=np.zeros((rows, len(layout.summary)), np.float32),
             legal=np.zeros((rows, len(layout.verbs), self.slots), np.bool_),
             eligible=np.zeros((rows, len(layout.fields), self.slots), np.bool_),
+            idle=np.zeros((rows, self.slots), np.bool_),
         )
 
     def blank_fields(self, rows: int) -> dict[str, Floats]:

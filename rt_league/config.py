@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -14,6 +14,12 @@ from rt_core.registry import game_type
 # A wheel carries the presets inside the package. A checkout keeps them at its root.
 _SHIPPED = Path(__file__).with_name("presets")
 PRESETS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[1] / "configs"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+Bonus = Annotated[float, Field(ge=0, le=10)]
+Width = Annotated[int, Field(ge=4, le=1024)]
+Layers = Annotated[int, Field(ge=0, le=16)]
 
 
 class Section(BaseModel):
@@ -54,7 +60,7 @@ class LeagueConfig(Section):
     """Each round ends with a snapshot of each learner, and a checkpoint."""
     updates: int = Field(32, ge=1, le=100_000)
     """Updates of each learner in a round."""
-    tremble: float = Field(0.1, ge=0, le=1)
+    tremble: Share = 0.1
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
     patience: int = Field(2, ge=1, le=100_000)
     """The rounds after which an exploiter is frozen even if it has found nothing."""
@@ -89,13 +95,13 @@ class CurriculumConfig(Section):
     kind: Literal["adaptive", "ladder", "none"] = "none"
     stages: list[dict[str, Any]] = Field([], max_length=64)
     """Each is a change to the `game.` keys, easiest first. By default, the game's levels below the run's own."""
-    own_share: float = Field(0.25, ge=0, le=1)
+    own_share: Share = 0.25
     """Under `adaptive`, the share of matches that is kept for the run's own game."""
     episodes: int = Field(128, ge=1, le=16_384)
     """Under `adaptive`, the episodes that judge each stage each round."""
     window: int = Field(8, ge=1, le=100_000)
     """Under `ladder`, the updates whose mean score must pass the threshold."""
-    threshold: float = Field(0.75, ge=0, le=1)
+    threshold: Share = 0.75
 
 
 class RolloutConfig(Section):
@@ -103,14 +109,16 @@ class RolloutConfig(Section):
     """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
     episodes: int = Field(192, ge=8, le=16_384, multiple_of=8)
     """Episodes in a batch, which is one task for one actor."""
-    gpus: float = Field(0, ge=0, le=1)
+    gpus: Share = 0
     """The share of a GPU that each actor takes, to run its networks there."""
 
 
 class NetworkConfig(Section):
-    width: int = Field(32, ge=4, le=1024)
-    layers: int = Field(1, ge=0, le=16)
+    width: Width = 32
+    layers: Layers = 1
     """Rounds of messages along links."""
+    skip_idle: bool = True
+    """Neither read nor pick the entities that the game calls idle."""
 
 
 class LearnerConfig(Section):
@@ -135,37 +143,37 @@ class SideConfig(NetworkConfig):
     mains: int = Field(1, ge=1, le=16)
     main_exploiters: int = Field(0, ge=0, le=16)
     league_exploiters: int = Field(0, ge=0, le=16)
-    latest: float = Field(0.4, ge=0, le=1)
+    latest: Share = 0.4
     """Under `league`, the share of a main's episodes against the other side's mains as they are now."""
     batches: int = Field(3, ge=1, le=4096)
     """Batches behind each update of a main."""
     exploiter_batches: int = Field(1, ge=1, le=4096)
     epochs: int = Field(1, ge=1, le=100)
-    learning_rate: float = Field(0.006, gt=0, le=1)
-    entropy: float = Field(0.16, ge=0, le=10)
+    learning_rate: Rate = 0.006
+    entropy: Bonus = 0.16
     """The entropy bonus, against advantages of unit variance."""
-    final_entropy: float = Field(0.11, ge=0, le=10)
-    discount: float = Field(0.9, ge=0, le=1)
-    gae_lambda: float = Field(0.5, ge=0, le=1)
-    averaging: float = Field(0.3, ge=0, le=1)
+    final_entropy: Bonus = 0.11
+    discount: Share = 0.9
+    gae_lambda: Share = 0.5
+    averaging: Share = 0.3
     """A main is frozen, and met, as the average of its weights over about this share of its updates."""
     greedy: bool = True
     """A main is frozen, and met, playing its likeliest moves. It samples only to learn."""
 
     @property
     def network(self) -> NetworkConfig:
-        return NetworkConfig(width=self.width, layers=self.layers)
+        return NetworkConfig(width=self.width, layers=self.layers, skip_idle=self.skip_idle)
 
 
 class AdversaryConfig(SideConfig):
-    width: int = Field(48, ge=4, le=1024)
-    layers: int = Field(2, ge=0, le=16)
-    latest: float = Field(1.0, ge=0, le=1)
-    learning_rate: float = Field(0.008, gt=0, le=1)
-    entropy: float = Field(0.1, ge=0, le=10)
-    final_entropy: float = Field(0.06, ge=0, le=10)
-    discount: float = Field(1.0, ge=0, le=1)
-    averaging: float = Field(0.05, ge=0, le=1)
+    width: Width = 48
+    layers: Layers = 2
+    latest: Share = 1.0
+    learning_rate: Rate = 0.008
+    entropy: Bonus = 0.1
+    final_entropy: Bonus = 0.06
+    discount: Share = 1.0
+    averaging: Share = 0.05
     greedy: bool = False
 
 

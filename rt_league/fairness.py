@@ -9,6 +9,7 @@ from rt_league.arena import Arena
 from rt_league.config import Config
 from rt_league.solo import train_alone
 
+BLIND = {"learner.device": "cpu", "learner.minibatch": 256, "investigator.skip_idle": False}
 BLIND_UPDATES = 100
 
 
@@ -21,6 +22,6 @@ def _blind(game: Game[Any, Any, Any]) -> str:
     """A network with no budget finds whatever the opening gives away, also where the expert does not look."""
     if not game.views[Side.INVESTIGATOR].layout.fields:
         return difficulty.blind(game)
-    config, rival = Config().changed({"learner.device": "cpu"}), load_player("random", game, Side.ADVERSARY)
+    config, rival = Config().changed(BLIND), load_player("random", game, Side.ADVERSARY)
     learned = train_alone(Arena(), game, Side.INVESTIGATOR, rival, config, BLIND_UPDATES, inquiry_budget=0)
     return f"the better of the script and a trained network: {difficulty.blind(game, learned)}"

@@ -1,4 +1,4 @@
-"""Moving values around a packed graph: along its links, and between entities and their rows."""
+"""Moving values around a packed graph: along its links, and between entities and their scenes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,12 +25,12 @@ def exchange(graph: Packed[Tensor], messages: Tensor) -> Tensor:
 
 
 def total(graph: Packed[Tensor], values: Tensor) -> Tensor:
-    """Sum [entities, size] within each row."""
+    """Sum [entities, size] within each scene."""
     return _linear_map(values, partial(_total, graph), partial(_spread, graph))
 
 
 def spread(graph: Packed[Tensor], values: Tensor) -> Tensor:
-    """Hand each entity its row of [rows, size]."""
+    """Hand each entity its scene's part of [scenes, size]."""
     return _linear_map(values, partial(_spread, graph), partial(_total, graph))
 
 

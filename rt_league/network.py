@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from rt_core import Layout
 from rt_core.layout import MAX_ARGUMENTS
@@ -61,7 +62,7 @@ class Network(nn.Module):
         self.layout, width = layout, shape.width
         verbs, outputs = len(layout.verbs), outputs_of(layout)
         self.embed = nn.Linear(len(layout.features), width)
-        self.layers = nn.ModuleList(Layer(width, 2 * max(len(layout.links), 1)) for _ in range(shape.layers))
+        self.layers = nn.ModuleList(Layer(width, layout.ports) for _ in range(shape.layers))
         self.attend = nn.Linear(width, 1)
         self.summarise = nn.Sequential(
             nn.Linear(width + len(layout.summary), 2 * width), nn.ReLU(), nn.Linear(2 * width, width), nn.ReLU()
@@ -117,6 +118,7 @@ class Network(nn.Module):
         places = (graph.legal, graph.eligible, graph.eligible + len(self.layout.fields) * table.shape[1])
         found = table.flatten().index_select(0, torch.cat([each.flatten() for each in places])).float()
         opening, belief, fraction = map(Tensor.view_as, found.split([each.numel() for each in places]), places)
+        context = context.index_select(0, graph.scenes)
         outlook = self.value_head(context).float()
         return Reading(graph, entities.float(), context.float(), GAIN * opening, outlook, GAIN * belief, fraction + 0.5)
 
@@ -129,18 +131,22 @@ class Network(nn.Module):
 
     def argument(self, reading: Reading, actions: Tensor, position: int, options: Tensor) -> Tensor:
         """Masked logits [rows, slots] of argument `position` (1 or 2), given the start of each action."""
-        graph, verbs, slots = reading.graph, actions[:, 0], torch.arange(options.shape[1], device=options.device)
-        earlier = [self._picked(reading, actions, before) for before in range(position)]
-        query = self.queries[position - 1](torch.cat([reading.context, *earlier], dim=1)) + self.asks[verbs, position]
-        # Slots past a row's entities or choices read something else, which the mask then hides.
-        fits = (reading.entities * spread(graph, query)).sum(1)
-        by_entity = fits.index_select(0, (graph.first[:, None] + slots).flatten() % len(fits)).view_as(options)
-        by_choice = (self.choices[verbs, position] * query[:, None]).sum(2)[:, slots % self.layout.choices]
-        logits = torch.where(self.argument_points[verbs, position, None], by_entity, by_choice)
-        return logits.masked_fill(~options, MASKED)
+        graph, verbs, slots = reading.graph, actions[:, 0], options.shape[1]
+        # An idle entity, like a slot that holds a choice, is read as zeros.
+        entities = functional.pad(reading.entities, (0, 0, 1, 0))
+        numbers = graph.first.new_zeros(len(graph.first), slots)
+        numbers[graph.owners, graph.entity_slots.long()] = torch.arange(1, len(entities), device=options.device)
 
-    def _picked(self, reading: Reading, actions: Tensor, position: int) -> Tensor:
-        verbs, slot = actions[:, 0], actions[:, 1 + position]
-        points = self.argument_points[verbs, position]
-        entity = reading.entities.index_select(0, (reading.graph.first + slot) * points)
-        return torch.where(points[:, None], entity, self.choices[verbs, position, slot * ~points])
+        def named(rows: Tensor, slot: Tensor, position: int) -> Tensor:
+            points = self.argument_points[verbs[rows], position]
+            choices = self.choices[:, position].flatten(0, 1)
+            choice = choices.index_select(0, verbs[rows] * self.layout.choices + slot * ~points)
+            return torch.where(points[:, None], entities.index_select(0, numbers[graph.scenes[rows], slot]), choice)
+
+        every = torch.arange(len(actions), device=options.device)
+        earlier = [named(every, actions[:, 1 + before], before) for before in range(position)]
+        query = self.queries[position - 1](torch.cat([reading.context, *earlier], dim=1))
+        query = query + self.asks[:, position].index_select(0, verbs)
+        rows, slot = options.nonzero(as_tuple=True)
+        fits: Tensor = (named(rows, slot, position) * query.index_select(0, rows)).sum(1)
+        return fits.new_full(options.shape, MASKED).masked_scatter(options, fits)

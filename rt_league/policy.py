@@ -16,8 +16,9 @@ from rt_core.dice import draw, uniforms
 from rt_core.layout import MAX_ARGUMENTS
 from rt_core.turn import Fields, stops
 from rt_league.config import NetworkConfig
+from rt_league.focus import Focus, focus_on
 from rt_league.network import Network, Reading
-from rt_league.packing import Packed, opening_of, pack, to_slots
+from rt_league.packing import Packed, locate, pack, to_slots
 from rt_league.process import one_thread, playing_device
 
 Weights: TypeAlias = dict[str, Floats]
@@ -35,6 +36,8 @@ class Belief(NamedTuple):
 
     chances: Floats
     fractions: Floats
+    places: Ints
+    slots: Ints  # [lines]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,25 +66,31 @@ class NetworkPlayer(Player):
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def act(self, turn: Turn[Any]) -> Ints:
-        return self.choose(turn, self.read(turn)).actions
+        return self.choose(turn, self.read(self.focus(turn))).actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        return self.conclude(turn, self.believe(self.read(turn)))
+        return self.conclude(turn, self.believe(self.read(self.focus(turn))))
 
     def chances(self, turn: Turn[Any]) -> Floats:
-        logits, legal = self.read(turn).opening, turn.observation.legal
+        reading = self.read(self.focus(turn))
+        logits, places, slots = reading.opening, reading.graph.legal.numpy(), reading.graph.slots.numpy()
         listed = logits.softmax(1).numpy()
         if self.greedy:
             listed = np.eye(listed.shape[1], dtype=np.float32)[logits.argmax(1).numpy()]
-        chances = np.zeros(legal.shape, np.float32)
-        to_slots(listed, legal.reshape(len(turn), -1), chances.reshape(len(turn), -1))
+        chances = np.zeros(turn.observation.legal.shape, np.float32)
+        for verb in range(len(self.layout.verbs)):
+            to_slots(listed, places, slots, verb, chances[:, verb])
         return chances
+
+    def focus(self, turn: Turn[Any]) -> Focus:
+        seen = turn.observation
+        return focus_on(seen if self.shape.skip_idle else seen._replace(idle=np.zeros_like(seen.idle)), self.layout)
 
     @torch.inference_mode()
     @one_thread()
-    def read(self, turn: Turn[Any]) -> Reading:
+    def read(self, focus: Focus) -> Reading:
         """On a GPU, the whole batch goes over and comes back at once. Picking needs the game's masks, here."""
-        graph: Packed[Tensor] = Packed._make(map(torch.from_numpy, pack(turn.observation, self.layout)))
+        graph: Packed[Tensor] = Packed._make(map(torch.from_numpy, pack(focus, self.layout)))
         device = playing_device.get()
         network = self.network if device == "cpu" else self._moved(device)
         _, *parts = network(Packed._make(tensor.to(device) for tensor in graph))
@@ -92,8 +101,8 @@ class NetworkPlayer(Player):
     def choose(self, turn: Turn[Any], reading: Reading) -> Choice:
         rolls, actions = uniforms(turn.dice(), MAX_ARGUMENTS), stops(len(turn))
         opening, logp = self._pick(reading.opening, rolls[:, 0])
-        packed: Packed[Any] = Packed._make(tensor.numpy() for tensor in reading.graph)
-        actions[:, 0], actions[:, 1] = opening_of(packed, self.layout, opening)
+        places = reading.graph.legal.numpy()[np.arange(len(turn)), opening]
+        actions[:, 0], actions[:, 1] = locate(places, reading.graph.slots.numpy())
         options = np.zeros((len(turn), max(self.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
         for position in range(1, self.layout.arity):
             allowed = options[:, position - 1] = turn.options(actions, position)
@@ -110,17 +119,17 @@ class NetworkPlayer(Player):
                 chances[:, i] = reading.belief[:, i].softmax(1)
             elif field.form is Form.FRACTION:
                 fractions[:, i] = reading.fraction[:, i].clamp(0, 1)
-        return Belief(chances.numpy(), fractions.numpy())
+        return Belief(chances.numpy(), fractions.numpy(), reading.graph.eligible.numpy(), reading.graph.slots.numpy())
 
     def conclude(self, turn: Turn[Any], belief: Belief) -> Verdict:
-        return Verdict(self.cut(turn, belief, self.thresholds), _by_field(turn, belief.chances))
+        return Verdict(self.cut(turn, belief, self.thresholds), _by_field(turn, belief, belief.chances))
 
     def cut(self, turn: Turn[Any], belief: Belief, thresholds: Floats) -> Fields:
         named = belief.chances > thresholds[:, None]
         for i, field in enumerate(self.layout.fields):
             if field.form is Form.ONE:
                 named[:, i] = np.arange(named.shape[2]) == belief.chances[:, i].argmax(axis=1)[:, None]
-        return _by_field(turn, named * belief.fractions)
+        return _by_field(turn, belief, named * belief.fractions)
 
     def _pick(self, logits: Tensor, rolls: Floats) -> tuple[Ints, Floats]:
         chances = logits.softmax(1).numpy()
@@ -132,8 +141,8 @@ def _copy_to(network: Network, device: str) -> Network:
     return deepcopy(network).to(device)
 
 
-def _by_field(turn: Turn[Any], listed: Floats) -> Fields:
+def _by_field(turn: Turn[Any], belief: Belief, listed: Floats) -> Fields:
     named = turn.view.blank_fields(len(turn))
-    for i, slots in enumerate(named.values()):
-        to_slots(listed[:, i], turn.observation.eligible[:, i], slots)
+    for i, spread in enumerate(named.values()):
+        to_slots(listed[:, i], belief.places[:, i], belief.slots, len(turn.view.layout.verbs) + i, spread)
     return named

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from rt_core import Episodes, Observation, Outcome, Player, Side, Turn, Verdict
+from rt_core import Episodes, Outcome, Player, Side, Turn, Verdict
 from rt_core.arrays import Floats, Ints
 from rt_core.turn import stops
 from rt_league.columns import Array, Columns, Minibatch, concatenate
+from rt_league.focus import Focus
 from rt_league.network import Reading
-from rt_league.packing import repack, to_list
+from rt_league.packing import pack, to_list
 from rt_league.policy import Choice, NetworkPlayer
 from rt_league.thresholds import try_thresholds
 
@@ -38,8 +39,7 @@ class Lesson:
 
 class _Step(NamedTuple):
     rows: Ints
-    features: Array  # packed
-    seen: Observation  # the rest
+    focus: Focus
     columns: Columns[Array]
     value: Floats
     points: Floats  # dense rewards so far
@@ -54,18 +54,17 @@ class Recorder(Player):
         self.threshold_scores: Floats | None = None
 
     def act(self, turn: Turn[Any]) -> Ints:
-        reading = self._player.read(turn)
+        reading = self._player.read(focus := self._player.focus(turn))
         choice = self._player.choose(turn, reading)
-        self._note(turn, reading, choice, acted=True)
+        self._note(turn, focus, reading, choice, acted=True)
         return choice.actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        player, idle = self._player, stops(len(turn))
-        reading = player.read(turn)
+        player = self._player
+        reading = player.read(focus := player.focus(turn))
         belief = player.believe(reading)
         if player.layout.fields:
-            options = np.ones((len(turn), max(player.layout.arity - 1, 0), 1), np.bool_)
-            self._note(turn, reading, Choice(idle[:, 0], idle, np.zeros(len(turn), np.float32), options), acted=False)
+            self._note(turn, focus, reading, _no_choice(turn), acted=False)
         if not self._lesson.shuffle:  # fitting thresholds would let the real score into the control
             self.threshold_scores = try_thresholds(player, belief, turn, self._episodes)
         return player.conclude(turn, belief)
@@ -74,14 +73,14 @@ class Recorder(Player):
         if not self._steps:
             return []
         self._estimate_advantages(outcome, rng)
-        features = np.concatenate([step.features for step in self._steps])
-        seen = Observation._make(map(concatenate, zip(*(step.seen for step in self._steps), strict=True)))
+        focus = Focus._make(map(np.concatenate, zip(*(step.focus for step in self._steps), strict=True)))
         columns: Columns[Array] = Columns._make(
             map(concatenate, zip(*(step.columns for step in self._steps), strict=True))
         )
         order, minibatches = rng.permutation(len(columns.acted)), []
         for rows in np.array_split(order, max(round(len(order) / self._lesson.minibatch), 1)):
-            graph = repack(features, seen, self._player.layout, rows)
+            graph = pack(focus, self._player.layout, rows)
+            graph = graph._replace(features=torch.from_numpy(graph.features).half().numpy())  # numpy's cast is slow
             steps: Columns[Array] = Columns._make(column[rows] for column in columns)
             answer = steps.answer[..., : graph.eligible.shape[2]].copy()
             if self._lesson.shuffle:
@@ -115,14 +114,15 @@ class Recorder(Player):
                 step.columns.value_targets[:] = advantage[rows] + step.value
                 worth[rows], value[rows] = standing, step.value
 
-    def _note(self, turn: Turn[Any], reading: Reading, choice: Choice, acted: bool) -> None:
+    def _note(self, turn: Turn[Any], focus: Focus, reading: Reading, choice: Choice, acted: bool) -> None:
         player, episodes, rows = self._player, self._episodes, turn.movers.rows
         answer, standing = np.zeros(reading.belief.shape, np.float32), np.zeros(len(rows), np.float32)
         if turn.side is Side.INVESTIGATOR:
-            standing[:] = episodes.score(rows, player.cut(turn, player.believe(reading), player.thresholds)).score
-            right = episodes.game.answer(episodes.state, rows)
+            belief, right = player.believe(reading), episodes.game.answer(episodes.state, rows)
+            standing[:] = episodes.score(rows, player.cut(turn, belief, player.thresholds)).score
             for i, field in enumerate(player.layout.fields):
-                to_list(np.asarray(right[field.name], np.float32), turn.observation.eligible[:, i], answer[:, i])
+                named, output = np.asarray(right[field.name], np.float32), len(player.layout.verbs) + i
+                to_list(named, belief.places[:, i], belief.slots, output, answer[:, i])
         columns = Columns(
             **choice._asdict(),
             acted=np.full(len(rows), acted),
@@ -131,7 +131,11 @@ class Recorder(Player):
             value_targets=np.zeros(len(rows), np.float32),
             answer=answer,
         )
-        features, seen = reading.graph.features.half().numpy(), turn.observation
-        seen = Observation._make(array.copy() for array in seen._replace(features=seen.features[:, :0]))
         value = reading.value(torch.from_numpy(standing)).numpy()
-        self._steps.append(_Step(rows, features, seen, columns, value, episodes.points[rows].sum(axis=1)))
+        self._steps.append(_Step(rows, focus, columns, value, episodes.points[rows].sum(axis=1)))
+
+
+def _no_choice(turn: Turn[Any]) -> Choice:
+    """A stop, with every option open."""
+    options = np.ones((len(turn), max(turn.view.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
+    return Choice(np.zeros(len(turn), np.int64), stops(len(turn)), np.zeros(len(turn), np.float32), options)

@@ -16,7 +16,7 @@ SAMPLE = 32
 def try_thresholds(player: NetworkPlayer, belief: Belief, turn: Turn[Any], episodes: Episodes) -> Floats:
     """The mean score with each field in turn cut at each threshold: [fields, thresholds]."""
     turn = turn.select(np.arange(min(SAMPLE, len(turn))))
-    belief = Belief._make(part[:SAMPLE] for part in belief)
+    belief = Belief(belief.chances[:SAMPLE], belief.fractions[:SAMPLE], belief.places[:SAMPLE], belief.slots)
     cuts = [player.cut(turn, belief, np.full(len(player.thresholds), each)) for each in THRESHOLDS]
     verdict = player.cut(turn, belief, player.thresholds)
     scores = np.zeros((len(player.layout.fields), len(THRESHOLDS)))

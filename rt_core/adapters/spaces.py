@@ -28,6 +28,7 @@ def observation_space(view: View[Any], seats: int) -> spaces.Dict:
         "link_counts": (0, view.links, (min(view.links, 1),), np.int32),
         "summary": (-_HUGE, _HUGE, (len(layout.summary),), np.float32),
         "eligible": (0, 1, (len(layout.fields), slots), np.int8),
+        "idle": (0, 1, (slots,), np.int8),
         "seat": (0, seats, (1,), np.int32),
         "picked": (UNPICKED, max(slots, verbs), (MAX_ARGUMENTS,), np.int32),
         "action_mask": (0, 1, (verbs * slots,), np.int8),

@@ -49,4 +49,5 @@ def open_inquiry(episodes: Episodes, players: Mapping[Side, Player]) -> Turn[Any
 def imprint(seen: Observation, i: int) -> bytes:
     """All of one row of an observation, whatever padding its batch gave it."""
     shown = (seen.features[i, : seen.entities[i]], seen.links[i, : seen.link_counts[i]], seen.summary[i])
-    return b"|".join(array.tobytes() for array in (*shown, np.argwhere(seen.legal[i]), np.argwhere(seen.eligible[i])))
+    masks = map(np.argwhere, (seen.legal[i], seen.eligible[i], seen.idle[i]))
+    return b"|".join(array.tobytes() for array in (*shown, *masks))

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from rt_core import Episodes, Side, make_game
+from rt_core import STOP, Episodes, Side, make_game
+from rt_core.games.recall.state import Tactic
 from rt_league import graph
+from rt_league.focus import focus_on
 from rt_league.muon import Muon
 from rt_league.packing import Packed, pack
 from rt_league.process import playing_device
@@ -27,7 +29,8 @@ def midway(game, count):
 
 
 def packed(turn):
-    return Packed._make(map(torch.from_numpy, pack(turn.observation, turn.view.layout)))
+    layout = turn.view.layout
+    return Packed._make(map(torch.from_numpy, pack(focus_on(turn.observation, layout), layout)))
 
 
 @pytest.mark.parametrize("send", [graph._send_on_cpu, graph._send], ids=["on a CPU", "on a GPU"])
@@ -37,11 +40,13 @@ def test_messages_and_their_gradients_equal_those_of_a_dense_matrix(send, monkey
     seen, whole = turn.observation, packed(turn)
     size = len(whole.owners) * 6
     dense = torch.zeros(size, size)
-    for first, links, count in zip(whole.first, seen.links, seen.link_counts, strict=True):
+    numbers = {place: n for n, place in enumerate(zip(whole.owners.tolist(), whole.entity_slots.tolist(), strict=True))}
+    for row, (links, count) in enumerate(zip(seen.links, seen.link_counts, strict=True)):
         for sender, receiver, kind in links[:count].tolist():
-            tail, head = (first + sender) * 6 + 2 * kind, (first + receiver) * 6 + 2 * kind + 1
-            dense[tail, head] += 1
-            dense[head, tail] += 1
+            if not seen.idle[row, [sender, receiver]].any():
+                tail, head = numbers[row, sender] * 6 + 2 * kind, numbers[row, receiver] * 6 + 2 * kind + 1
+                dense[tail, head] += 1
+                dense[head, tail] += 1
     dense /= dense.sum(1, keepdim=True).clamp(min=1).sqrt()
 
     messages = torch.randn(len(whole.owners), 6, 2, generator=torch.manual_seed(0), requires_grad=True)
@@ -66,11 +71,51 @@ def test_an_episode_is_read_the_same_alone_as_in_a_batch():
         assert player.decide(alone).belief[name][0] == pytest.approx(belief[row], abs=1e-6)
 
 
-def test_a_network_gives_all_its_chances_to_what_is_legal():
+def test_a_network_gives_all_its_chances_to_what_is_legal_and_not_idle():
     turn = midway(GAME, 20)
-    chances = untrained(GAME, Side.INVESTIGATOR).chances(turn)
-    assert np.array_equal(chances > 0, turn.observation.legal)
+    chances, seen = untrained(GAME, Side.INVESTIGATOR).chances(turn), turn.observation
+    assert np.array_equal(chances[:, 1:] > 0, seen.legal[:, 1:] & ~seen.idle[:, None])
+    assert (chances[:, STOP, 0] > 0).all()
     assert chances.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
+
+
+def test_an_idle_entity_means_nothing_to_the_network():
+    player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 20)
+    before, seen = player.chances(turn), turn.observation
+    assert seen.idle.any(axis=1).all()
+    seen.features[seen.idle] = np.nan
+    assert np.array_equal(player.chances(turn), before)
+    assert not player.decide(turn).belief["notify"][:, : seen.idle.shape[1]][seen.idle].any()
+
+
+@pytest.mark.parametrize("side", Side)
+def test_a_network_stops_where_every_entity_is_idle(side):
+    episodes = Episodes(GAME, seeds(4))
+    turn = episodes.next_turn() if side is Side.ADVERSARY else episodes.last_turn()
+    turn.observation.idle[:] = True
+    assert not untrained(GAME, side).act(turn).any()
+
+
+def test_a_later_argument_may_name_an_idle_entity():
+    turn = Episodes(GAME, seeds(64)).next_turn()
+    seen = turn.observation
+    seen.idle[:] = ~seen.legal[:, Tactic.MIX]
+    actions = untrained(GAME, Side.ADVERSARY).act(turn)
+    assert turn.allows(actions).all()
+    assert seen.idle[np.arange(64), actions[:, 2]][actions[:, 0] == Tactic.MIX].any()
+
+
+@pytest.mark.parametrize("part", ["features", "links", "summary", "legal", "eligible", "idle"])
+def test_rows_share_a_scene_only_if_they_agree_in_everything(part):
+    turn = midway(GAME, 1).select(np.zeros(3, int))
+    seen, slot = turn.observation, int(turn.observation.idle[0].argmin())
+    assert packed(turn).scenes.tolist() == [0, 0, 0]
+    if part == "links":
+        seen.links[1, :, :2] = seen.links[0, :, 1::-1]
+    else:
+        place = {"features": (slot, 3), "summary": (3,), "idle": (slot,)}.get(part, (3, slot))
+        getattr(seen, part)[1][place] = not getattr(seen, part)[1][place]
+    assert packed(turn).scenes.tolist() == [0, 1, 0]
 
 
 def test_a_position_means_nothing_to_the_network():
@@ -79,9 +124,8 @@ def test_a_position_means_nothing_to_the_network():
     order = np.random.default_rng(0).permutation(seen.features.shape[1])
     links = np.concatenate([order.argsort()[seen.links[..., :2]], seen.links[..., 2:]], axis=2).astype(np.int16)
     eligible = np.concatenate([seen.eligible[:, :3, order], seen.eligible[:, 3:]], axis=1)
-    shuffled = replace(
-        turn, observation=seen._replace(features=seen.features[:, order], links=links, eligible=eligible)
-    )
+    moved = seen._replace(features=seen.features[:, order], links=links, eligible=eligible, idle=seen.idle[:, order])
+    shuffled = replace(turn, observation=moved)
     for name in ("quarantine", "notify", "source"):
         ours, theirs = (player.decide(each).belief[name][0] for each in (turn, shuffled))
         assert theirs[: len(order)] == pytest.approx(ours[order], abs=1e-6)

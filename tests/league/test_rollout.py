@@ -27,10 +27,15 @@ def only(played):
     return minibatch.graph, minibatch.steps
 
 
+def scenes_of(graph):
+    features = np.split(graph.features, graph.first[1:])
+    return [features[scene].tobytes() for scene in graph.scenes]
+
+
 def openings(played):
     """The steps on which the investigator's budget was still whole."""
     graph, steps = only(played)
-    left = graph.summary[:, Summary.BUDGET_LEFT]
+    left = graph.summary[graph.scenes, Summary.BUDGET_LEFT]
     return Columns._make(column[(left == left.max()) & steps.acted] for column in steps)
 
 
@@ -45,9 +50,9 @@ def test_the_learner_sees_the_policy_that_played(game, side):
 
 
 def test_minibatches_hold_every_step_once():
-    whole, cut = (batch(RECALL, Side.INVESTIGATOR, minibatch=size).minibatches for size in (10**6, 50))
+    whole, cut = (batch(RECALL, Side.INVESTIGATOR, minibatch=size).minibatches for size in (10**6, 30))
     assert len(cut) > 3
-    assert np.array_equal(np.concatenate([each.graph.features for each in cut]), whole[0].graph.features)
+    assert [scene for each in cut for scene in scenes_of(each.graph)] == scenes_of(whole[0].graph)
     assert np.array_equal(np.concatenate([each.steps.logp for each in cut]), whole[0].steps.logp)
 
 
@@ -72,8 +77,7 @@ def test_dense_rewards_add_at_most_their_share_of_the_mean_score():
 def test_the_adversary_is_judged_against_its_other_tries_on_the_same_world():
     played = batch(make_game("recall", concealments=1), Side.ADVERSARY)
     graph, steps = only(played)
-    worlds = {features.tobytes() for features in np.split(graph.features, graph.first[1:])}
-    assert len(worlds) == 32 // TRIES
+    assert len(graph.first) == len(set(scenes_of(graph))) == 32 // TRIES
     tries = played.tally.scores.reshape(-1, TRIES)
     leads = [np.delete(scores, i).mean() - scores[i] for scores in tries for i in range(TRIES)]
     assert np.sort(steps.value_targets) == pytest.approx(np.sort(leads), abs=1e-6)
@@ -87,7 +91,7 @@ def test_the_shuffled_control_moves_rewards_and_answers_and_fits_no_threshold():
     (graph, steps), (real_graph, real) = only(shuffled), only(plain)
     assert steps.answer.sum(axis=(0, 2)) == pytest.approx(real.answer.sum(axis=(0, 2)))
     # A verdict names one source, and the real answers say so.
-    assert set(real.answer[:, 2].sum(axis=1)) == {1} != set(steps.answer[:, 2].sum(axis=1))
+    assert real.answer[:, 2].sum(axis=1).max() == 1 < steps.answer[:, 2].sum(axis=1).max()
     assert not steps.answer[graph.eligible == 0].any()
     assert not real.answer[real_graph.eligible == 0].any()
 

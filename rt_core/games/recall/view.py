@@ -122,6 +122,7 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
             _describe_stock(book, stock, unit, features[entity])
             legal[Inquiry.TRACE, entity], legal[Inquiry.TEST, entity] = not stock.traced, stock.tested == NONE
             eligible[QUARANTINE, entity] = stock.held > 0
+            seen.idle[i, entity] = stock.suspicion == 0
             add_link(seen, i, stock.site, entity, Link.HOLDS)
         for entry in book.suspects[: book.case.suspects]:
             stock, row = book.stocks[entry], features[sites + entry]
@@ -136,6 +137,7 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
         for entity in range(sites):
             _describe_site(book.sites[entity], unit, features[entity])
             legal[Inquiry.INSPECT, entity] = not book.sites[entity].inspected
+            seen.idle[i, entity] = _is_idle(features[entity])
             eligible[NOTIFY, entity], eligible[SOURCE, entity] = True, True
         seen.eligible[i, TACTIC, :TACTICS] = True
         for route in book.routes[: book.case.routes]:
@@ -195,6 +197,12 @@ def _describe_site(site: Record, unit: float32, row: Floats) -> None:
     row[Feature.SUPPLIER + site.kind] = 1
     row[Feature.SITE] = 1
     row[Feature.INSPECTED] = site.inspected
+
+
+@inner
+def _is_idle(site: Floats) -> bool:
+    """Whether a site holds no stock that may be bad, and none may have reached it unrecorded."""
+    return bool(site[Feature.SUSPICION] + site[Feature.LEAD] + site[Feature.HINT] == 0)
 
 
 @inner

@@ -82,3 +82,28 @@ def test_the_greedy_adversary_takes_more_off_the_record_than_the_random_one():
         return concealed(GAME, 500, adversary).play(sides(GAME, "random")).metrics["recall"].mean()
 
     assert recall_by_the_records("greedy") < recall_by_the_records("random") - 0.05
+
+
+def test_the_devious_adversary_covers_its_tracks_and_hurts_the_expert_more_than_the_random_one():
+    def met(adversary):
+        episodes = concealed(GAME, 500, adversary)
+        torn = episodes.state.truth.stocks.torn.sum(axis=1).mean()
+        return torn, episodes.play(sides(GAME)).score.mean()
+
+    (torn, score), (by_chance, usual) = met("devious"), met("random")
+    assert torn > by_chance + 0.5
+    assert score < usual - 0.03
+
+
+@pytest.mark.parametrize("adversary", ["random", "greedy", "devious"])
+def test_half_the_entities_are_idle_and_the_expert_has_no_use_for_them(adversary):
+    episodes, idle, entities = concealed(GAME, 300, adversary), 0, 0
+    while (turn := episodes.next_turn()) is not None:
+        actions, seen = EXPERT.act(turn), turn.observation
+        assert not seen.idle[np.arange(len(turn)), actions[:, 1]][actions[:, 0] != Inquiry.FINALIZE].any()
+        idle, entities = idle + seen.idle.sum(), entities + seen.entities.sum()
+        episodes.advance(turn, actions)
+    assert 0.4 < idle / entities < 0.7
+    turn = episodes.last_turn()
+    held = EXPERT.decide(turn).fields["quarantine"][:, : turn.observation.idle.shape[1]]
+    assert not held[turn.observation.idle].any()

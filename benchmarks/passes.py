@@ -1,0 +1,58 @@
+"""CPU time of one gradient step's passes and loss: as it is, in bfloat16, and under `torch.compile`.
+
+The minibatches are real ones, so no two have the same shape. `first_seconds` is the first sweep, which compiles.
+"""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from time import perf_counter, process_time
+
+import torch
+import typer
+from scaling import matches
+from torch import Tensor
+
+from rt_core import Side
+from rt_league.columns import Minibatch
+from rt_league.loss import judge, ppo_losses
+from rt_league.network import Network
+from rt_league.process import prepare_process
+from rt_league.rollout import play_match
+from rt_league.run import Run
+
+Way = Callable[[Minibatch[Tensor]], Tensor]
+
+
+def main(folder: Path, batches: int = 8) -> None:
+    """FOLDER is a league's run. `torch.compile` needs a C++ compiler."""
+    prepare_process(1)
+    run = Run.open(folder)
+    network = Network.fresh(run.game.views[Side.INVESTIGATOR].layout, run.config.investigator.network, 0)
+    minibatches = [
+        each.on("cpu") for match in matches(run, run.game, batches) for each in play_match(match).minibatches
+    ]
+
+    def loss(minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32) -> Tensor:
+        return ppo_losses(judge(network, minibatch, precision), minibatch.steps, 0.2, 0.1).total
+
+    def sweep(way: Way, part: slice, clock: Callable[[], float]) -> float:
+        began = clock()
+        for minibatch in minibatches[part]:
+            torch.autograd.grad(way(minibatch), list(network.parameters()), allow_unused=True)
+        return clock() - began
+
+    half = len(minibatches) // 2
+    ways: dict[str, Way] = {
+        "plain": loss,
+        "bfloat16": partial(loss, precision=torch.bfloat16),
+        "compiled": torch.compile(loss, dynamic=True),
+    }
+    first = {name: sweep(way, slice(half), perf_counter) for name, way in ways.items()}
+    each = {name: 1e3 * sweep(way, slice(-half, None), process_time) / half for name, way in ways.items()}
+    print(json.dumps({"ms": each, "first_seconds": first}))
+
+
+if __name__ == "__main__":
+    typer.run(main)
