@@ -27,6 +27,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "none": {"curriculum.kind": "none"},
     "ladder": {"curriculum.kind": "ladder"},
     "adaptive": {"curriculum.kind": "adaptive"},
+    "unsparred": {"league.sparring": 0.0},
     "shuffled": {"learner.shuffle": True},
 }
 
@@ -66,7 +67,7 @@ def main(
     folder: Path,
     config: str = "quick",
     variants: str = "fixed,selfplay,psro,league,none,ladder,adaptive",
-    seeds: str = "3,4,5",
+    seeds: str = "6,7,8",
     jobs: int = 2,
 ) -> None:
     """A variant that is the preset itself is not trained twice."""

@@ -3,7 +3,8 @@
 A step is a move of either side, or a verdict. Every process is counted, and a first round or iteration is left
 out. `ours` is whole rounds of a preset on local Ray, with the payoff table, checkpoints and MLflow.
 `bare_torch` is the passes through a network that the same rounds make, and nothing else, not even the loss.
-`stock_rllib` is the best of a few ways to lay out its env runners, on batches as large as ours.
+`stock_rllib` is the best of a few ways to lay out its env runners, on batches as large as ours. `adapter` is
+the environment that it steps, alone.
 """
 
 import json
@@ -20,6 +21,7 @@ import torch
 import typer
 from torch.nn.modules.module import register_module_forward_pre_hook
 
+from rt_core.adapters import ZooEnv
 from rt_league.arena import Arena, open_arena
 from rt_league.config import Config, load_config
 from rt_league.founding import found
@@ -94,6 +96,18 @@ def stock(config: Config, batch: int, runners: int, envs: int, iterations: int) 
     return rate(marks)
 
 
+def adapter(config: Config, episodes: int = 200) -> float:
+    """Always the last legal pick, which costs next to nothing to find."""
+    env, picks, began = ZooEnv(config.game.build()), 0, process_time()
+    for _ in range(episodes):
+        env.reset(seed=picks)
+        for _ in env.agent_iter():
+            seen, _, ended, _, _ = env.last()
+            env.step(None if ended else seen["action_mask"].nonzero()[0][-1])
+            picks += not ended
+    return picks / (process_time() - began)
+
+
 def main(game: str = "recall", rounds: int = 2, iterations: int = 2, layouts: str = "0x32,0x128,1x128") -> None:
     """A layout is RUNNERSxENVS. With no runners, stock RLlib samples in the driver."""
     config = load_config(PRESETS.get(game, game), {"league.rounds": 1 + rounds})
@@ -104,6 +118,7 @@ def main(game: str = "recall", rounds: int = 2, iterations: int = 2, layouts: st
         runners, envs = map(int, layout.split("x"))
         tried[layout] = round(stock(config, batch, runners, envs, iterations))
     rates = {"ours": round(fast), "stock_rllib": max(tried.values()), "bare_torch": round(limit)}
+    rates["adapter"] = round(adapter(config))
     print(json.dumps({"game": game, **rates, "stock_layouts": tried, "batch": batch, "learned_share": learned}))
 
 

@@ -61,6 +61,8 @@ class Game(ABC, Generic[S, T, N]):
     """Each level's settings, where they differ from the defaults. `hard` and `unseen` are required."""
     ladder: ClassVar[tuple[str, ...]] = ()
     """The levels that a curriculum may train on, easiest first."""
+    sparring_partner: ClassVar[str | None] = None
+    """An adversary script that plays attacks which learners are slow to find. A league mixes in some of its moves."""
     dense_terms: ClassVar[tuple[str, ...]] = ()
     headline: ClassVar[tuple[str, ...]] = ()
     """The two metrics that best show progress, for figures."""

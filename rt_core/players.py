@@ -61,23 +61,25 @@ class Random(Blind):
         return chances
 
 
-class _Aimless(Player):
+class Aimless(Player):
+    """Makes any legal move, even a stop."""
+
     def act(self, turn: Turn[Any]) -> Ints:
         return random_actions(turn, turn.dice(), may_stop=True)
 
 
 class Trembling(Player):
-    """Another player, whose hand slips now and then to the move of one of the `others`, or to any move, even a stop."""
+    """A player whose hand slips now and then to the move of another. `slips` gives each other one with its chance."""
 
-    def __init__(self, player: Player, rate: float, others: Sequence[Player] = ()) -> None:
-        self._player, self._rate, self._others = player, rate, others
+    def __init__(self, player: Player, slips: Sequence[tuple[Player, float]]) -> None:
+        self._player, self._slips = player, slips
 
     def act(self, turn: Turn[Any]) -> Ints:
-        actions, hands = self._player.act(turn), [_Aimless(), *self._others]
-        rolls = uniforms(branch(turn.dice(), 1), 1)[:, 0]
-        for number, hand in enumerate(hands):
-            if len(index := np.flatnonzero(rolls * len(hands) // self._rate == number)):
-                actions[index] = hand.act(turn.select(index))
+        actions, edges = self._player.act(turn), np.cumsum([chance for _, chance in self._slips])
+        drawn = edges.searchsorted(uniforms(branch(turn.dice(), 1), 1)[:, 0], side="right")
+        for number, (other, _) in enumerate(self._slips):
+            if len(index := np.flatnonzero(drawn == number)):
+                actions[index] = other.act(turn.select(index))
         return actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:

@@ -3,9 +3,9 @@
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from rt_core import Game, InputError, Side, make_game
 from rt_core.errors import explain
@@ -18,8 +18,8 @@ PRESETS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[1] / "config
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0, le=1)]
 Bonus = Annotated[float, Field(ge=0, le=10)]
-Width = Annotated[int, Field(ge=4, le=1024)]
-Layers = Annotated[int, Field(ge=0, le=16)]
+Batches = Annotated[int, Field(ge=1, le=4096)]
+Epochs = Annotated[int, Field(ge=1, le=100)]
 
 
 class Section(BaseModel):
@@ -56,12 +56,14 @@ class GameConfig(Section):
 class LeagueConfig(Section):
     scheme: Literal["league", "psro", "selfplay", "fixed"] = "league"
     """Who the learners play: a whole league, the other champion, the latest opponent, or a random adversary."""
-    rounds: int = Field(9, ge=1, le=100_000)
+    rounds: int = Field(8, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
-    updates: int = Field(32, ge=1, le=100_000)
+    updates: int = Field(24, ge=1, le=100_000)
     """Updates of each learner in a round."""
     tremble: Share = 0.1
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
+    sparring: Share = 0.2
+    """The share that the game's sparring partner makes, if it has one."""
     patience: int = Field(2, ge=1, le=100_000)
     """The rounds after which an exploiter is frozen even if it has found nothing."""
     reset: Literal["fresh", "first", "latest"] = "first"
@@ -78,6 +80,12 @@ class LeagueConfig(Section):
     """Fixed members: scripts, `RUN:ID`, or `RUN` for the members of its champion."""
     adversaries: list[str] = []
     """The same. `random` is always one."""
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.tremble + self.sparring > 1:
+            raise ValueError("tremble and sparring are shares of the same moves, and add up to more than 1")
+        return self
 
     def within(self, folder: Path) -> "LeagueConfig":
         """With other runs taken from a folder."""
@@ -107,15 +115,15 @@ class CurriculumConfig(Section):
 class RolloutConfig(Section):
     actors: int = Field(2, ge=0, le=4096)
     """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
-    episodes: int = Field(192, ge=8, le=16_384, multiple_of=8)
+    episodes: int = Field(288, ge=8, le=16_384, multiple_of=8)
     """Episodes in a batch, which is one task for one actor."""
     gpus: Share = 0
     """The share of a GPU that each actor takes, to run its networks there."""
 
 
 class NetworkConfig(Section):
-    width: Width = 32
-    layers: Layers = 1
+    width: int = Field(48, ge=4, le=1024)
+    layers: int = Field(2, ge=0, le=16)
     """Rounds of messages along links."""
     skip_idle: bool = True
     """Neither read nor pick the entities that the game calls idle."""
@@ -126,9 +134,9 @@ class LearnerConfig(Section):
     precision: Literal["float32", "bfloat16"] = "float32"
     """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
     threads: int = Field(1, ge=1, le=256)
-    anneal_updates: int = Field(288, ge=1)
+    anneal_updates: int = Field(192, ge=1)
     """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
-    minibatch: int = Field(256, ge=8)
+    minibatch: int = Field(512, ge=8)
     """Steps in each gradient step."""
     clip: float = Field(0.2, gt=0, le=1)
     dense: float = Field(0, ge=0, le=0.25)
@@ -145,11 +153,11 @@ class SideConfig(NetworkConfig):
     league_exploiters: int = Field(0, ge=0, le=16)
     latest: Share = 0.4
     """Under `league`, the share of a main's episodes against the other side's mains as they are now."""
-    batches: int = Field(3, ge=1, le=4096)
+    batches: Batches = 2
     """Batches behind each update of a main."""
-    exploiter_batches: int = Field(1, ge=1, le=4096)
-    epochs: int = Field(1, ge=1, le=100)
-    learning_rate: Rate = 0.006
+    exploiter_batches: Batches = 1
+    epochs: Epochs = 1
+    learning_rate: Rate = 0.008
     entropy: Bonus = 0.16
     """The entropy bonus, against advantages of unit variance."""
     final_entropy: Bonus = 0.11
@@ -157,8 +165,8 @@ class SideConfig(NetworkConfig):
     gae_lambda: Share = 0.5
     averaging: Share = 0.3
     """A main is frozen, and met, as the average of its weights over about this share of its updates."""
-    greedy: bool = True
-    """A main is frozen, and met, playing its likeliest moves. It samples only to learn."""
+    temperature: Share = 0.4
+    """A main learns at 1, and is frozen and met at this temperature. At 0 it plays its likeliest moves."""
 
     @property
     def network(self) -> NetworkConfig:
@@ -166,15 +174,15 @@ class SideConfig(NetworkConfig):
 
 
 class AdversaryConfig(SideConfig):
-    width: Width = 48
-    layers: Layers = 2
     latest: Share = 1.0
-    learning_rate: Rate = 0.008
-    entropy: Bonus = 0.1
-    final_entropy: Bonus = 0.06
+    batches: Batches = 1
+    epochs: Epochs = 2
+    learning_rate: Rate = 0.006
+    entropy: Bonus = 0.06
+    final_entropy: Bonus = 0.04
     discount: Share = 1.0
     averaging: Share = 0.05
-    greedy: bool = False
+    temperature: Share = 1.0
 
 
 class ExploitConfig(Section):

@@ -31,8 +31,8 @@ def ruling_on(
     if trainee.role is Role.MAIN:
         return Ruling(player)
     if not all(table.members.values()):  # PSRO's first round: there is no champion to try it against
-        return Ruling(replace(player, greedy=True), reset=True)
-    ways = [replace(player, greedy=greedy) for greedy in (True, False)]
+        return Ruling(replace(player, temperature=0), reset=True)
+    ways = [replace(player, temperature=temperature) for temperature in (0, 1)]
     leads = table.trial(trainee.side, ways, _target(table, trainee))
     if trainee.role is not Role.RESPONSE and leads.max() <= 0 and age < config.patience:
         return Ruling(None)

@@ -16,7 +16,7 @@ from rt_league.arms_race import arms_race
 from rt_league.curriculum import Curriculum, Stage, gain
 from rt_league.freezing import ruling_on
 from rt_league.learner import Learner
-from rt_league.matchmaking import opponents, tremble
+from rt_league.matchmaking import opponents, slips
 from rt_league.members import load_member, save_member
 from rt_league.metrics import Tally
 from rt_league.policy import NetworkPlayer
@@ -88,8 +88,8 @@ class League:
                 stage, drawn = self._curriculum.draw(side, rng), opponents(config, self.standings, trainee, rng)
                 rivals: list[tuple[Player, float]] = [(main, drawn.live / len(mains)) for main in mains if drawn.live]
                 rivals += [(self._member(stage.game, side.other, name), x) for name, x in drawn.members.items()]
-                rival, slips = Mixture(*zip(*rivals, strict=True)), tremble(config.league, trainee)
-                match = Match.of(stage.game, side, live, rival, seeds, lesson, slips)
+                rival, others = Mixture(*zip(*rivals, strict=True)), slips(config.league, stage.game, trainee)
+                match = Match.of(stage.game, side, live, rival, seeds, lesson, others)
                 matches.append((Request(trainee, stage), match))
         return matches
 

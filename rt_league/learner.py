@@ -33,7 +33,7 @@ class Learner:
     def __init__(self, game: Game[Any, Any, Any], sides: Mapping[str, Side], config: Config) -> None:
         self._designs = {name: (game.views[side].layout, config.of(side).network) for name, side in sides.items()}
         self._thresholds = {name: np.full(len(layout.fields), UNFITTED) for name, (layout, _) in self._designs.items()}
-        self._greedy = {name: config.of(side).greedy for name, side in sides.items()}
+        self._temperatures = {name: config.of(side).temperature for name, side in sides.items()}
         self._seed = config.seed
         self._threshold_scores: dict[str, Floats] = {}
         self._averages: dict[str, Weights] = {}
@@ -67,7 +67,7 @@ class Learner:
     def settled(self, name: str) -> NetworkPlayer:
         """The averaged weights, if there are any. The last few updates leave quirks that an adversary would find."""
         player = self.player(name)
-        return replace(player, weights=self._averages.get(name, player.weights), greedy=self._greedy[name])
+        return replace(player, weights=self._averages.get(name, player.weights), temperature=self._temperatures[name])
 
     def update(self, name: str, batches: Sequence[Batch], rates: Rates, update: int) -> dict[str, float]:
         """Learn from batches that the network asked for, and return the mean losses."""

@@ -1,11 +1,12 @@
 """Who a trainee plays next."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rt_core import Side
+from rt_core import Game, Player, Side
 from rt_core.arrays import Floats
+from rt_core.players import Aimless
 from rt_league.config import Config, LeagueConfig
 from rt_league.roles import Role, Trainee
 from rt_league.standings import Standings
@@ -48,11 +49,15 @@ def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.ra
     return Opponents(live, {member.id: share for member, share in zip(pool, shares.tolist(), strict=True) if share})
 
 
-def tremble(config: LeagueConfig, trainee: Trainee) -> float:
-    """How often the adversary's hand slips in a match that the trainee asked for.
+def slips(config: LeagueConfig, game: Game[Any, Any, Any], trainee: Trainee) -> list[tuple[Player, float]]:
+    """Whose moves the adversary's hand slips to, and how often, in a match that the trainee asked for.
 
-    Adversaries drop a tactic once it stops paying. Without slips the main investigator would then forget it,
-    and a fresh adversary would find it again.
+    Adversaries drop a tactic once it stops paying, and may never find a chain of moves. Without slips the main
+    investigator would not know such an attack, and a fresh adversary would find it.
     """
-    guarded = (trainee.side, trainee.role) == (Side.INVESTIGATOR, Role.MAIN)
-    return config.tremble if guarded and config.scheme != "fixed" else 0.0
+    if (trainee.side, trainee.role) != (Side.INVESTIGATOR, Role.MAIN) or config.scheme == "fixed":
+        return []
+    others: list[tuple[Player, float]] = [(Aimless(), config.tremble)]
+    if game.sparring_partner:
+        others.append((game.scripts[Side.ADVERSARY][game.sparring_partner], config.sparring))
+    return [(other, chance) for other, chance in others if chance]

@@ -13,7 +13,7 @@ THRESHOLDS = "thresholds"
 
 
 def save_member(run: Run, name: str, player: NetworkPlayer) -> None:
-    snapshot = Snapshot(network=player.shape, greedy=player.greedy)
+    snapshot = Snapshot(network=player.shape, temperature=player.temperature)
     run.add_member(name, snapshot, player.weights | {THRESHOLDS: player.thresholds})
 
 
@@ -22,7 +22,7 @@ def load_member(run: Run, game: Game[Any, Any, Any], side: Side, name: str) -> P
         return known[name]
     snapshot, weights = run.member(name)
     thresholds = weights.pop(THRESHOLDS)
-    return NetworkPlayer(game.views[side].layout, snapshot.network, weights, thresholds, snapshot.greedy)
+    return NetworkPlayer(game.views[side].layout, snapshot.network, weights, thresholds, snapshot.temperature)
 
 
 def load_champion(run: Run, side: Side = Side.INVESTIGATOR) -> Player:

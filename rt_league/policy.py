@@ -23,6 +23,9 @@ from rt_league.process import one_thread, playing_device
 
 Weights: TypeAlias = dict[str, Floats]
 
+COLDEST = 1e-6
+"""A temperature below this counts as 0, before dividing by it could overflow."""
+
 
 class Choice(NamedTuple):
     opening: Ints
@@ -48,8 +51,8 @@ class NetworkPlayer(Player):
     shape: NetworkConfig
     weights: Weights
     thresholds: Floats
-    greedy: bool = False
-    """Play the likeliest action instead of sampling one."""
+    temperature: float = 1.0
+    """Below 1, likely actions grow likelier. At 0, it always plays the likeliest."""
 
     @cached_property
     def network(self) -> Network:
@@ -73,10 +76,7 @@ class NetworkPlayer(Player):
 
     def chances(self, turn: Turn[Any]) -> Floats:
         reading = self.read(self.focus(turn))
-        logits, places, slots = reading.opening, reading.graph.legal.numpy(), reading.graph.slots.numpy()
-        listed = logits.softmax(1).numpy()
-        if self.greedy:
-            listed = np.eye(listed.shape[1], dtype=np.float32)[logits.argmax(1).numpy()]
+        listed, places, slots = self._temper(reading.opening), reading.graph.legal.numpy(), reading.graph.slots.numpy()
         chances = np.zeros(turn.observation.legal.shape, np.float32)
         for verb in range(len(self.layout.verbs)):
             to_slots(listed, places, slots, verb, chances[:, verb])
@@ -132,9 +132,14 @@ class NetworkPlayer(Player):
         return _by_field(turn, belief, named * belief.fractions)
 
     def _pick(self, logits: Tensor, rolls: Floats) -> tuple[Ints, Floats]:
-        chances = logits.softmax(1).numpy()
-        picked = logits.numpy().argmax(axis=1) if self.greedy else draw(chances, rolls)
+        chances = self._temper(logits)
+        picked = draw(chances, rolls)
         return picked, np.log(chances[np.arange(len(picked)), picked])
+
+    def _temper(self, logits: Tensor) -> Floats:
+        if self.temperature < COLDEST:
+            return torch.zeros_like(logits).scatter_(1, logits.argmax(1, keepdim=True), 1).numpy()
+        return (logits / self.temperature).softmax(1).numpy()
 
 
 def _copy_to(network: Network, device: str) -> Network:

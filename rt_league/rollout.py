@@ -23,8 +23,8 @@ class Match:
     adversary: Player
     seeds: Seeds
     lesson: Lesson | None = None
-    tremble: float = 0.0
-    """The chance that each of the adversary's moves is replaced by a script's or a random one."""
+    slips: Sequence[tuple[Player, float]] = ()
+    """Who else may make each of the adversary's moves, and with what chance."""
     inquiry_budget: int | None = None
 
     @classmethod
@@ -43,9 +43,8 @@ class Batch:
 def play_match(match: Match) -> Batch:
     game, lesson, seeds = match.game, match.lesson, match.seeds
     players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
-    if match.tremble:
-        scripted = game.scripts.get(Side.ADVERSARY, {})
-        players[Side.ADVERSARY] = Trembling(match.adversary, match.tremble, list(scripted.values()))
+    if match.slips:
+        players[Side.ADVERSARY] = Trembling(match.adversary, match.slips)
     if lesson is None:
         return Batch(Tally.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
 

@@ -43,7 +43,7 @@ class Snapshot(BaseModel):
     """What a member's file says of its weights, so that it can join another run."""
 
     network: NetworkConfig
-    greedy: bool
+    temperature: float
 
 
 Arrays: TypeAlias = dict[str, Floats]

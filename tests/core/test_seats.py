@@ -18,7 +18,7 @@ from rt_core import (
     transcribe,
 )
 from rt_core.checks.watching import Composite
-from rt_core.players import Trembling
+from rt_core.players import Aimless, Trembling
 from rt_core.turn import stops
 from tests.playing import seeds, sides
 from tests.relay import BOXES, WEIGH, Relay
@@ -106,17 +106,17 @@ def test_one_member_of_a_mixture_plays_a_whole_episode_in_proportion_to_its_weig
 
 def test_a_trembling_hand_slips_at_its_rate_to_legal_moves_and_to_stopping():
     turn = Episodes(GAME, seeds(4000)).next_turn()
-    actions = Trembling(Marker(0), 0.3).act(turn)
+    actions = Trembling(Marker(0), [(Aimless(), 0.3)]).act(turn)
     assert turn.allows(actions).all()
     assert (actions != Marker(0).act(turn)).any(axis=1).mean() == pytest.approx(0.3, abs=0.025)
     assert (actions[:, 0] == 0).mean() == pytest.approx(0.15, abs=0.02)
 
 
-def test_slips_are_shared_evenly_between_random_moves_and_the_other_players():
+def test_a_hand_slips_to_each_other_player_with_its_own_chance():
     turn = Episodes(GAME, seeds(4000)).next_turn()
-    actions = Trembling(Marker(0), 0.6, [Marker(1), Marker(2)]).act(turn)
+    actions = Trembling(Marker(0), [(Marker(1), 0.1), (Marker(2), 0.3)]).act(turn)
     shares = [(actions == Marker(box).act(turn)).all(axis=1).mean() for box in range(3)]
-    assert shares == pytest.approx([0.4, 0.2, 0.2], abs=0.03)
+    assert shares == pytest.approx([0.6, 0.1, 0.3], abs=0.03)
 
 
 @pytest.mark.parametrize(

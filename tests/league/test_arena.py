@@ -9,6 +9,7 @@ import ray
 
 from rt_core import Mixture, Side, load_player, make_game
 from rt_core.games.path.exact import Hider
+from rt_core.players import Aimless
 from rt_league.arena import CACHED_PLAYERS, Arena, open_arena
 from rt_league.recorder import Lesson
 from rt_league.rollout import Match
@@ -27,7 +28,12 @@ def arena():
 def match():
     rivals = Mixture([untrained(GAME, Side.ADVERSARY), load_player("greedy", GAME, Side.ADVERSARY)], [2, 1])
     return Match(
-        GAME, untrained(GAME, Side.INVESTIGATOR), rivals, seeds(16), Lesson(Side.INVESTIGATOR, 1, 1), tremble=0.2
+        GAME,
+        untrained(GAME, Side.INVESTIGATOR),
+        rivals,
+        seeds(16),
+        Lesson(Side.INVESTIGATOR, 1, 1),
+        slips=[(Aimless(), 0.2)],
     )
 
 

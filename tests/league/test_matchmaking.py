@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from rt_core import Side
+from rt_core import Side, make_game
 from rt_league.config import Config, LeagueConfig
-from rt_league.matchmaking import opponent_weights, opponents, tremble
+from rt_league.matchmaking import opponent_weights, opponents, slips
 from rt_league.roles import Role, Trainee, trainees
 from rt_league.standings import Member, Standings
 
@@ -72,6 +72,19 @@ def test_only_a_learned_adversary_trembles_and_only_for_the_main_investigators_s
         for scheme in ("league", "fixed")
         for side in Side
         for role in Role
-        if tremble(LeagueConfig(scheme=scheme), Trainee(side, role, 1))
+        if slips(LeagueConfig(scheme=scheme), make_game("recall"), Trainee(side, role, 1))
     }
     assert trembling == {("league", INVESTIGATOR, Role.MAIN)}
+
+
+@pytest.mark.parametrize(
+    ("game", "sparring", "expected"),
+    [
+        ("recall", 0.3, {"Aimless": 0.1, "Devious": 0.3}),
+        ("recall", 0, {"Aimless": 0.1}),
+        ("path", 0.3, {"Aimless": 0.1}),
+    ],
+)
+def test_a_sparring_partner_makes_its_share_of_the_moves_where_the_game_has_one(game, sparring, expected):
+    others = slips(LeagueConfig(tremble=0.1, sparring=sparring), make_game(game), Trainee(INVESTIGATOR, Role.MAIN, 1))
+    assert {type(other).__name__: chance for other, chance in others} == expected

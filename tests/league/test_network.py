@@ -79,6 +79,18 @@ def test_a_network_gives_all_its_chances_to_what_is_legal_and_not_idle():
     assert chances.sum(axis=(1, 2)) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("temperature", [0, 1e-30, 0.5])
+def test_a_temperature_sharpens_the_chances_and_the_moves_follow_them(temperature):
+    player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 1).select(np.zeros(4000, int))
+    turn = replace(turn, luck=seeds(4000))
+    plain, cooled = player.chances(turn)[0], replace(player, temperature=temperature)
+    expected = plain**2 if temperature == 0.5 else plain == plain.max()
+    assert cooled.chances(turn)[0] == pytest.approx(expected / expected.sum(), abs=1e-6)
+    played = np.zeros(plain.shape)
+    np.add.at(played, tuple(cooled.act(turn).T[:2]), 1 / 4000)
+    assert played == pytest.approx(expected / expected.sum(), abs=0.02)
+
+
 def test_an_idle_entity_means_nothing_to_the_network():
     player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 20)
     before, seen = player.chances(turn), turn.observation

@@ -35,6 +35,7 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
     settings_type = RecallSettings
     levels = LEVELS
     ladder = ("easy", "medium", "hard", "large")
+    sparring_partner = "devious"
     dense_terms = names(Term)
     headline = ("f1", "sites_quarantined")
 
