@@ -56,9 +56,9 @@ class GameConfig(Section):
 class LeagueConfig(Section):
     scheme: Literal["league", "psro", "selfplay", "fixed"] = "league"
     """Who the learners play: a whole league, the other champion, the latest opponent, or a random adversary."""
-    rounds: int = Field(8, ge=1, le=100_000)
+    rounds: int = Field(6, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
-    updates: int = Field(24, ge=1, le=100_000)
+    updates: int = Field(28, ge=1, le=100_000)
     """Updates of each learner in a round."""
     tremble: Share = 0.1
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
@@ -134,7 +134,7 @@ class LearnerConfig(Section):
     precision: Literal["float32", "bfloat16"] = "float32"
     """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
     threads: int = Field(1, ge=1, le=256)
-    anneal_updates: int = Field(192, ge=1)
+    anneal_updates: int = Field(168, ge=1)
     """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
     minibatch: int = Field(512, ge=8)
     """Steps in each gradient step."""
