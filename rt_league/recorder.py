@@ -48,8 +48,8 @@ class _Step(NamedTuple):
 class Recorder(Player):
     """Plays as the learner does, and notes beside each step what the truth says of it."""
 
-    def __init__(self, player: NetworkPlayer, episodes: Episodes, lesson: Lesson) -> None:
-        self._player, self._episodes, self._lesson = player, episodes, lesson
+    def __init__(self, player: NetworkPlayer, episodes: Episodes, lesson: Lesson, rng: np.random.Generator) -> None:
+        self._player, self._episodes, self._lesson, self._rng = player, episodes, lesson, rng
         self._steps: list[_Step] = []
         self.threshold_scores: Floats | None = None
 
@@ -69,27 +69,24 @@ class Recorder(Player):
             self.threshold_scores = try_thresholds(player, belief, turn, self._episodes)
         return player.conclude(turn, belief)
 
-    def minibatches(self, outcome: Outcome, rng: np.random.Generator) -> list[Minibatch[Array]]:
+    def minibatches(self, outcome: Outcome) -> list[Minibatch[Array]]:
         if not self._steps:
             return []
-        self._estimate_advantages(outcome, rng)
+        self._estimate_advantages(outcome)
         focus = Focus._make(map(np.concatenate, zip(*(step.focus for step in self._steps), strict=True)))
         columns: Columns[Array] = Columns._make(
             map(concatenate, zip(*(step.columns for step in self._steps), strict=True))
         )
-        order, minibatches = rng.permutation(len(columns.acted)), []
+        order, minibatches = self._rng.permutation(len(columns.acted)), []
         for rows in np.array_split(order, max(round(len(order) / self._lesson.minibatch), 1)):
             graph = pack(focus, self._player.layout, rows)
             graph = graph._replace(features=torch.from_numpy(graph.features).half().numpy())  # numpy's cast is slow
             steps: Columns[Array] = Columns._make(column[rows] for column in columns)
             answer = steps.answer[..., : graph.eligible.shape[2]].copy()
-            if self._lesson.shuffle:
-                for field, listed in zip(answer.swapaxes(0, 1), graph.eligible.swapaxes(0, 1) > 0, strict=True):
-                    field[listed] = rng.permutation(field[listed])
             minibatches.append(Minibatch(graph, steps._replace(answer=answer)))
         return minibatches
 
-    def _estimate_advantages(self, outcome: Outcome, rng: np.random.Generator) -> None:
+    def _estimate_advantages(self, outcome: Outcome) -> None:
         """GAE, walking back from the end of each episode."""
         lesson, points = self._lesson, outcome.points.sum(axis=1)
         if lesson.side is Side.INVESTIGATOR:
@@ -107,7 +104,7 @@ class Recorder(Player):
                 rewards = worth[rows] - standing
                 if lesson.shuffle:
                     # Centred, or a longer episode would still collect more of other episodes' rewards.
-                    rewards = rng.permutation(rewards - rewards.mean())
+                    rewards = self._rng.permutation(rewards - rewards.mean())
                 ahead = value[rows] + lesson.gae_lambda * advantage[rows]
                 advantage[rows] = rewards + lesson.discount * ahead - step.value
                 step.columns.advantages[:] = advantage[rows]
@@ -121,7 +118,12 @@ class Recorder(Player):
             belief, right = player.believe(reading), episodes.game.answer(episodes.state, rows)
             standing[:] = episodes.score(rows, player.cut(turn, belief, player.thresholds)).score
             for i, field in enumerate(player.layout.fields):
-                named, output = np.asarray(right[field.name], np.float32), len(player.layout.verbs) + i
+                named, output = np.array(right[field.name], np.float32), len(player.layout.verbs) + i
+                if self._lesson.shuffle:
+                    # Among all entities: that most of those in focus are guilty would itself be worth learning.
+                    slots = np.arange(named.shape[1]) < (len(field.choices) or turn.observation.entities[:, None])
+                    slots = np.broadcast_to(slots, named.shape)
+                    named[slots] = self._rng.permutation(named[slots])
                 to_list(named, belief.places[:, i], belief.slots, output, answer[:, i])
         columns = Columns(
             **choice._asdict(),
@@ -136,6 +138,7 @@ class Recorder(Player):
 
 
 def _no_choice(turn: Turn[Any]) -> Choice:
-    """A stop, with every option open."""
-    options = np.ones((len(turn), max(turn.view.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
+    """A stop, whose arguments are all slot 0."""
+    options = np.zeros((len(turn), max(turn.view.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
+    options[..., 0] = True
     return Choice(np.zeros(len(turn), np.int64), stops(len(turn)), np.zeros(len(turn), np.float32), options)

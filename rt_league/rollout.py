@@ -51,7 +51,6 @@ def play_match(match: Match) -> Batch:
     worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if lesson.side is Side.ADVERSARY else seeds
     episodes, learner = Episodes(game, worlds, {lesson.side: seeds}, match.inquiry_budget), players[lesson.side]
     assert isinstance(learner, NetworkPlayer)
-    recorder = players[lesson.side] = Recorder(learner, episodes, lesson)
+    recorder = players[lesson.side] = Recorder(learner, episodes, lesson, np.random.default_rng(branch(seeds[:1], 0)))
     outcome = episodes.play(players)
-    minibatches = recorder.minibatches(outcome, np.random.default_rng(branch(seeds[:1], 0)))
-    return Batch(Tally.of(game, outcome), minibatches, recorder.threshold_scores)
+    return Batch(Tally.of(game, outcome), recorder.minibatches(outcome), recorder.threshold_scores)

@@ -40,6 +40,12 @@ def test_a_network_learns_to_beat_random_inquiries_unless_its_rewards_are_shuffl
     assert control < random - 0.1
 
 
+def test_shuffled_answers_do_not_teach_that_most_stock_in_focus_is_bad():
+    game = make_game("recall", "hard")
+    untrained, control = (learn(game, learner_for(game), range(n), config_with(shuffle=True)) for n in (0, 3))
+    assert control < untrained + 0.05
+
+
 def test_a_fresh_adversary_learns_to_hurt_the_expert():
     game = make_game("recall", "hard")
     expert = load_player("expert", game)

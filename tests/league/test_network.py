@@ -176,7 +176,7 @@ def test_a_stray_link_is_refused(link):
 
 
 def test_mixed_precision_gives_nearly_the_same_gradient_in_float32():
-    network, whole = untrained(GAME, Side.INVESTIGATOR).network.requires_grad_(), packed(midway(GAME, 8))
+    network, whole = untrained(GAME, Side.INVESTIGATOR).network.requires_grad_(), packed(midway(GAME, 256))
     full, mixed = (
         torch.autograd.grad(network.read(whole, precision).opening.log_softmax(1)[:, 1].sum(), network.embed.weight)[0]
         for precision in (torch.float32, torch.bfloat16)

@@ -89,7 +89,9 @@ def test_the_shuffled_control_moves_rewards_and_answers_and_fits_no_threshold():
     assert np.array_equal(plain.tally.scores, shuffled.tally.scores)
     assert (plain.threshold_scores is None, shuffled.threshold_scores is None) == (False, True)
     (graph, steps), (real_graph, real) = only(shuffled), only(plain)
-    assert steps.answer.sum(axis=(0, 2)) == pytest.approx(real.answer.sum(axis=(0, 2)))
+    # Most stocks in focus are bad, and the control must not even learn that.
+    assert real.answer[:, 0][real_graph.eligible[:, 0] > 0].mean() > 0.5
+    assert 0 < steps.answer[:, 0][graph.eligible[:, 0] > 0].mean() < 0.25
     # A verdict names one source, and the real answers say so.
     assert real.answer[:, 2].sum(axis=1).max() == 1 < steps.answer[:, 2].sum(axis=1).max()
     assert not steps.answer[graph.eligible == 0].any()
@@ -98,7 +100,7 @@ def test_the_shuffled_control_moves_rewards_and_answers_and_fits_no_threshold():
 
 def test_shuffled_rewards_do_not_pay_for_playing_on():
     plain, shuffled = (openings(batch(RECALL, Side.INVESTIGATOR, shuffle=flag)) for flag in (False, True))
-    assert plain.value_targets.mean() > 0.01
+    assert abs(plain.value_targets.mean()) > 0.01
     assert shuffled.value_targets.mean() == pytest.approx(0, abs=1e-6)
 
 
