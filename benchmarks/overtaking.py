@@ -14,7 +14,7 @@ from command import IN_PROCESS, rt, train
 from rt_league.config import load_config
 
 
-def main(folder: Path, config: str = "quick", seed: int = 1) -> None:
+def main(folder: Path, config: str = "quick", seed: int = 6) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     run, terms, rounds = folder / f"run-{seed}", ("--seed", seed, IN_PROCESS), []
     bar = rt(folder / f"expert-{seed}.exploit.json", "exploit", "expert", *terms)["score"]["mean"]

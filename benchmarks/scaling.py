@@ -7,6 +7,7 @@ import json
 import resource
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -21,6 +22,7 @@ from rt_league import annealing
 from rt_league.arena import open_arena
 from rt_league.learner import Learner
 from rt_league.local_ray import ray_session
+from rt_league.policy import NetworkPlayer
 from rt_league.process import prepare_process
 from rt_league.rollout import Match, play_match
 from rt_league.run import Run
@@ -30,10 +32,15 @@ T = TypeVar("T")
 SIDE = Side.INVESTIGATOR
 
 
-def matches(run: Run, game: Game[Any, Any, Any], count: int, episodes: int = 0) -> list[Match]:
-    own, rival = (load_player(f"{run.folder}:{side[0]}{run.standings().round}", game, side) for side in Side)
+def matches(run: Run, game: Game[Any, Any, Any], count: int, episodes: int = 0, learning: Side = SIDE) -> list[Match]:
+    players = {side: load_player(f"{run.folder}:{side[0]}{run.standings().round}", game, side) for side in Side}
+    own, lesson = players[learning], annealing.lesson(run.config, learning, 1)
+    assert isinstance(own, NetworkPlayer)
     worlds = (world_seeds(Purpose.TRAINING, episodes or run.config.rollout.episodes, n) for n in range(count))
-    return [Match(game, own, rival, seeds, annealing.lesson(run.config, SIDE, 1)) for seeds in worlds]
+    return [
+        Match.of(game, learning, replace(own, temperature=1), players[learning.other], seeds, lesson)
+        for seeds in worlds
+    ]
 
 
 def timed(clock: Callable[[], float], work: Callable[..., T], *arguments: Any) -> tuple[float, T]:
@@ -57,13 +64,13 @@ def cores(run: Run, batches: int, repeats: int) -> dict[str, float]:
     return {"one_actor": alone, "two_actors": both, "ratio": both / alone, "driver_ms": 1e3 * median(driver)}
 
 
-def one_batch(run: Run, batches: int) -> dict[str, float]:
-    """CPU time to play one of the investigator's batches, and to learn from it."""
-    learner, work = Learner(run.game, {SIDE: SIDE}, run.config), matches(run, run.game, batches)
-    rates, costs = annealing.rates(run.config, SIDE, 1), []
+def one_batch(run: Run, side: Side, batches: int, threads: int = 1) -> dict[str, float]:
+    """The time to play one of a side's batches, and to learn from it."""
+    learner = Learner(run.game, {side: side}, run.config.changed({"learner.threads": threads}))
+    work, rates, costs = matches(run, run.game, batches, learning=side), annealing.rates(run.config, side, 1), []
     for update, match in enumerate(work):
-        play, batch = timed(process_time, play_match, match)
-        learn, _ = timed(process_time, learner.update, SIDE, [batch], rates, update)
+        play, batch = timed(perf_counter, play_match, match)
+        learn, _ = timed(perf_counter, learner.update, side, [batch], rates, update)
         size = sum(array.nbytes for each in batch.minibatches for array in (*each.graph, *each.steps))
         costs.append((1e3 * play, 1e3 * learn, batch.tally.steps, size / 2**20))
     return dict(zip(("play_ms", "learn_ms", "steps", "mib"), map(median, zip(*costs, strict=True)), strict=True))
@@ -94,7 +101,9 @@ def main(folder: Path, batches: int = 24, repeats: int = 5, sites: int = 20) -> 
         small, large = (pool.submit(at_size, folder, size, batches // 3).result() for size in (sites, 10 * sites))
     ratios = {key: large[key] / small[key] for key in ("microseconds", "kib")}
     sizes = {"small": small, "large": large, "ratios": ratios}
-    print(json.dumps({"cores": cores(run, batches, repeats), "batch": one_batch(run, batches), "sites": sizes}))
+    costs = {side.value: one_batch(run, side, batches) for side in Side}
+    costs["two_threads"] = one_batch(run, SIDE, batches, threads=2)
+    print(json.dumps({"cores": cores(run, batches, repeats), "batch": costs, "sites": sizes}))
 
 
 if __name__ == "__main__":
