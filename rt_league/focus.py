@@ -14,7 +14,7 @@ LOOKBACK = 7
 
 
 class Focus(NamedTuple):
-    """Rows lie end to end and refer to nothing outside themselves, so batches join by concatenation.
+    """Rows lie end to end and hold no absolute position, so batches join by concatenation.
 
     An output is a verb or, after the verbs, a field of the verdict.
     """
@@ -34,6 +34,8 @@ class Focus(NamedTuple):
 def focus_on(seen: Observation, layout: Layout) -> Focus:
     """Its arrays are its own, so it outlasts the turn."""
     rows, slots, outputs = *seen.idle.shape, len(layout.points)
+    if seen.entities.max() > slots or seen.link_counts.max() > seen.links.shape[1]:
+        raise ValueError("a view counts more entities or links than it has room for; `rt check` says where")
     entities, links = seen.entities.sum(), seen.link_counts.sum()
     focus = Focus(
         back=np.empty(rows, np.int64),

@@ -83,7 +83,7 @@ def to_slots(listed: Floats, places: Ints, slots: Ints, output: int, spread: Flo
     for i in range(len(listed)):
         for j in range(places.shape[1]):
             line = places[i, j] - output * len(slots)
-            if 0 < line < len(slots):
+            if 0 < line < len(slots) and slots[line] < spread.shape[1]:
                 spread[i, slots[line]] = listed[i, j]
 
 
@@ -93,7 +93,7 @@ def to_list(spread: Floats, places: Ints, slots: Ints, output: int, listed: Floa
     for i in range(len(listed)):
         for j in range(places.shape[1]):
             line = places[i, j] - output * len(slots)
-            if 0 < line < len(slots):
+            if 0 < line < len(slots) and slots[line] < spread.shape[1]:
                 listed[i, j] = spread[i, slots[line]]
 
 
@@ -102,33 +102,42 @@ def _fill(packed: Packed[Any], focus: Focus, starts: _Starts, rows: Ints, points
     """Return the length of the longest legal list, and of the longest eligible one."""
     choices, verbs, lines = focus.offers.shape[1], len(points) - packed.eligible.shape[1], len(packed.slots)
     link, most_legal, most_eligible = 0, 1, 1
-    for i in range(len(rows)):
-        row, legal = rows[i], 0
-        own = slice(starts.entities[row], starts.entities[row] + focus.entities[row])
-        choice_line, entity_line = 1 + i * choices, 1 + len(rows) * choices + packed.first[i]
+    for scene in range(len(rows)):
+        row, first, legal = rows[scene], packed.first[scene], 0
+        start, count = starts.entities[row], focus.entities[row]
+        choice_line, entity_line = 1 + scene * choices, 1 + len(rows) * choices + first
         for choice in range(choices):
             packed.slots[choice_line + choice] = choice
-        for entity in range(focus.entities[row]):
-            packed.slots[entity_line + entity] = focus.slots[own.start + entity]
-            features, shown = packed.features[packed.first[i] + entity], focus.features[own.start + entity]
-            for column in range(len(features)):
-                features[column] = shown[column]
-        for each in range(starts.links[row], starts.links[row] + focus.link_counts[row]):
-            for end in range(2):
-                packed.ports[link, end] = packed.first[i] * ports + focus.ports[each, end]
-                packed.damping[link, end] = focus.damping[each, end]
-            link += 1
+        for entity in range(count):
+            packed.slots[entity_line + entity] = focus.slots[start + entity]
+        _copy(focus.features[start : start + count], packed.features[first:])
+        link += _copy_links(focus, starts.links[row], focus.link_counts[row], first * ports, packed, link)
         for output in range(len(points)):
-            masks = focus.masks[own] if points[output] else focus.offers[row]
+            masks = focus.masks[start : start + count] if points[output] else focus.offers[row]
             place = output * lines + (entity_line if points[output] else choice_line)
             if output < verbs:
-                legal += _list_places(masks, output, place, packed.legal[i, legal:])
+                legal += _list_places(masks, output, place, packed.legal[scene, legal:])
             else:
-                most_eligible = max(
-                    most_eligible, _list_places(masks, output, place, packed.eligible[i, output - verbs])
-                )
+                listed = _list_places(masks, output, place, packed.eligible[scene, output - verbs])
+                most_eligible = max(most_eligible, listed)
         most_legal = max(most_legal, legal)
     return most_legal, most_eligible
+
+
+@inner
+def _copy(source: Floats, target: Floats) -> None:
+    for entity in range(len(source)):
+        for column in range(source.shape[1]):
+            target[entity, column] = source[entity, column]
+
+
+@inner
+def _copy_links(focus: Focus, start: int, count: int, first_port: int, packed: Packed[Any], at: int) -> int:
+    for link in range(count):
+        for end in range(2):
+            packed.ports[at + link, end] = first_port + focus.ports[start + link, end]
+            packed.damping[at + link, end] = focus.damping[start + link, end]
+    return count
 
 
 @inner

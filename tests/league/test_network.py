@@ -11,7 +11,7 @@ from rt_core.games.recall.state import Tactic
 from rt_league import graph
 from rt_league.focus import focus_on
 from rt_league.muon import Muon
-from rt_league.packing import Packed, pack
+from rt_league.packing import Packed, pack, to_slots
 from rt_league.process import playing_device
 from tests.networks import untrained
 from tests.playing import concealed, seeds, sides
@@ -173,6 +173,20 @@ def test_a_stray_link_is_refused(link):
     turn.observation.links[1, 0] = link
     with pytest.raises(ValueError, match="a link names"):
         packed(turn)
+
+
+@pytest.mark.parametrize("counts", ["entities", "link_counts"])
+def test_a_count_past_the_views_room_is_refused(counts):
+    turn = midway(GAME, 2)
+    getattr(turn.observation, counts)[1] = 10_000
+    with pytest.raises(ValueError, match="than it has room for"):
+        packed(turn)
+
+
+def test_a_mask_past_a_fields_choices_writes_nothing_outside_its_row():
+    spread = np.zeros((2, 2), np.float32)
+    to_slots(np.ones((1, 3), np.float32), np.array([[1, 2, 3]], np.int32), np.array([0, 0, 1, 2], np.int16), 0, spread)
+    assert spread.tolist() == [[1, 1], [0, 0]]
 
 
 def test_mixed_precision_gives_nearly_the_same_gradient_in_float32():
