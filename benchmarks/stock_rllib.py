@@ -41,7 +41,7 @@ class Module(TorchRLModule, ValueFunctionAPI):
         logits = torch.full((len(mask), spare + 1), MASKED).scatter(1, picks.long(), reading.opening)[:, :spare]
         for position in range(1, self.network.layout.arity):
             if (asked := (picked >= 0).sum(1) == 1 + position).any():
-                options = mask.unflatten(1, (verbs, -1)).any(1)
+                options = mask.unflatten(1, (verbs, -1)).any(1) & asked[:, None]
                 later = self.network.argument(reading, picked.clamp(min=0), position, options).repeat(1, verbs)
                 logits = torch.where(asked[:, None] & mask, later, logits)
         return {Columns.ACTION_DIST_INPUTS: logits, Columns.EMBEDDINGS: reading.outlook}
