@@ -11,7 +11,7 @@ from time import perf_counter, process_time
 
 import torch
 import typer
-from scaling import matches
+from scaling import matches, timed
 from torch import Tensor
 
 from rt_core import Side
@@ -37,11 +37,9 @@ def main(folder: Path, batches: int = 8) -> None:
     def loss(minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32) -> Tensor:
         return ppo_losses(judge(network, minibatch, precision), minibatch.steps, 0.2, 0.1).total
 
-    def sweep(way: Way, part: slice, clock: Callable[[], float]) -> float:
-        began = clock()
+    def sweep(way: Way, part: slice) -> None:
         for minibatch in minibatches[part]:
             torch.autograd.grad(way(minibatch), list(network.parameters()), allow_unused=True)
-        return clock() - began
 
     half = len(minibatches) // 2
     ways: dict[str, Way] = {
@@ -49,8 +47,8 @@ def main(folder: Path, batches: int = 8) -> None:
         "bfloat16": partial(loss, precision=torch.bfloat16),
         "compiled": torch.compile(loss, dynamic=True),
     }
-    first = {name: sweep(way, slice(half), perf_counter) for name, way in ways.items()}
-    each = {name: 1e3 * sweep(way, slice(-half, None), process_time) / half for name, way in ways.items()}
+    first = {name: timed(perf_counter, sweep, way, slice(half))[0] for name, way in ways.items()}
+    each = {name: 1e3 * timed(process_time, sweep, way, slice(-half, None))[0] / half for name, way in ways.items()}
     print(json.dumps({"ms": each, "first_seconds": first}))
 
 

@@ -22,7 +22,7 @@ from rt_core.adapters import ZooEnv
 from rt_league.config import Config
 from rt_league.focus import focus_on
 from rt_league.network import MASKED, Network, Reading
-from rt_league.packing import Packed, pack
+from rt_league.packing import Packed, locate, pack
 
 
 class Module(TorchRLModule, ValueFunctionAPI):
@@ -34,10 +34,8 @@ class Module(TorchRLModule, ValueFunctionAPI):
         seen, reading = batch[Columns.OBS], self._read(batch)
         mask = seen["action_mask"].bool()
         picked, verbs, graph = seen["picked"].long(), len(self.network.layout.verbs), reading.graph
-        lines, spare = len(graph.slots), mask.shape[1]
-        picks = torch.where(
-            graph.legal > 0, graph.legal // lines * (spare // verbs) + graph.slots[graph.legal % lines], spare
-        )
+        spare, (verb, slot) = mask.shape[1], locate(graph.legal.numpy(), graph.slots.numpy())
+        picks = torch.where(graph.legal > 0, torch.from_numpy(verb * (spare // verbs) + slot), spare)
         logits = torch.full((len(mask), spare + 1), MASKED).scatter(1, picks.long(), reading.opening)[:, :spare]
         for position in range(1, self.network.layout.arity):
             if (asked := (picked >= 0).sum(1) == 1 + position).any():

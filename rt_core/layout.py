@@ -91,10 +91,17 @@ class Layout:
         return max(len(verb.arguments) for verb in self.verbs)
 
     @cached_property
+    def argument_points(self) -> Bools:
+        """Whether each argument is an entity rather than a choice: [verbs, MAX_ARGUMENTS]."""
+        points = np.zeros((len(self.verbs), MAX_ARGUMENTS), np.bool_)
+        for row, verb in zip(points, self.verbs, strict=True):
+            row[: len(verb.arguments)] = [not argument.choices for argument in verb.arguments]
+        return points
+
+    @cached_property
     def points(self) -> Bools:
-        """Whether each verb's first argument, and then each field, is an entity rather than a choice."""
-        verbs = [bool(verb.arguments) and not verb.arguments[0].choices for verb in self.verbs]
-        return np.array(verbs + [not field.choices for field in self.fields])
+        """The same for each verb's first argument, and then for each field."""
+        return np.array([*self.argument_points[:, 0], *(not field.choices for field in self.fields)])
 
     @property
     def ports(self) -> int:

@@ -170,7 +170,7 @@ class SideConfig(NetworkConfig):
 
     @property
     def network(self) -> NetworkConfig:
-        return NetworkConfig(width=self.width, layers=self.layers, skip_idle=self.skip_idle)
+        return NetworkConfig(**self.model_dump(include=set(NetworkConfig.model_fields)))
 
 
 class AdversaryConfig(SideConfig):

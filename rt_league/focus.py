@@ -9,8 +9,8 @@ from rt_core.arrays import Bools, Floats, Ints
 from rt_core.kernels import inner, kernel
 
 LEFT_OUT = -1
-LOOKBACK = 7
-"""The rows among which a copy is sought. An adversary's tries at one world lie side by side, and often agree."""
+TRIES = 8
+"""How often an adversary plays each world. Its tries lie side by side and often agree, so copies are sought there."""
 
 
 class Focus(NamedTuple):
@@ -87,7 +87,7 @@ def _copy_rows(seen: Observation, focus: Focus, ports: int, numbers: Ints, degre
 def _find_original(focus: Focus, i: int, entity: int, link: int) -> int:
     """Row `i` begins at `entity` and `link`."""
     entities, links, their_entity, their_link = focus.entities[i], focus.link_counts[i], entity, link
-    for other in range(i - 1, max(i - 1 - LOOKBACK, -1), -1):
+    for other in range(i - 1, max(i - TRIES, -1), -1):
         their_entity, their_link = their_entity - focus.entities[other], their_link - focus.link_counts[other]
         if (
             (focus.entities[other], focus.link_counts[other], focus.back[other]) == (entities, links, 0)

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rt_core import Layout
-from rt_core.layout import MAX_ARGUMENTS
 from rt_league.config import NetworkConfig
 from rt_league.graph import exchange, spread, total
 from rt_league.packing import Packed, outputs_of
@@ -74,12 +73,7 @@ class Network(nn.Module):
         self.shortcut = nn.Linear(len(layout.features), outputs, bias=False)
         self.choice_head = nn.Linear(width, outputs * layout.choices)
         self.value_head = nn.Linear(width, 2)
-        # Whether each argument points at an entity or at a choice.
-        arguments = torch.zeros(verbs, MAX_ARGUMENTS, dtype=torch.bool)
-        for i, verb in enumerate(layout.verbs):
-            for position, argument in enumerate(verb.arguments):
-                arguments[i, position] = not argument.choices
-        self.argument_points: Tensor = nn.Buffer(arguments, persistent=False)
+        self.argument_points: Tensor = nn.Buffer(torch.tensor(layout.argument_points), persistent=False)
 
         if layout.arity > 1:
             self.choices = nn.Parameter(torch.randn(verbs, layout.arity, layout.choices, width) / width**0.5)

@@ -111,7 +111,8 @@ def _fill(packed: Packed[Any], focus: Focus, starts: _Starts, rows: Ints, points
         for entity in range(count):
             packed.slots[entity_line + entity] = focus.slots[start + entity]
         _copy(focus.features[start : start + count], packed.features[first:])
-        link += _copy_links(focus, starts.links[row], focus.link_counts[row], first * ports, packed, link)
+        _copy_links(focus, starts.links[row], focus.link_counts[row], first * ports, packed, link)
+        link += focus.link_counts[row]
         for output in range(len(points)):
             masks = focus.masks[start : start + count] if points[output] else focus.offers[row]
             place = output * lines + (entity_line if points[output] else choice_line)
@@ -132,12 +133,11 @@ def _copy(source: Floats, target: Floats) -> None:
 
 
 @inner
-def _copy_links(focus: Focus, start: int, count: int, first_port: int, packed: Packed[Any], at: int) -> int:
+def _copy_links(focus: Focus, start: int, count: int, first_port: int, packed: Packed[Any], at: int) -> None:
     for link in range(count):
         for end in range(2):
             packed.ports[at + link, end] = first_port + focus.ports[start + link, end]
             packed.damping[at + link, end] = focus.damping[start + link, end]
-    return count
 
 
 @inner

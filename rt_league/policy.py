@@ -103,7 +103,7 @@ class NetworkPlayer(Player):
         opening, logp = self._pick(reading.opening, rolls[:, 0])
         places = reading.graph.legal.numpy()[np.arange(len(turn)), opening]
         actions[:, 0], actions[:, 1] = locate(places, reading.graph.slots.numpy())
-        options = np.zeros((len(turn), max(self.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
+        options = no_options(turn)
         for position in range(1, self.layout.arity):
             allowed = options[:, position - 1] = turn.options(actions, position)
             logits = self.network.argument(reading, torch.from_numpy(actions), position, torch.from_numpy(allowed))
@@ -140,6 +140,13 @@ class NetworkPlayer(Player):
         if self.temperature < COLDEST:
             return torch.zeros_like(logits).scatter_(1, logits.argmax(1, keepdim=True), 1).numpy()
         return (logits / self.temperature).softmax(1).numpy()
+
+
+def no_options(turn: Turn[Any]) -> Bools:
+    """The options of a verb without later arguments, slot 0 alone: [rows, later arguments, slots]."""
+    options = np.zeros((len(turn), max(turn.view.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
+    options[..., 0] = True
+    return options
 
 
 def _copy_to(network: Network, device: str) -> Network:

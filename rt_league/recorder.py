@@ -16,13 +16,11 @@ from rt_core import Episodes, Outcome, Player, Side, Turn, Verdict
 from rt_core.arrays import Floats, Ints
 from rt_core.turn import stops
 from rt_league.columns import Array, Columns, Minibatch, concatenate
-from rt_league.focus import Focus
+from rt_league.focus import TRIES, Focus
 from rt_league.network import Reading
 from rt_league.packing import pack, to_list
-from rt_league.policy import Choice, NetworkPlayer
+from rt_league.policy import Belief, Choice, NetworkPlayer, no_options
 from rt_league.thresholds import try_thresholds
-
-TRIES = 8
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,8 @@ class Recorder(Player):
     def act(self, turn: Turn[Any]) -> Ints:
         reading = self._player.read(focus := self._player.focus(turn))
         choice = self._player.choose(turn, reading)
-        self._note(turn, focus, reading, choice, acted=True)
+        belief = self._player.believe(reading) if turn.side is Side.INVESTIGATOR else None
+        self._note(turn, focus, reading, belief, choice, acted=True)
         return choice.actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
@@ -64,7 +63,7 @@ class Recorder(Player):
         reading = player.read(focus := player.focus(turn))
         belief = player.believe(reading)
         if player.layout.fields:
-            self._note(turn, focus, reading, _no_choice(turn), acted=False)
+            self._note(turn, focus, reading, belief, _no_choice(turn), acted=False)
         if not self._lesson.shuffle:  # fitting thresholds would let the real score into the control
             self.threshold_scores = try_thresholds(player, belief, turn, self._episodes)
         return player.conclude(turn, belief)
@@ -111,19 +110,18 @@ class Recorder(Player):
                 step.columns.value_targets[:] = advantage[rows] + step.value
                 worth[rows], value[rows] = standing, step.value
 
-    def _note(self, turn: Turn[Any], focus: Focus, reading: Reading, choice: Choice, acted: bool) -> None:
+    def _note(
+        self, turn: Turn[Any], focus: Focus, reading: Reading, belief: Belief | None, choice: Choice, acted: bool
+    ) -> None:
         player, episodes, rows = self._player, self._episodes, turn.movers.rows
         answer, standing = np.zeros(reading.belief.shape, np.float32), np.zeros(len(rows), np.float32)
-        if turn.side is Side.INVESTIGATOR:
-            belief, right = player.believe(reading), episodes.game.answer(episodes.state, rows)
+        if belief is not None:
+            right = episodes.game.answer(episodes.state, rows)
             standing[:] = episodes.score(rows, player.cut(turn, belief, player.thresholds)).score
             for i, field in enumerate(player.layout.fields):
                 named, output = np.array(right[field.name], np.float32), len(player.layout.verbs) + i
                 if self._lesson.shuffle:
-                    # Among all entities: that most of those in focus are guilty would itself be worth learning.
-                    slots = np.arange(named.shape[1]) < (len(field.choices) or turn.observation.entities[:, None])
-                    slots = np.broadcast_to(slots, named.shape)
-                    named[slots] = self._rng.permutation(named[slots])
+                    _shuffle(named, len(field.choices) or turn.observation.entities[:, None], self._rng)
                 to_list(named, belief.places[:, i], belief.slots, output, answer[:, i])
         columns = Columns(
             **choice._asdict(),
@@ -137,8 +135,12 @@ class Recorder(Player):
         self._steps.append(_Step(rows, focus, columns, value, episodes.points[rows].sum(axis=1)))
 
 
+def _shuffle(answers: Floats, counts: Ints | int, rng: np.random.Generator) -> None:
+    """Among all of the rows' slots: that most of the entities in focus are guilty would itself be worth learning."""
+    slots = np.broadcast_to(np.arange(answers.shape[1]) < counts, answers.shape)
+    answers[slots] = rng.permutation(answers[slots])
+
+
 def _no_choice(turn: Turn[Any]) -> Choice:
     """A stop, whose arguments are all slot 0."""
-    options = np.zeros((len(turn), max(turn.view.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
-    options[..., 0] = True
-    return Choice(np.zeros(len(turn), np.int64), stops(len(turn)), np.zeros(len(turn), np.float32), options)
+    return Choice(np.zeros(len(turn), np.int64), stops(len(turn)), np.zeros(len(turn), np.float32), no_options(turn))

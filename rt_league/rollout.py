@@ -11,9 +11,10 @@ from rt_core.arrays import Floats, Seeds
 from rt_core.dice import branch
 from rt_core.players import Trembling
 from rt_league.columns import Array, Minibatch
+from rt_league.focus import TRIES
 from rt_league.metrics import Tally
 from rt_league.policy import NetworkPlayer
-from rt_league.recorder import TRIES, Lesson, Recorder
+from rt_league.recorder import Lesson, Recorder
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ def contents(folder):
         ("train smoke --set league.rounds=true", "league.rounds = True"),
         ("train smoke --set adversary.learning_rate=nan", "adversary.learning_rate = nan"),
         ("train smoke --set league.scheme=best", "'league', 'psro', 'selfplay' or 'fixed'"),
+        ("train smoke --set league.tremble=0.9", "tremble and sparring are shares of the same moves"),
         ("train smoke --set game.noise=2", "game.noise = 2"),
         ("train smoke --set game.budget=4", "a budget of 4 cannot show the truth"),
         ("train smoke --set league.rounds", "must be KEY=VALUE"),
