@@ -6,6 +6,24 @@ from typing import Annotated
 
 import typer
 
+from rt_app import llm_cli
+from rt_app.flags import (
+    MOST_EPISODES,
+    Address,
+    Against,
+    ConfigName,
+    Exploit,
+    Game,
+    Json,
+    Level,
+    Out,
+    Player,
+    RunFolder,
+    Seed,
+    Set,
+    TrainingSeed,
+)
+
 app = typer.Typer(
     help="Train investigators against adversaries who adapt, and measure how well they hold up.",
     no_args_is_help=True,
@@ -14,26 +32,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
-Player = Annotated[str, typer.Argument(metavar="PLAYER", help="random, blind, expert, RUN (its champion) or RUN:ID.")]
-Against = Annotated[str, typer.Option(metavar="PLAYER", help="The adversary: a script, RUN or RUN:ID.")]
-Game = Annotated[str | None, typer.Option(help="By default the run's game, or recall.")]
-Level = Annotated[str | None, typer.Option(help="By default the run's level, or hard.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives every player the same worlds.")]
-Address = Annotated[str | None, typer.Option(metavar="URL", help="A Ray cluster to use instead of a local Ray.")]
-Exploit = Annotated[bool, typer.Option(help="End by training a fresh adversary against the champion.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Set = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a config key. May be repeated.")
-]
-MOST_EPISODES = 1_000_000
+app.add_typer(llm_cli.app, name="llm")
 
 
 @app.command()
 def train(
-    config: Annotated[str, typer.Argument(help="A TOML file, or a preset's name.")] = "quick",
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder. By default, one under runs/.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="Overrides the config's seed.")] = None,
+    config: ConfigName = "quick",
+    out: Out = None,
+    seed: TrainingSeed = None,
     address: Address = None,
     exploit: Exploit = True,
     overrides: Set = None,
@@ -69,7 +75,9 @@ def evaluate(
     against: Against = "random",
     game: Game = None,
     level: Level = None,
-    episodes: Annotated[int, typer.Option(min=1, max=MOST_EPISODES)] = 2000,
+    episodes: Annotated[
+        int | None, typer.Option(min=1, max=MOST_EPISODES, help="By default 2000, or 200 for a language model.")
+    ] = None,
     seed: Seed = 0,
     overrides: Set = None,
     json: Json = False,
@@ -77,8 +85,8 @@ def evaluate(
     """Score an investigator on held-out worlds."""
     from rt_app import measure, setting
 
-    config = setting.choose([player, against], game, level, overrides or [], ("game.",))
-    measure.evaluate(config, player, against, episodes, seed).show(json)
+    chosen = setting.choose([player, against], game, level, overrides or [], ("game.", "llm."))
+    measure.evaluate(chosen, player, against, episodes, seed).show(json)
 
 
 @app.command()
@@ -96,8 +104,8 @@ def exploit(
     from rt_app import measure, setting
 
     changes = [*(overrides or []), *([f"exploit.episodes={episodes}"] if episodes else [])]
-    config = setting.choose([player], game, level, changes, ("game.", "exploit.", "rollout.actors"))
-    measure.exploit(config, player, seed, address).show(json)
+    chosen = setting.choose([player], game, level, changes, ("game.", "exploit.", "rollout.actors", "llm."))
+    measure.exploit(chosen, player, seed, address).show(json)
 
 
 @app.command()
@@ -114,8 +122,8 @@ def play(
     """Show an episode, turn by turn."""
     from rt_app import play, setting
 
-    config = setting.choose([player, against], game, level, overrides or [], ("game.",))
-    play.play(config, player, against, episodes, seed).show(json)
+    chosen = setting.choose([player, against], game, level, overrides or [], ("game.", "llm."))
+    play.play(chosen, player, against, episodes, seed).show(json)
 
 
 @app.command()
@@ -128,7 +136,9 @@ def compare(
     ] = None,
     game: Game = None,
     level: Level = None,
-    episodes: Annotated[int | None, typer.Option(min=1, max=100_000, help="By default 2000.")] = None,
+    episodes: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help="By default 2000, or 200 with a language model.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**32, help="Names the shared worlds. By default 0.")] = None,
     sweep: Annotated[
         list[str] | None, typer.Option(metavar="KEY=A,B", help="Play at each value of a game key. May be repeated.")
@@ -155,7 +165,7 @@ def check(
     """Check that a game is fair: no leak, no shortcut, and no impossible world. Exits with 1 if it is not."""
     from rt_app import check, setting
 
-    result = check.check(setting.choose([], game, level, overrides or [], ("game.",)))
+    result = check.check(setting.choose([], game, level, overrides or [], ("game.",)).config)
     result.show(json)
     raise typer.Exit(0 if result.data["ok"] else 1)
 
@@ -166,12 +176,12 @@ def main() -> None:
     except (ValueError, OSError) as error:
         from rt_core import InputError
 
-        # A path that the user gave may be a file, missing or forbidden. Anything else is a bug.
+        # A user's path may be a file, missing or forbidden, and a server may be down. Anything else is a bug.
         if isinstance(error, OSError) and error.filename:
             message = f"{error.filename}: {error.strerror}"
-        elif isinstance(error, InputError):
+        elif isinstance(error, InputError | ConnectionError):
             message = str(error)
         else:
             raise
         print(f"error: {message}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, ConnectionError) else 2)

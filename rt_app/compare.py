@@ -14,13 +14,15 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from rt_app.output import Result, progress
-from rt_app.setting import choose
-from rt_core import InputError
+from rt_app.setting import Setting, choose
+from rt_core import InputError, slow
 from rt_core.errors import explain
 from rt_league.comparison import Comparison, enter, rank
 from rt_league.config import Config, parse_overrides
 from rt_league.contest import FRESH, Contest
 from rt_league.leaderboard import add_entries, path_of, read_board, require_terms
+from rt_league.pool import LABEL
+from rt_league.run import is_language_model
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -46,7 +48,7 @@ def compare(players: Sequence[str], terms: Terms, board_name: str | None, export
         raise InputError(f"{export} cannot be written: {'it is a folder' if export.is_dir() else 'no such folder'}")
     if export and export.suffix.lower() != ".csv":
         raise InputError(f"{export} must end in .csv, so that a slip cannot overwrite another kind of file")
-    contest, config = _settle(players, terms, board.contest if board else None)
+    contest, setting = _settle(players, terms, board.contest if board else None)
     if board and board_name and (players or contest != board.contest):
         require_terms(board_name, board, contest)
 
@@ -54,7 +56,11 @@ def compare(players: Sequence[str], terms: Terms, board_name: str | None, export
     if players:
         with progress("Comparing", 100) as report:
             entries = enter(
-                contest, players, config.rollout.actors, lambda done, total: report(100 * done // total, "")
+                contest,
+                players,
+                setting.options,
+                setting.config.rollout.actors,
+                lambda done, total: report(100 * done // total, ""),
             )
         entries = add_entries(board_name, contest, entries) if board_name else entries
     result = rank(contest, entries)
@@ -63,16 +69,20 @@ def compare(players: Sequence[str], terms: Terms, board_name: str | None, export
     return Result({"contest": contest.model_dump(), **result.model_dump()}, _as_text(contest, result))
 
 
-def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple[Contest, Config]:
+def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple[Contest, Setting]:
     against = terms.against or (kept or Contest()).against
-    keys = ("game.", *(("exploit.updates", "exploit.exact", "rollout.actors") if against == FRESH else ()))
+    attack = ("exploit.updates", "exploit.exact", "exploit.pool", "exploit.trials", "rollout.actors")
+    keys = ("game.", "llm.", *(attack if against == FRESH else ()))
     base = Config(game=kept.game, exploit=kept.exploit) if kept else None
-    config = choose([*players, against], terms.game, terms.level, terms.overrides, keys, base)
-    given = {"episodes": terms.episodes, "seed": terms.seed, "sweep": _read_sweeps(terms.sweeps) or None}
+    setting = choose([*players, against], terms.game, terms.level, terms.overrides, keys, base)
+    config, episodes = setting.config, terms.episodes
+    if not (episodes or kept) and any(map(is_language_model, [*players, against])):
+        episodes = slow.EPISODES
+    given = {"episodes": episodes, "seed": terms.seed, "sweep": _read_sweeps(terms.sweeps) or None}
     values: dict[str, Any] = dict(kept or {}) | {key: value for key, value in given.items() if value is not None}
     values |= {"game": config.game, "exploit": config.exploit, "against": against}
     try:
-        return Contest(**values), config
+        return Contest(**values), setting
     except ValidationError as error:
         raise InputError(explain(error, Contest.model_fields)) from None
 
@@ -100,10 +110,13 @@ def _as_text(contest: Contest, result: Comparison) -> list[RenderableType]:
     level = "" if "game.level" in contest.sweep else f" at {contest.game.level}"
     text: list[RenderableType] = [f"Against {rival}, on {contest.episodes:,} episodes of {contest.game.name}{level}"]
     for setting in contest.settings():
-        table = Table("", "Player", "Score", "Behind the first", box=None)
+        talkers = any(row.valid_calls is not None for row in result.rows)
+        table = Table("", "Player", "Score", "Behind the first", *["Valid calls"] * talkers, box=None)
         table.columns[1].overflow = "fold"
         for row in (row for row in result.rows if row.setting == setting):
-            table.add_row(str(row.rank), row.player, str(row.score), str(row.behind) if row.rank > 1 else "")
+            score = f"{row.score}, {LABEL}" if row.best_of_pool else str(row.score)
+            valid = [] if row.valid_calls is None else [f"{row.valid_calls:.1%}"]
+            table.add_row(str(row.rank), row.player, score, str(row.behind) if row.rank > 1 else "", *valid)
         groups = [group for group in result.groups if group.setting == setting]
         text += [f"\n{_label(setting)}"] if setting else []
         text += [table, *(f"Interquartile mean of {', '.join(each.players)}: {each.iqm}" for each in groups)]
@@ -123,6 +136,8 @@ def _as_csv(result: Comparison) -> str:
         for name, interval in (("score", row.score), ("behind", row.behind), ("iqm", iqm)):
             ends = (interval.mean, interval.low, interval.high) if interval else ("", "", "")
             line |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
+        if any(each.valid_calls is not None for each in result.rows):
+            line |= {"valid_calls": row.valid_calls, "best_of_pool": _cell(row.best_of_pool)}
         lines.append(line)
     writer = csv.DictWriter(table := io.StringIO(), list(lines[0]))
     writer.writeheader()

@@ -6,6 +6,7 @@ from rich.table import Table
 
 from rt_app.output import Result
 from rt_core import Side
+from rt_league.kinds import Kind
 from rt_league.roles import Role
 from rt_league.run import Run
 from rt_league.standings import Standings
@@ -17,10 +18,11 @@ WIDEST = 9
 def describe(folder: Path) -> Result:
     run = Run.open(folder)
     standings = run.standings()
-    heading = f"{folder}: round {standings.round} of {run.config.league.rounds}, {standings.steps:,} steps"
+    heading = f"{folder}: round {standings.round} of {run.rounds}, {standings.steps:,} steps"
     data = standings.model_dump(exclude={"restarts", "curriculum", "fingerprints"})
     if standings.value is None:
-        return Result(data, [heading, "No round has finished, so there is no table yet."])
+        why = "SFT keeps no table." if run.kind is Kind.SFT else "No round has finished, so there is no table yet."
+        return Result(data, [heading, why])
     populations = [part for side in Side for part in ("", _population(standings, side))]
     return Result(
         data, [heading, *populations, f"\nThe payoff table has the value {standings.value:.3f}", _table(standings)]

@@ -5,28 +5,39 @@ from typing import TYPE_CHECKING, Any
 from rich.table import Table
 
 from rt_app.output import Result, progress
-from rt_core import Game, Player, Side, load_player
+from rt_app.setting import Setting
+from rt_core import Game, Player, Side, SlowPlayer, slow
 from rt_league import evaluation
 from rt_league.config import Config, ExploitConfig
 from rt_league.evaluation import Evaluation
+from rt_league.pool import LABEL, best_of_pool
 
 if TYPE_CHECKING:
     from rt_league.arena import Arena
 
 
-def evaluate(config: Config, player: str, against: str, episodes: int, seed: int) -> Result:
-    game = config.game.build()
-    result = score(game, load_player(player, game), load_player(against, game, Side.ADVERSARY), episodes, seed)
-    return _result(config, f"{player} against {against}", result)
+def evaluate(setting: Setting, player: str, against: str, episodes: int | None, seed: int) -> Result:
+    game = setting.config.game.build()
+    players = setting.load(player, game), setting.load(against, game, Side.ADVERSARY)
+    usual = slow.EPISODES if any(isinstance(each, SlowPlayer) for each in players) else evaluation.EPISODES
+    result = score(game, *players, episodes or usual, seed)
+    return _result(setting.config, f"{player} against {against}", result)
 
 
-def exploit(config: Config, player: str, seed: int, address: str | None) -> Result:
-    game = config.game.build()
-    investigator = load_player(player, game)
+def exploit(setting: Setting, player: str, seed: int, address: str | None) -> Result:
+    config, game = setting.config, setting.config.game.build()
+    investigator = setting.load(player, game)
     # Ray takes seconds to import, and `rt eval` does without it.
     from rt_league.arena import open_arena
-    from rt_league.exploitation import exploit_exactly
+    from rt_league.exploitation import Exploitation, exploit_exactly
 
+    if isinstance(investigator, SlowPlayer):
+        with progress("Trying the pool's adversaries", 100) as report:
+            name, best = best_of_pool(game, investigator, config.exploit, seed, lambda n, of: report(100 * n // of, ""))
+        episodes = config.exploit.episodes if "exploit.episodes" in setting.changes else slow.EPISODES
+        played = dict(score(game, investigator, best, episodes, seed))
+        pooled = Exploitation(**played, exact=False, updates=0, best_of_pool=name)
+        return _result(config, f"{player} against the {LABEL}, {name}", pooled)
     if exact := exploit_exactly(game, investigator, config.exploit, seed):
         return _result(config, f"{player} against its exact best response", exact)
     with open_arena(config.rollout.actors, address) as arena:
@@ -35,7 +46,7 @@ def exploit(config: Config, player: str, seed: int, address: str | None) -> Resu
 
 
 def score(game: Game[Any, Any, Any], investigator: Player, adversary: Player, episodes: int, seed: int) -> Evaluation:
-    with progress("Evaluating", episodes, announce=False) as report:
+    with progress("Evaluating", episodes, announce=isinstance(investigator, SlowPlayer)) as report:
         return evaluation.evaluate(game, investigator, adversary, episodes, seed, lambda done: report(done, ""))
 
 

@@ -1,26 +1,29 @@
 """`rt play`."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from statistics import fmean
 from textwrap import indent
 from typing import Any
 
 from rt_app.human import Prompt
 from rt_app.output import Result
-from rt_core import Purpose, Side, TextPlayer, Transcript, load_player, transcribe, world_seeds
+from rt_app.setting import Setting
+from rt_core import Message, Purpose, Side, SlowPlayer, TextPlayer, Transcript, transcribe, world_seeds
 from rt_core.transcript import Exchange
-from rt_league.config import Config
 
 HUMAN = "human"
 
 
-def play(config: Config, player: str, against: str, episodes: int, seed: int) -> Result:
+def play(setting: Setting, player: str, against: str, episodes: int, seed: int) -> Result:
     """The episodes are the first of those that `rt eval` plays with the same seed."""
-    game = config.game.build()
-    adversary, text = load_player(against, game, Side.ADVERSARY), game.texts[Side.INVESTIGATOR]
-    transcripts = []
+    game = setting.config.game.build()
+    adversary, text = setting.load(against, game, Side.ADVERSARY), game.texts[Side.INVESTIGATOR]
+    loaded, transcripts, talks = None if player == HUMAN else setting.load(player, game), [], []
     for world in world_seeds(Purpose.EVALUATION, episodes, seed):
-        investigator = TextPlayer(text, Prompt(text)) if player == HUMAN else load_player(player, game)
+        investigator = loaded or TextPlayer(text, Prompt(text))
         transcripts.append(transcribe(game, investigator, adversary, int(world)))
+        talks.append(loaded.messages(0) if isinstance(loaded, SlowPlayer) else [])
 
     def calls(side: Side) -> list[dict[str, Any]]:
         return [
@@ -33,15 +36,18 @@ def play(config: Config, player: str, against: str, episodes: int, seed: int) ->
     data = {
         "turns": calls(Side.INVESTIGATOR),
         "concealments": calls(Side.ADVERSARY),
+        "messages": [{"episode": number, **asdict(each)} for number, talk in enumerate(talks) for each in talk],
         "score": fmean(transcript.score for transcript in transcripts),
     }
-    return Result(data, [_narrate(transcript, seen=player == HUMAN) for transcript in transcripts])
+    return Result(data, [_narrate(*each, seen=player == HUMAN) for each in zip(transcripts, talks, strict=True)])
 
 
-def _narrate(transcript: Transcript, seen: bool) -> str:
+def _narrate(transcript: Transcript, talk: Sequence[Message], seen: bool) -> str:
     """The inquiry, unless the reader has just played it, and then the truth."""
     turns = {side: [_turn(turn) for turn in transcript.exchanges if turn.side is side] for side in Side}
     inquiry = [] if seen else [transcript.brief, "", *turns[Side.INVESTIGATOR]]
+    if talk:  # a language model's own words, invalid calls included
+        inquiry = [indent(each.content, "> " if each.role == "assistant" else "  ") for each in talk]
     metrics = ", ".join(f"{name} {value:.3g}" for name, value in transcript.metrics.items())
     concealment = ["", "What the adversary did:", *(turns[Side.ADVERSARY] or ["Nothing."])]
     return "\n".join([*inquiry, *concealment, "", transcript.truth, "", f"Score: {transcript.score:.3f} ({metrics})"])

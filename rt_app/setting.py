@@ -1,9 +1,24 @@
 """Which game, level and settings a command that takes players is about."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from rt_core import Game, Player, Side, load_player
 from rt_core.registry import home_game
 from rt_league.config import Config, GameConfig, parse_overrides, require_keys
+
+
+class Setting(NamedTuple):
+    config: Config
+    changes: dict[str, Any]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keys that are for the players."""
+        return {key: value for key, value in self.changes.items() if key.startswith("llm.")}
+
+    def load(self, name: str, game: Game[Any, Any, Any], side: Side = Side.INVESTIGATOR) -> Player:
+        return load_player(name, game, side, self.options)
 
 
 def choose(
@@ -13,7 +28,7 @@ def choose(
     overrides: Sequence[str],
     keys: tuple[str, ...],
     base: Config | None = None,
-) -> Config:
+) -> Setting:
     """`base`, or else the first run among the players, supplies the defaults.
 
     Only overrides of `keys` mean anything here. Naming another level or game leaves the run's own settings behind, its
@@ -26,4 +41,4 @@ def choose(
         base = Config(game=GameConfig(name=home.name, level=home.level, **(home.settings if same else {})))
     config = (base or Config()).changed(changes)
     require_keys(changes, keys, "has no effect on this command, which takes")
-    return config
+    return Setting(config, changes)

@@ -1,19 +1,16 @@
 """`rt train` and `rt resume`."""
 
-import os
-import shlex
-import shutil
-import sys
 from collections.abc import Mapping, Sequence
-from itertools import count
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from rt_app.output import Result, notes, progress
-from rt_core import Side, load_player
-from rt_league.config import load_config, parse_overrides
+from rt_app.places import command, how_to_view, unused
+from rt_core import InputError, Side, load_player
+from rt_league.config import load_config, parse_overrides, require_keys
 from rt_league.founding import found
+from rt_league.kinds import Kind
 from rt_league.run import Run
 from rt_league.standings import Standings
 from rt_league.tracking import tracker, tracking_uri
@@ -22,13 +19,21 @@ from rt_league.tracking import tracker, tracking_uri
 def start(
     source: str, out: Path | None, seed: int | None, overrides: Sequence[str], address: str | None, exploit: bool
 ) -> Result:
-    config = load_config(source, parse_overrides(overrides) | ({} if seed is None else {"seed": seed}))
-    free = (folder for n in count(1) if not (folder := Path("runs", f"{Path(source).stem}-{n}")).exists())
-    return _drive(found(out or next(free), config), {}, address, exploit)
+    changes = parse_overrides(overrides) | ({} if seed is None else {"seed": seed})
+    config = load_config(source, changes)
+    require_keys(changes, Kind.LEAGUE.keys, "has no effect on a league of networks, which takes")
+    return _drive(found(out or unused(Path(source).stem), config), {}, address, exploit)
 
 
 def resume(folder: Path, overrides: Sequence[str], address: str | None, exploit: bool) -> Result:
-    return _drive(Run.open(folder), parse_overrides(overrides), address, exploit)
+    run, changes = Run.open(folder), parse_overrides(overrides)
+    if run.kind is Kind.LEAGUE:
+        return _drive(run, changes, address, exploit)
+    if address:
+        raise InputError("--address is for a league of networks; a language model trains on this machine")
+    from rt_app import llm
+
+    return llm.resume(run, changes)
 
 
 def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit: bool) -> Result:
@@ -79,18 +84,7 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
         f"{run.folder} has played {standings.round} rounds and {standings.steps:,} steps. This took {seconds:.0f} s.",
         f"The champion against a random adversary: {plain.score}",
         *([f"The champion against a fresh adversary:  {attacked.score}"] if attacked else []),
-        f"The populations: {_command('rt', 'league', str(run.folder))}",
-        f"The curves:      {_how_to_view(tracking_uri(run))}",
+        f"The populations: {command('rt', 'league', str(run.folder))}",
+        f"The curves:      {how_to_view(tracking_uri(run))}",
     ]
     return Result(data, text)
-
-
-def _how_to_view(uri: str) -> str:
-    return uri if uri.startswith("http") else _command("mlflow", "ui", "--backend-store-uri", uri)
-
-
-def _command(program: str, *arguments: str) -> str:
-    """A line to paste. After `make train`, the environment's programs are not on the path."""
-    ours = Path(sys.executable).with_name(program)
-    on_path = shutil.which(program) == str(ours) or not ours.exists()
-    return shlex.join([program if on_path else os.path.relpath(ours), *arguments])

@@ -9,6 +9,7 @@ from rt_core.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
 from rt_core.players import Mixture
 from rt_core.registry import load_player, make_game
 from rt_core.seeds import Purpose, world_seeds
+from rt_core.slow import SlowPlayer
 from rt_core.text import Text
 from rt_core.tools import CallError, Effect, Tool
 from rt_core.transcript import Transcript, transcribe
@@ -39,6 +40,7 @@ __all__ = [
     "Seat",
     "Settings",
     "Side",
+    "SlowPlayer",
     "State",
     "Text",
     "TextPlayer",

@@ -34,9 +34,14 @@ class Dialogue:
     messages: list[Message] = field(default_factory=list)
     draft: list[Tool] = field(default_factory=list)
     turns: int = 0
-    invalid: int = 0
+    refused: list[int] = field(default_factory=list)
+    """Where the invalid calls stand among the messages. Each is followed by its error."""
     closed: bool = False
     _played: Action | None = None
+
+    @property
+    def invalid(self) -> int:
+        return len(self.refused)
 
     def catch_up(self, turn: Turn[Any]) -> None:
         """Tell the player how the episode opens, or what its last action showed."""
@@ -58,7 +63,7 @@ class Dialogue:
                 return self._played
             self._read(turn, [*self.draft, call])
         except CallError as error:
-            self.invalid += 1
+            self.refused.append(len(self.messages) - 1)
             self._tell(f"Error: {error}")
             return None
         self.draft.append(call)
@@ -77,7 +82,7 @@ class Dialogue:
         cost, left = turn.view.layout.verbs[action[0]].cost, turn.movers.left[0]
         if cost > left:
             raise CallError(f"{call.tool} costs {cost}, and the budget has {left} left")
-        if not (may_act and turn.allows(_padded(action)[None])[0]):
+        if not (may_act and turn.allows(padded(action)[None])[0]):
             raise CallError(f"{call.tool} is not allowed with those arguments now")
         return action
 
@@ -102,10 +107,10 @@ class TextPlayer(Player):
         """By episode and seat."""
 
     def act(self, turn: Turn[Any]) -> Ints:
-        return np.array([_padded(self._converse(one, may_act=True)[1]) for one in _singly(turn)])
+        return np.array([padded(self._converse(one, may_act=True)[1]) for one in singly(turn)])
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        verdicts = [self._converse(one, may_act=False)[0].verdict(one) for one in _singly(turn)]
+        verdicts = [self._converse(one, may_act=False)[0].verdict(one) for one in singly(turn)]
         return Verdict({name: np.concatenate([each[name] for each in verdicts]) for name in verdicts[0]})
 
     def _converse(self, turn: Turn[Any], may_act: bool) -> tuple[Dialogue, Action]:
@@ -118,11 +123,11 @@ class TextPlayer(Player):
         return dialogue, (STOP,)
 
 
-def _singly(turn: Turn[Any]) -> list[Turn[Any]]:
+def singly(turn: Turn[Any]) -> list[Turn[Any]]:
     return [turn.select(np.array([i])) for i in range(len(turn))]
 
 
-def _padded(action: Action) -> Ints:
-    padded: Ints = stops(1)[0]
-    padded[: len(action)] = action
-    return padded
+def padded(action: Action) -> Ints:
+    whole: Ints = stops(1)[0]
+    whole[: len(action)] = action
+    return whole

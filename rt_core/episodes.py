@@ -111,7 +111,10 @@ class Episodes:
         while (turn := self.next_turn()) is not None:
             (move or self.advance)(turn, players[turn.side].act(turn))
         turn = self.last_turn()
-        verdict = players[Side.INVESTIGATOR].decide(turn)
+        return self.finish(turn, players[Side.INVESTIGATOR].decide(turn))
+
+    def finish(self, turn: Turn[Any], verdict: Verdict) -> Outcome:
+        """Score the verdicts that were given on the last turn."""
         if fault := turn.fault_in(verdict):
             raise IllegalActionError(f"the verdict {fault}")
         card = self.score(self.rows, verdict.fields)

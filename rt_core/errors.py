@@ -10,6 +10,13 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the cause."""
 
 
+class MissingExtraError(InputError, ImportError):
+    """An optional part is not installed."""
+
+    def __init__(self, what: str, extra: str) -> None:
+        ImportError.__init__(self, f"{what} is missing: install the `{extra}` extra, as in `pip install '.[{extra}]'`")
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among the known ones, with the nearest or else all of them."""
     names = sorted(known)

@@ -1,5 +1,6 @@
 """Games and kinds of player, found by name through entry points."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -43,21 +44,24 @@ class PlayerKind(Protocol):
     """What a `recalltrace.players` entry point names. The kind `llm` is given the MODEL of `llm:MODEL`."""
 
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side) -> Player: ...
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
+        """`options` are config keys, of which a kind takes its own."""
 
     @staticmethod
     def home(source: str) -> GameChoice | None:
         """The game that this player was made for, if there is one."""
 
 
-def load_player(name: str, game: Game[Any, Any, Any], side: Side = Side.INVESTIGATOR) -> Player:
+def load_player(
+    name: str, game: Game[Any, Any, Any], side: Side = Side.INVESTIGATOR, options: Mapping[str, Any] | None = None
+) -> Player:
     """A script by its name, `KIND:SOURCE`, a run's champion by its folder, or a member as `RUN:ID`."""
     known = scripts(game, side)
     if name in known:
         return known[name]
     if found := _find_kind(name):
         kind, source = found
-        return kind.load(source, game, side)
+        return kind.load(source, game, side, options or {})
     raise InputError(f"{name!r} is neither a run's folder nor one of {game.name}'s {side} scripts: {', '.join(known)}")
 
 

@@ -7,7 +7,7 @@ from rt_league.policy import NetworkPlayer
 from rt_league.standings import Standings
 
 
-def arms_race(standings: Standings, investigator: NetworkPlayer) -> dict[str, float]:
+def arms_race(standings: Standings) -> dict[str, float]:
     assert standings.value is not None
     metrics = {"league/value": standings.value, "league/steps": float(standings.steps)}
     metrics["league/investigator_vs_random"] = standings.against_random()
@@ -16,7 +16,9 @@ def arms_race(standings: Standings, investigator: NetworkPlayer) -> dict[str, fl
             rewards = standings.results(side, side.value)
             metrics |= {f"league/{side}_vs_past": rewards.mean(), f"league/{side}_vs_worst": rewards.min()}
             metrics[f"league/{side}_support"] = float(np.count_nonzero(standings.weights(side)))
-    for field, threshold in zip(investigator.layout.fields, investigator.thresholds, strict=True):
-        if field.form is not Form.ONE:
-            metrics[f"investigator/threshold/{field.name}"] = float(threshold)
     return metrics
+
+
+def thresholds(investigator: NetworkPlayer) -> dict[str, float]:
+    cuts = zip(investigator.layout.fields, investigator.thresholds, strict=True)
+    return {f"investigator/threshold/{field.name}": float(cut) for field, cut in cuts if field.form is not Form.ONE}

@@ -1,7 +1,7 @@
 """Ranking players on shared seeds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from rt_core import Game, InputError, Player, Side, load_player
+from rt_core import Game, InputError, Player, Side, SlowPlayer, load_player
 from rt_core.players import scripts
 from rt_core.seeds import stream
 from rt_league.contest import FRESH, Contest, Entry
 from rt_league.evaluation import play_held_out
 from rt_league.intervals import Interval
-from rt_league.run import RESUMABLE, Run, open_source
+from rt_league.pool import best_of_pool
+from rt_league.run import Run, open_source
 
 EVERY_SNAPSHOT = ":*"
 
@@ -27,6 +28,10 @@ class Row(BaseModel, frozen=True):
     score: Interval
     behind: Interval
     """How far it trails the first of its setting, world by world."""
+    valid_calls: float | None = None
+    """This and the rest are for a language model."""
+    best_of_pool: str | None = None
+    options: dict[str, Any] = {}
 
 
 class Group(BaseModel, frozen=True):
@@ -42,29 +47,39 @@ class Comparison(BaseModel, frozen=True):
     groups: list[Group]
 
 
-def compare(players: Sequence[str], contest: Contest | None = None) -> Comparison:
-    """Rank players, named as the `rt` command names them."""
+def compare(
+    players: Sequence[str], contest: Contest | None = None, options: Mapping[str, Any] | None = None
+) -> Comparison:
+    """Rank players, named as the `rt` command names them. `options` are `llm.` keys for the language models."""
     contest = contest or Contest()
-    return rank(contest, enter(contest, players))
+    return rank(contest, enter(contest, players, options or {}))
 
 
 def enter(
     contest: Contest,
     players: Sequence[str],
+    options: Mapping[str, Any],
     actors: int = 0,
     on_score: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Entry]:
     """Play each player at each setting. All are loaded first, so that a misspelt one fails at once."""
     games = [contest.game_at(setting).build() for setting in contest.settings()]
     names = list(dict.fromkeys(_tidy(name) for player in players for name in _expand(player)))
-    loaded = [(game, load_player(name, game)) for name in names for game in games]
-    scores = []
-    for (game, player), adversary in zip(loaded, _adversaries(contest, loaded, actors), strict=True):
-        scores.append(play_held_out(game, player, adversary, contest.episodes, contest.seed).scores.tolist())
+    loaded = [(game, load_player(name, game, options=options)) for name in names for game in games]
+    scores: list[list[float]] = []
+    notes: list[dict[str, Any]] = []
+    for (game, player), (pooled, rival) in zip(loaded, _adversaries(contest, loaded, actors), strict=True):
+        tally = play_held_out(game, player, rival, contest.episodes, contest.seed)
+        scores.append(tally.scores.tolist())
+        notes.append({})
+        if isinstance(player, SlowPlayer):
+            player.close()  # so that only one model is loaded at a time
+            notes[-1] = {"valid_calls": tally.means().get("valid_calls"), "best_of_pool": pooled, "options": options}
         on_score(len(scores), len(loaded))
-    by_player = (scores[start : start + len(games)] for start in range(0, len(scores), len(games)))
+    parts = (slice(start, start + len(games)) for start in range(0, len(scores), len(games)))
     return [
-        Entry(player=name, scores=own, **_lineage(name, games[0])) for name, own in zip(names, by_player, strict=True)
+        Entry(player=name, scores=scores[own], notes=notes[own], **_lineage(name, games[0]))
+        for name, own in zip(names, parts, strict=True)
     ]
 
 
@@ -72,12 +87,13 @@ def rank(contest: Contest, entries: Sequence[Entry]) -> Comparison:
     rows, groups = [], []
     for i, setting in enumerate(contest.settings()):
         scores = {entry.player: np.array(entry.scores[i]) for entry in entries}
+        notes = {entry.player: entry.notes[i] if entry.notes else {} for entry in entries}
         means = {player: own.mean() for player, own in scores.items()}
         order = sorted(means, key=lambda player: -means[player])
         for player in order:
             score, behind = Interval.of(scores[player]), Interval.of(scores[order[0]] - scores[player], least=-1)
             place = 1 + sum(bool(mean > means[player]) for mean in means.values())
-            rows.append(Row(rank=place, player=player, setting=setting, score=score, behind=behind))
+            rows.append(Row(rank=place, player=player, setting=setting, score=score, behind=behind, **notes[player]))
         alike = [(players, Interval.interquartile(np.array([means[p] for p in players]))) for players in _kin(entries)]
         alike.sort(key=lambda group: -group[1].mean)
         groups += [Group(players=players, setting=setting, iqm=iqm) for players, iqm in alike]
@@ -86,21 +102,25 @@ def rank(contest: Contest, entries: Sequence[Entry]) -> Comparison:
 
 def _adversaries(
     contest: Contest, loaded: Sequence[tuple[Game[Any, Any, Any], Player]], actors: int
-) -> Iterator[Player]:
+) -> Iterator[tuple[str | None, Player]]:
+    """Each player's adversary, with its name if it is the best of a pool."""
     if contest.against != FRESH:
-        yield from [load_player(contest.against, game, Side.ADVERSARY) for game, _ in loaded]
+        yield from [(None, load_player(contest.against, game, Side.ADVERSARY)) for game, _ in loaded]
         return
     # Ray takes seconds to import, and only a fresh adversary needs it.
     from rt_league.arena import open_arena
     from rt_league.exploitation import train_exploiter
 
-    exact = [game.best_response(player) if contest.exploit.exact else None for game, player in loaded]
+    config, fast = contest.exploit, [pair for pair in loaded if not isinstance(pair[1], SlowPlayer)]
+    exact = [game.best_response(player) if config.exact else None for game, player in fast]
     with open_arena(0 if all(exact) else actors) as arena:
-        for (game, player), response in zip(loaded, exact, strict=True):
-            if response:
-                yield response.adversary
+        for game, player in loaded:
+            if isinstance(player, SlowPlayer):
+                yield best_of_pool(game, player, config, contest.seed)
+            elif response := exact.pop(0):
+                yield None, response.adversary
             else:
-                yield train_exploiter(arena, game, player, contest.exploit.updates, contest.seed)
+                yield None, train_exploiter(arena, game, player, config.updates, contest.seed)
 
 
 def _expand(player: str) -> list[str]:
@@ -125,7 +145,8 @@ def _lineage(player: str, game: Game[Any, Any, Any]) -> dict[str, Any]:
         with suppress(InputError):  # another kind of player
             run, member = open_source(player)
             files = {f"game.{key}": stream(path.read_bytes().hex()) for key, path in run.config.game.files().items()}
-            config = {k: v for k, v in (run.config.flat() | files).items() if not k.startswith(("seed", *RESUMABLE))}
+            keys, free = run.config.flat(run.kind.keys) | files, ("seed", *run.kind.resumable)
+            config = {key: value for key, value in keys.items() if not key.startswith(free)}
             recipe = stream(repr(sorted(config.items())), member or run.standings().round)
             return {"recipe": f"{recipe:x}", "training_seed": run.config.seed}
     return {}

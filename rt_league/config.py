@@ -5,25 +5,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from rt_core import Game, InputError, Side, make_game
 from rt_core.errors import explain
 from rt_core.registry import game_type
+from rt_league.llm_config import DataConfig, GrpoConfig, LlmConfig, LoraConfig, SftConfig
+from rt_league.sections import Rate, Section, Share
 
 # A wheel carries the presets inside the package. A checkout keeps them at its root.
 _SHIPPED = Path(__file__).with_name("presets")
 PRESETS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[1] / "configs"
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Rate = Annotated[float, Field(gt=0, le=1)]
+_MAY_BE_PATHS = {
+    "league": ("investigators", "adversaries"),
+    "llm": ("model",),
+    "data": ("file", "teacher", "against"),
+    "grpo": ("start", "league"),
+}
+
 Bonus = Annotated[float, Field(ge=0, le=10)]
 Batches = Annotated[int, Field(ge=1, le=4096)]
 Epochs = Annotated[int, Field(ge=1, le=100)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
 class GameConfig(Section):
@@ -76,9 +79,9 @@ class LeagueConfig(Section):
     """Episodes behind a new cell of the payoff table, and in each extra batch."""
     table_extra: int = Field(16, ge=0, le=4096)
     """Extra batches each round, for the cells that are least sure and matter most."""
-    investigators: list[str] = []
+    investigators: list[str] = Field([])
     """Fixed members: scripts, `RUN:ID`, or `RUN` for the members of its champion."""
-    adversaries: list[str] = []
+    adversaries: list[str] = Field([])
     """The same. `random` is always one."""
 
     @model_validator(mode="after")
@@ -86,17 +89,6 @@ class LeagueConfig(Section):
         if self.tremble + self.sparring > 1:
             raise ValueError("tremble and sparring are shares of the same moves, and add up to more than 1")
         return self
-
-    def within(self, folder: Path) -> "LeagueConfig":
-        """With other runs taken from a folder."""
-
-        def locate(name: str) -> str:
-            path = (folder / Path(name).expanduser()).absolute()
-            is_run = any(Path(each, "run.json").is_file() for each in (path, str(path).rpartition(":")[0]))
-            return str(path) if is_run else name
-
-        sides = ("investigators", "adversaries")
-        return self.model_copy(update={side: list(map(locate, getattr(self, side))) for side in sides})
 
 
 class CurriculumConfig(Section):
@@ -192,6 +184,10 @@ class ExploitConfig(Section):
     """Evaluation episodes against it."""
     exact: bool = True
     """Compute the best response instead, where the game can."""
+    pool: list[str] = Field([])
+    """More adversaries to try on a language model, beside the game's scripts and those that it trained against."""
+    trials: int = Field(32, ge=1, le=16_384)
+    """Episodes against each of them, to choose the best."""
 
 
 class TrackingConfig(Section):
@@ -211,13 +207,18 @@ class Config(Section):
     adversary: AdversaryConfig = AdversaryConfig()
     exploit: ExploitConfig = ExploitConfig()
     tracking: TrackingConfig = TrackingConfig()
+    llm: LlmConfig = LlmConfig()
+    lora: LoraConfig = LoraConfig()
+    data: DataConfig = DataConfig()
+    sft: SftConfig = SftConfig()
+    grpo: GrpoConfig = GrpoConfig()
 
     def of(self, side: Side) -> SideConfig:
         return self.investigator if side is Side.INVESTIGATOR else self.adversary
 
-    def flat(self) -> dict[str, Any]:
-        """Every value by its dotted key."""
-        return dict(flatten(self.model_dump()))
+    def flat(self, keys: tuple[str, ...] = ("",)) -> dict[str, Any]:
+        """Every value by its dotted key, or those whose keys begin in one of some ways."""
+        return {key: value for key, value in flatten(self.model_dump()) if key.startswith(keys)}
 
     def changed(self, changes: Mapping[str, Any]) -> "Config":
         """With values replaced by dotted key. Relative files are taken from the working directory."""
@@ -271,7 +272,21 @@ def _validate(tree: dict[str, Any], folder: Path) -> Config:
         config = Config.model_validate(tree)
     except ValidationError as error:
         raise InputError(explain(error, [*Config.model_fields, *Config().flat()])) from None
-    return config.model_copy(update={"game": config.game.within(folder), "league": config.league.within(folder)})
+    located: dict[str, Section] = {"game": config.game.within(folder)}
+    for section, keys in _MAY_BE_PATHS.items():
+        own = getattr(config, section)
+        located[section] = own.model_copy(update={key: _locate(getattr(own, key), folder) for key in keys})
+    return config.model_copy(update=located)
+
+
+def _locate(name: str | list[str], folder: Path) -> Any:
+    """A run, a member, a model or a file, by its whole path. Scripts and the hub's models keep their names."""
+    if isinstance(name, list):
+        return [_locate(each, folder) for each in name]
+    path = (folder / Path(name).expanduser()).absolute()
+    marks = [path / mark for mark in ("run.json", "config.json", "adapter_config.json")]
+    marks += [Path(str(path).rpartition(":")[0], "run.json"), *([path] if path.suffix else [])]
+    return str(path) if name and any(mark.is_file() for mark in marks) else name
 
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from rt_league.config import Config, ExploitConfig, GameConfig, Section, require_keys
+from rt_league.config import Config, ExploitConfig, GameConfig, require_keys
+from rt_league.sections import Section
 
 FRESH = "fresh"
 """As an opponent: an adversary that is trained, or computed, for each player."""
@@ -51,3 +52,5 @@ class Entry(Section):
     recipe: str = ""
     """Players from runs that differ only in their seed share it."""
     training_seed: int | None = None
+    notes: list[dict[str, Any]] = Field([])
+    """For a language model, by setting: its share of valid calls, its changed keys, and its best of the pool."""

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from rt_core import Form, Game, InputError, Mixture, Player, Purpose, play, world_seeds
+from rt_core import Form, Game, InputError, Mixture, Player, Purpose, SlowPlayer, play, world_seeds
+from rt_core.arrays import Seeds
 from rt_league.intervals import Interval
 from rt_league.metrics import Tally
 from rt_league.policy import NetworkPlayer
 
 BATCH = 500
+EPISODES = 2000
 
 
 class Evaluation(BaseModel, frozen=True):
@@ -26,7 +28,7 @@ def evaluate(
     game: Game[Any, Any, Any],
     investigator: Player,
     adversary: Player,
-    episodes: int = 2000,
+    episodes: int = EPISODES,
     seed: int = 0,
     on_batch: Callable[[int], None] = lambda played: None,
 ) -> Evaluation:
@@ -46,10 +48,28 @@ def play_held_out(
 ) -> Tally:
     if episodes < 1:
         raise InputError(f"episodes = {episodes}: there must be at least 1")
-    seeds, tallies = world_seeds(Purpose.EVALUATION, episodes, seed), []
-    for start in range(0, episodes, BATCH):
-        tallies.append(Tally.of(game, play(game, investigator, adversary, seeds[start : start + BATCH])))
-        on_batch(min(start + BATCH, episodes))
+    return play_tallied(game, investigator, adversary, world_seeds(Purpose.EVALUATION, episodes, seed), on_batch)
+
+
+def play_tallied(
+    game: Game[Any, Any, Any],
+    investigator: Player,
+    adversary: Player,
+    seeds: Seeds,
+    on_batch: Callable[[int], None] = lambda played: None,
+) -> Tally:
+    tallies: list[Tally] = []
+
+    def report(ended: int) -> None:
+        on_batch(BATCH * len(tallies) + ended)
+
+    for batch in np.split(seeds, range(BATCH, len(seeds), BATCH)):
+        if isinstance(investigator, SlowPlayer):
+            outcomes = investigator.investigate(game, adversary, batch, report)
+        else:
+            outcomes = [play(game, investigator, adversary, batch)]
+            report(len(batch))
+        tallies.append(Tally.of_each(game, outcomes))
     return Tally.total(tallies)
 
 

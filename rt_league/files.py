@@ -12,7 +12,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
     with partial.open("wb") as file:
         file.write(content)

@@ -1,6 +1,7 @@
 """Beginning a run, with the fixed members that its config names."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,22 @@ from rt_core import Game, InputError, Side
 from rt_core.players import scripts
 from rt_league.config import Config
 from rt_league.curriculum import build_stages
+from rt_league.llm_config import LlmConfig
 from rt_league.roles import Role, trainees
 from rt_league.run import Arrays, Run, Snapshot, open_source
 from rt_league.standings import Member, Standings
 
 
 def found(folder: Path, config: Config) -> Run:
-    """All of the config is checked before anything is written. Guests are copied in, so their runs may go."""
+    """All of the config is checked before anything is written."""
+    if config.llm != LlmConfig():
+        raise InputError("the llm keys have no effect on a league of networks; `rt llm` trains a language model")
+    leaders = Counter(each.side for each in trainees(config) if each.role.leads)
+    return Run.create(folder, config, *enrol(config, {side: leaders[side] + 1 for side in Side}))
+
+
+def enrol(config: Config, room: Mapping[Side, int]) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:
+    """The fixed members, who must leave `room` in the table. Guests are to be copied in, so their runs may go."""
     game = config.game.build()
     build_stages(config, game)
     members: dict[Side, list[Member]] = {side: [] for side in Side}
@@ -26,14 +36,12 @@ def found(folder: Path, config: Config) -> Run:
             else:
                 members[side].append(Member(id=f"g{len(guests) + 1}", role=Role.GUEST, origin=origin))
                 guests[members[side][-1].id] = Run.open(run).member(name)
-        least = len(members[side]) + sum(each.side is side and each.role.leads for each in trainees(config)) + 1
-        if config.league.active < least:
+        if config.league.active < (least := len(members[side]) + room[side]):
             raise InputError(
                 f"league.active = {config.league.active} leaves no room beside the fixed members and the newest "
                 f"snapshots of the {side}'s side; the least is {least}"
             )
-    founders = Standings(investigators=members[Side.INVESTIGATOR], adversaries=members[Side.ADVERSARY])
-    return Run.create(folder, config, founders, guests)
+    return Standings(investigators=members[Side.INVESTIGATOR], adversaries=members[Side.ADVERSARY]), guests
 
 
 def _resolve(source: str, game: Game[Any, Any, Any], side: Side) -> Iterator[tuple[str, Path | None, str]]:
@@ -49,5 +57,7 @@ def _resolve(source: str, game: Game[Any, Any, Any], side: Side) -> Iterator[tup
             f"the fixed {side} {source!r} is none of the scripts {', '.join(known)}, and {error}"
         ) from None
     for member in run.select(game.name, side, name):
+        if run.adapter(member.id):
+            raise InputError(f"{source} is a language model, and only scripts and networks can be fixed members")
         is_script = member.id in known
         yield (member.id, None, member.id) if is_script else (f"{run.folder.name}:{member.id}", run.folder, member.id)

@@ -1,25 +1,26 @@
 """The manager. `League.play_round` is the whole method."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from time import perf_counter, time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from rt_core import Game, Mixture, Player, Purpose, Side, world_seeds
+from rt_core import Mixture, Player, Purpose, Side, world_seeds
 from rt_core.seeds import stream
 from rt_league import annealing
 from rt_league.arena import CACHED_PLAYERS, Arena
-from rt_league.arms_race import arms_race
-from rt_league.curriculum import Curriculum, Stage, gain
+from rt_league.arms_race import arms_race, thresholds
+from rt_league.curriculum import Curriculum, Stage
 from rt_league.freezing import ruling_on
 from rt_league.learner import Learner
 from rt_league.matchmaking import opponents, slips
 from rt_league.members import load_member, save_member
 from rt_league.metrics import Tally
 from rt_league.policy import NetworkPlayer
+from rt_league.probing import probe
 from rt_league.roles import Role, Trainee, trainees
 from rt_league.rollout import Batch, Match
 from rt_league.run import Run
@@ -72,7 +73,7 @@ class League:
         training = {"restarts": dict(self._restarts), "curriculum": self._curriculum.progress}
         self.standings = before.model_copy(update={**self._table.ranking(), **totals, **training})
         last = points[number * updates]
-        last |= arms_race(self.standings, self._learner.player(self._trainees[0].name)) | gains
+        last |= arms_race(self.standings) | thresholds(self._learner.player(self._trainees[0].name)) | gains
         last |= {"league/returned": returned, "throughput/steps_per_second": steps / seconds}
         self._run.commit(self.standings, RoundRecord(time=time(), points=points), self._learner.save())
 
@@ -141,21 +142,12 @@ class League:
         return start
 
     def _probe(self, number: int) -> Metrics:
-        """Play the newest investigator beside the expert and the last champion at each stage, and adapt to that."""
-        side, stages = Side.INVESTIGATOR, self._curriculum.stages
-        newest, rivals = {self._leader(side).snapshot(number): 1.0}, self._table.champion(side.other)
+        """The newest investigator is judged beside the expert and the last champion."""
+        side = Side.INVESTIGATOR
         last_champion = {member.id: member.weight for member in self.standings.members(side) if member.weight}
+        players = [{self._leader(side).snapshot(number): 1.0}, {"expert": 1.0}, last_champion]
         seeds = world_seeds(Purpose.TRAINING, self._config.curriculum.episodes, self._config.seed, "probe", number)
-        matches = [
-            Match(game, self._mixture(game, side, shares), self._mixture(game, side.other, rivals), seeds)
-            for _, game in stages
-            for shares in (newest, {"expert": 1.0}, last_champion)
-            if shares
-        ]
-        scores = np.reshape([batch.tally.scores for batch in self._arena.play(matches)], (len(stages), -1, len(seeds)))
-        gains = {f"curriculum/gain/{stage.name}": gain(x[0], x[1:]) for stage, x in zip(stages, scores, strict=True)}
-        self._curriculum.adapt(list(gains.values()))
-        return gains
+        return probe(self._curriculum, self._arena, self._member, players, self._table.champion(side.other), seeds)
 
     def _progress(self, trainee: Trainee, update: int) -> float:
         """How far a trainee is through its annealing. All but the mains begin again when they are frozen."""
@@ -164,10 +156,6 @@ class League:
             return update / self._config.learner.anneal_updates
         rounds = 1 if trainee.role is Role.RESPONSE else league.patience
         return (update / league.updates - self._restarts.get(trainee.name, 0)) / rounds
-
-    def _mixture(self, game: Game[Any, Any, Any], side: Side, shares: Mapping[str, float]) -> Player:
-        """A script may suit only the settings that it was built for, so members are loaded for each stage's game."""
-        return Mixture([self._member(game, side, name) for name in shares], list(shares.values()))
 
     def _leader(self, side: Side) -> Trainee:
         return next(each for each in self._trainees if each.side is side)

@@ -22,6 +22,8 @@ LOOPBACK = {
     "RAY_GRAFANA_HOST": "DISABLED",
     "OTEL_SDK_DISABLED": "true",
 }
+USER_HOME = "RECALLTRACE_USER_HOME"
+"""Tells a local worker the real home, for a program that it starts."""
 
 
 @contextmanager
@@ -51,6 +53,7 @@ def _start(cpus: int, scratch: Path) -> None:
     # The scratch home must not hide the user's packages and caches from the workers.
     cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
     home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": cache}
+    home[USER_HOME] = str(Path.home())
     clustered, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False  # read at import
     try:
         with _environment(LOOPBACK | home):

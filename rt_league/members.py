@@ -1,9 +1,10 @@
 """A run's members and champions as players: `RUN` and `RUN:ID`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rt_core import Game, Mixture, Player, Side
+from rt_core import Game, Mixture, Player, Side, load_player
 from rt_core.players import scripts
 from rt_core.registry import GameChoice
 from rt_league.policy import NetworkPlayer
@@ -17,9 +18,13 @@ def save_member(run: Run, name: str, player: NetworkPlayer) -> None:
     run.add_member(name, snapshot, player.weights | {THRESHOLDS: player.thresholds})
 
 
-def load_member(run: Run, game: Game[Any, Any, Any], side: Side, name: str) -> Player:
+def load_member(
+    run: Run, game: Game[Any, Any, Any], side: Side, name: str, options: Mapping[str, Any] | None = None
+) -> Player:
     if name in (known := scripts(game, side)):
         return known[name]
+    if run.adapter(name):
+        return load_player(f"llm:{run.folder}:{name}", game, side, options)
     snapshot, weights = run.member(name)
     thresholds = weights.pop(THRESHOLDS)
     return NetworkPlayer(game.views[side].layout, snapshot.network, weights, thresholds, snapshot.temperature)
@@ -27,18 +32,19 @@ def load_member(run: Run, game: Game[Any, Any, Any], side: Side, name: str) -> P
 
 def load_champion(run: Run, side: Side = Side.INVESTIGATOR) -> Player:
     """The side's Nash mixture over the payoff table."""
-    return RunPlayers.load(str(run.folder), run.game, side)
+    return RunPlayers.load(str(run.folder), run.game, side, {})
 
 
 class RunPlayers:
     """The `run` kind of player."""
 
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side) -> Player:
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
         run, name = open_source(source)
         members = run.select(game.name, side, name)
-        players = [load_member(run, game, side, member.id) for member in members]
-        return Mixture(players, [member.weight for member in members]) if name is None else players[0]
+        players = [load_member(run, game, side, member.id, options) for member in members]
+        alone = name is not None or run.adapter(members[0].id)
+        return players[0] if alone else Mixture(players, [member.weight for member in members])
 
     @staticmethod
     def home(source: str) -> GameChoice | None:

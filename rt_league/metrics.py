@@ -33,6 +33,10 @@ class Tally:
         return cls(outcome.score, outcome.steps, sums, tactics, dict(_bin_beliefs(game, outcome)))
 
     @classmethod
+    def of_each(cls, game: Game[Any, Any, Any], outcomes: Sequence[Outcome]) -> "Tally":
+        return cls.total([cls.of(game, outcome) for outcome in outcomes])
+
+    @classmethod
     def total(cls, parts: Sequence["Tally"]) -> "Tally":
         def add(tables: list[dict[str, Any]]) -> dict[str, Any]:
             shared = [name for name in tables[0] if all(name in table for table in tables)]
@@ -53,6 +57,8 @@ class Tally:
 
     def means(self) -> dict[str, float]:
         means = {name: value / len(self.scores) for name, value in self.sums.items()}
+        if "calls" in means:  # a share of all calls, and not a mean of each episode's share
+            means["valid_calls"] /= means["calls"] or 1
         moves = max(sum(self.tactics.values()), 1)
         means |= {f"tactic/{name}": uses / moves for name, uses in self.tactics.items()}
         for i, (field, (slots, belief, truth, error)) in enumerate(self.beliefs.items()):

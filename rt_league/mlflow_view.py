@@ -9,7 +9,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 
 from rt_league.figures import payoff_heatmap, training_panels
-from rt_league.run import RESUMABLE, Run
+from rt_league.run import Run
 from rt_league.tracking import DATABASE, given_uri, tracking_uri
 
 RUN_TAG, ROUND_TAG = "recalltrace.run", "recalltrace.round"
@@ -27,10 +27,10 @@ class MlflowView:
         self._id, self._copied = entry.info.run_id, int(entry.data.tags.get(ROUND_TAG, 0))
 
         # MLflow refuses to change a parameter, so what may change on resume is a tag. A URI may hold a password.
-        config = {key: str(value) for key, value in run.config.flat().items() if key != "tracking.uri"}
+        config = {key: str(value) for key, value in run.config.flat(run.kind.keys).items() if key != "tracking.uri"}
         config |= {f"game.{key}": path.name for key, path in run.config.game.files().items()}
-        params = [Param(key, value) for key, value in config.items() if not key.startswith(RESUMABLE)]
-        tags = [RunTag(key, value) for key, value in config.items() if key.startswith(RESUMABLE)]
+        params = [Param(key, value) for key, value in config.items() if not key.startswith(run.kind.resumable)]
+        tags = [RunTag(key, value) for key, value in config.items() if key.startswith(run.kind.resumable)]
         self._client.log_batch(self._id, params=params, tags=tags)
         self._client.update_run(self._id, "RUNNING")
 
@@ -44,17 +44,19 @@ class MlflowView:
                 for name, value in point.items()
             ]
             self._client.log_batch(self._id, metrics=metrics)
+            for index, sample in enumerate(record.samples, 1):
+                self._client.log_text(self._id, sample, f"transcripts/round-{number:04}-{index}.txt")
             self._client.set_tag(self._id, ROUND_TAG, number)
             self._copied = number
 
     def finish(self) -> None:
         self.copy_rounds()
         standings = self._run.standings()
-        if standings.round:
+        if standings.payoff:
             records = [self._run.record(number + 1) for number in range(standings.round)]
             self._client.log_figure(self._id, payoff_heatmap(standings), "payoff.png")
             self._client.log_figure(self._id, training_panels(self._run.config.game.name, records), "training.png")
-        whole = standings.round >= self._run.config.league.rounds
+        whole = standings.round >= self._run.rounds
         self._client.set_terminated(self._id, "FINISHED" if whole else "KILLED")
 
     def _experiment(self) -> str:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rt_core import Episodes, Game, Player, Side
+from rt_core import Episodes, Game, Player, Side, SlowPlayer
 from rt_core.arrays import Floats, Seeds
 from rt_core.dice import branch
 from rt_core.players import Trembling
 from rt_league.columns import Array, Minibatch
+from rt_league.evaluation import play_tallied
 from rt_league.focus import TRIES
 from rt_league.metrics import Tally
 from rt_league.policy import NetworkPlayer
@@ -43,6 +44,8 @@ class Batch:
 
 def play_match(match: Match) -> Batch:
     game, lesson, seeds = match.game, match.lesson, match.seeds
+    if isinstance(match.investigator, SlowPlayer):
+        return Batch(play_tallied(game, match.investigator, match.adversary, seeds))
     players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
     if match.slips:
         players[Side.ADVERSARY] = Trembling(match.adversary, match.slips)

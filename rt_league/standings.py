@@ -34,7 +34,7 @@ class Progress(BaseModel, frozen=True):
 class Standings(BaseModel, frozen=True):
     round: int = 0
     steps: int = 0
-    """Played in training matches. The table's are not counted."""
+    """Played in training matches, the table's aside. A language model's run counts its updates."""
     seconds: float = 0.0
     investigators: list[Member] = []
     adversaries: list[Member] = []
@@ -80,3 +80,5 @@ class RoundRecord(BaseModel, frozen=True):
     """When it ended, in seconds since 1970."""
     points: dict[int, dict[str, float]]
     """Metrics by update, counted from 1. The round's own metrics stand with its last update."""
+    samples: list[str] = []
+    """Transcripts of a language model's play."""

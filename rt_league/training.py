@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from rt_core import InputError
 from rt_league.arena import Arena, open_arena
 from rt_league.config import Config
 from rt_league.founding import found
+from rt_league.kinds import Kind
 from rt_league.league import League
 from rt_league.run import Run
 from rt_league.standings import Standings
@@ -20,6 +22,8 @@ def train(config: Config, folder: str | Path, *, address: str | None = None) -> 
 
 def resume(folder: str | Path, changes: Mapping[str, Any] | None = None, *, address: str | None = None) -> Run:
     """Continue a run from its last whole round. `{"league.rounds": N}` extends it."""
+    if Run.open(folder).kind is not Kind.LEAGUE:
+        raise InputError(f"{folder} trains a language model, so `rt_llm.resume` continues it")
     with (
         Run.open(folder).driving(changes or {}) as run,
         tracker(run) as wake_tracker,

@@ -1,13 +1,29 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from rt_app.cli import main
+
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # some tests read MLflow in this process
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def rt(monkeypatch, capsys):
+    """Run the command in this process. Return its exit code, output and errors."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rt", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture

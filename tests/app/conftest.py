@@ -4,21 +4,6 @@ import sys
 
 import pytest
 
-from rt_app.cli import main
-
-
-@pytest.fixture
-def rt(monkeypatch, capsys):
-    """Run the command in this process. Return its exit code, output and errors."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rt", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
-
 
 @pytest.fixture(scope="session")
 def smoke(tmp_path_factory):

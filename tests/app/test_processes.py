@@ -3,42 +3,21 @@
 import ipaddress
 import os
 import re
-import shutil
 import subprocess
 import sys
 import sysconfig
-import time
 import uuid
 import venv
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from rt_league.local_ray import LOOPBACK
 from rt_league.run import Run
 from rt_league.tracking import QUIET
+from tests.processes import RT, bearing, on_loopback_alone, wait_until
 
-RT = [sys.executable, "-m", "rt_app"]
 ROOT = Path(__file__).parents[2]
-
-
-def wait_until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
-
-
-def bearing(mark):
-    """The live processes that inherited a mark in their environment."""
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.environ().get("RT_TEST_MARK") == mark:
-                found.append(process)
-    return found
 
 
 @pytest.mark.parametrize(("moment", "actors", "actors_after"), [("run.json", 2, 1), ("members/a2.safetensors", 1, 2)])
@@ -59,16 +38,14 @@ def test_after_sigkill_resume_gives_the_table_of_an_undisturbed_run(smoke, tmp_p
 
 def test_local_mode_stays_on_loopback_and_leaves_nothing_behind(tmp_path):
     """None of the settings that keep Ray quiet are given, so it runs where only loopback exists."""
-    isolate = ["unshare", "--map-root-user", "--net"]
-    if not (all(map(shutil.which, ("strace", "unshare", "ip"))) and subprocess.run([*isolate, "true"]).returncode == 0):
-        pytest.skip("needs strace, ip and a network namespace")
+    isolate = on_loopback_alone("strace")
     home, calls = tmp_path / "home", tmp_path / "calls"
     home.mkdir()
     given = (*LOOPBACK, *QUIET, "DO_NOT_TRACK", "CI", "PYTEST_CURRENT_TEST", "RAY_AUTH_TOKEN", "XDG_CACHE_HOME")
     env = {name: value for name, value in os.environ.items() if name not in given}
     watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg", "-s", "0"]
     train = [*RT, "train", "smoke", "--out", tmp_path / "run"]
-    inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", *watch, "-o", calls, *train]
+    inside = [*watch, "-o", calls, *train]
     # strace ends only when every process that it follows has, so one left behind is a time-out.
     subprocess.run([*isolate, *inside], env=env | {"HOME": str(home)}, check=True, timeout=600)
 

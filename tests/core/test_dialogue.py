@@ -1,6 +1,7 @@
 """The tool-call protocol."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -95,6 +96,18 @@ def test_a_player_that_never_closes_is_stopped_and_keeps_its_draft():
     outcome, dialogue, _ = converse(lambda _: call("quarantine", lot=lot, site=site), max_turns=7)
     assert (dialogue.turns, dialogue.closed) == (7, False)
     assert outcome.metrics["sites_quarantined"][0] == 1
+
+
+def test_a_list_of_sites_holds_what_a_call_for_each_would():
+    lot, _, _ = opening_names()
+    trace, close = call("trace_lot", lot=lot), call("finalize")
+    sites = re.findall(rf"^{lot} at ([\w-]+):", converse(script(trace, close))[2][1], re.MULTILINE)
+    singly = converse(script(trace, *(call("quarantine", lot=lot, site=site) for site in sites), close))[0]
+    orders = [call("quarantine", lot=lot, site=sites, **more) for more in ({}, {"quantity": 1})]
+    together, _, told = converse(script(trace, *orders, close))
+    assert together.verdict.fields["quarantine"].sum() == len(sites) > 1
+    assert (together.verdict.fields["quarantine"] == singly.verdict.fields["quarantine"]).all()
+    assert told[3] == "Error: a quantity is for one site"
 
 
 def test_a_refused_verdict_call_leaves_no_trace():

@@ -39,14 +39,15 @@ def test_a_file_is_found_beside_the_config_that_names_it_and_an_override_in_the_
 
 
 def test_the_docs_list_exactly_the_keys_that_exist():
-    rows = "".join((DOCS / f"{page}.md").read_text() for page in ("config", "recall", "path"))
+    rows = "".join((DOCS / f"{page}.md").read_text() for page in ("config", "llm-config", "recall", "path"))
     listed = set(re.findall(r"^\| `(seed|\w+\.\w+)` \|", rows, re.MULTILINE))
     own = {f"game.{name}" for settings in (RecallSettings, PathSettings) for name in settings.model_fields}
     assert listed == {*Config().flat(), *own}
 
 
 def test_the_docs_give_each_keys_real_default():
-    rows = re.findall(r"^\| `([\w.]+)` \| `?(\S+?)`? \|", (DOCS / "config.md").read_text(), re.MULTILINE)
+    pages = "".join((DOCS / f"{page}.md").read_text() for page in ("config", "llm-config"))
+    rows = re.findall(r"^\| `([\w.]+)` \| `?(\S+?)`? \|", pages, re.MULTILINE)
     defaults = Config().flat()
     stated = [f"{key}={value.replace('empty', '')}" for key, value in rows if key in defaults]
     assert parse_overrides(stated) == defaults

@@ -38,11 +38,11 @@ class TestLot(Tool):
 
 
 class Quarantine(Tool):
-    """Hold a lot at a site: all of it, or a quantity. Free."""
+    """Hold all of a lot at a list of sites, or a quantity at one. Free."""
 
     tool, effect = "quarantine", Effect.DRAFT
     lot: str
-    site: str
+    site: str | list[str]
     quantity: int | None = Field(None, ge=0, le=10**9)
 
 
@@ -126,10 +126,14 @@ class InvestigatorText(Text[Notebook]):
     def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
         page = self._page(known, row)
         calls: list[Tool] = []
+        whole: dict[str, list[str]] = {}
         for stock, fraction in zip(page.stocks, verdict["quarantine"][0, len(page.sites) :], strict=False):
-            if (quantity := int(min(float(fraction), 1) * stock.held + 0.5)) > 0:
-                part = quantity if quantity < stock.held else None
-                calls.append(Quarantine(lot=page.lot(stock), site=page.site(stock.site), quantity=part))
+            quantity = int(min(float(fraction), 1) * stock.held + 0.5)
+            if 0 < quantity < stock.held:
+                calls.append(Quarantine(lot=page.lot(stock), site=page.site(stock.site), quantity=quantity))
+            elif quantity:
+                whole.setdefault(page.lot(stock), []).append(page.site(stock.site))
+        calls += [Quarantine(lot=lot, site=sites) for lot, sites in whole.items()]
         if sites := [page.site(int(site)) for site in np.flatnonzero(verdict["notify"][0, : len(page.sites)])]:
             calls.append(Notify(sites=sites))
         source, tactic = verdict["source"][0, : len(page.sites)], verdict["tactic"][0]
@@ -143,10 +147,13 @@ class InvestigatorText(Text[Notebook]):
         page = self._page(known, row)
         for call in calls:
             if isinstance(call, Quarantine):
-                entry = page.find_stock(call.lot, call.site)
-                held = max(page.stocks[entry].held, 1)
-                fraction = 1 if call.quantity is None else min(call.quantity / held, 1)
-                verdict["quarantine"][0, len(page.sites) + entry] = fraction
+                sites = [call.site] if isinstance(call.site, str) else call.site
+                if call.quantity is not None and len(sites) > 1:
+                    raise CallError("a quantity is for one site")
+                for entry in (page.find_stock(call.lot, site) for site in sites):
+                    held = max(page.stocks[entry].held, 1)
+                    fraction = 1 if call.quantity is None else min(call.quantity / held, 1)
+                    verdict["quarantine"][0, len(page.sites) + entry] = fraction
             elif isinstance(call, Notify):
                 verdict["notify"][0, [page.find_site(site) for site in call.sites]] = 1
             elif isinstance(call, Finalize):

@@ -1,0 +1,28 @@
+"""The flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ConfigName = Annotated[str, typer.Argument(metavar="CONFIG", help="A TOML file, or a preset's name.")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder. By default, one under runs/.")]
+TrainingSeed = Annotated[int | None, typer.Option(min=0, help="Overrides the config's seed.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
+Player = Annotated[
+    str,
+    typer.Argument(
+        metavar="PLAYER", help="random, blind, expert, RUN (its champion), RUN:ID, llm:MODEL or api:MODEL@URL."
+    ),
+]
+Against = Annotated[str, typer.Option(metavar="PLAYER", help="The adversary: a script, RUN or RUN:ID.")]
+Game = Annotated[str | None, typer.Option(help="By default the run's game, or recall.")]
+Level = Annotated[str | None, typer.Option(help="By default the run's level, or hard.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives every player the same worlds.")]
+Address = Annotated[str | None, typer.Option(metavar="URL", help="A Ray cluster to use instead of a local Ray.")]
+Exploit = Annotated[bool, typer.Option(help="End by training a fresh adversary against the champion.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Set = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a config key. May be repeated.")
+]
+MOST_EPISODES = 1_000_000

@@ -1,0 +1,103 @@
+"""`rt llm data`, `sft`, `grpo` and `push`, and `rt resume` for their runs."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from rt_app.output import Result, notes, progress
+from rt_app.places import command, how_to_view, unused
+from rt_league.config import Config, load_config, parse_overrides, require_keys
+from rt_league.kinds import Kind
+from rt_league.run import Run
+from rt_league.standings import Standings
+from rt_league.tracking import tracking_uri
+from rt_llm.data import read_data, write_data
+
+WIDE_GAP = 0.1
+"""Mean difference in log-probability. Precision alone gives far less."""
+
+
+def configure(source: str, overrides: Sequence[str], flags: Mapping[str, Any]) -> Config:
+    """One config serves all of the commands, so each takes the others' keys too."""
+    changes = parse_overrides(overrides) | {key: value for key, value in flags.items() if value is not None}
+    config = load_config(source, changes)
+    keys = tuple(dict.fromkeys(Kind.SFT.keys + Kind.GRPO.keys))
+    require_keys(changes, keys, "has no effect on a language model, which takes")
+    return config
+
+
+def data(config: Config, source: str, out: Path | None) -> Result:
+    file = out or unused(Path(source).stem, "-data", ".jsonl")
+    with progress(f"{config.data.teacher} plays", config.data.episodes) as report:
+        played, kept, score = write_data(config, file, lambda ended: report(ended, ""))
+    text = f"{file} has {kept} of {played} episodes, which reached {config.data.min_score}. Mean: {score:.3f}."
+    return Result({"file": str(file), "played": played, "kept": kept, "score": score}, [text])
+
+
+def start(kind: Kind, config: Config, source: str, out: Path | None) -> Result:
+    notes.print(f"Checking {config.llm.model} on {config.game.name} at {config.game.level}...")
+    from rt_llm.founding import found
+
+    with progress(f"{config.data.teacher} plays", config.data.episodes, announce=False) as report:
+        run = found(out or unused(Path(source).stem, f"-{kind}"), config, kind, lambda ended: report(ended, ""))
+    return resume(run, {})
+
+
+def resume(saved: Run, changes: Mapping[str, Any]) -> Result:
+    notes.print(f"Training by {saved.kind.upper()}, in {saved.folder}. Starting up...")
+    from rt_llm import training
+    from rt_llm.clerk import Watcher
+    from rt_llm.founding import DATA
+
+    began, config, warned = perf_counter(), saved.config.changed(changes), False
+    total = config.league.rounds * config.league.updates
+    if saved.kind is Kind.SFT:
+        total = config.sft.epochs * ceil(len(read_data(saved.folder / DATA)) / config.sft.batch)
+
+    with progress("Training", total, saved.standings().steps) as report:
+
+        def on_update(done: int, point: dict[str, float]) -> None:
+            nonlocal warned
+            report(done, _status(point))
+            if (gap := point.get("investigator/sampler_gap", 0)) > WIDE_GAP and not warned:
+                warned = True
+                notes.print(f"warning: the sampler's log-probabilities are {gap:.2f} from the trainer's, on average")
+
+        def on_round(standings: Standings) -> None:
+            ranked = f"{standings.against_random():.3f} against random, " if standings.payoff else ""
+            status = _status(saved.record(standings.round).points[standings.steps])
+            notes.print(f"Round {standings.round}: {status}, {ranked}{standings.seconds:.0f} s")
+
+        run = training.resume(saved.folder, changes, Watcher(on_update, on_round))
+
+    standings, seconds = run.standings(), perf_counter() - began
+    adapter = str(run.adapter(f"i{standings.round}"))
+    figures = {"run": str(run.folder), "rounds": standings.round, "steps": standings.steps, "seconds": seconds}
+    text = [
+        f"{run.folder} has made {standings.steps:,} updates in {standings.round} rounds. This took {seconds:.0f} s.",
+        f"The adapter: {adapter}",
+        f"Its score:   {command('rt', 'eval', str(run.folder))}",
+        f"The curves:  {how_to_view(tracking_uri(run))}",
+    ]
+    return Result(figures | {"adapter": adapter}, text)
+
+
+def push(source: str, repo: str, public: bool, episodes: int, overrides: Sequence[str]) -> Result:
+    from rt_llm import hub
+
+    options = parse_overrides(overrides)
+    require_keys(options, ("llm.",), "has no effect on this command, which takes")
+    with progress("Measuring the adapter and its base", 2 * episodes) as report:
+        url, results = hub.push(
+            source, repo, public=public, episodes=episodes, options=options, on_episode=lambda done: report(done, "")
+        )
+    scores = {name: result.score.model_dump() for name, result in results.items()}
+    return Result({"url": url, "scores": scores}, [*(f"{name}: {x.score}" for name, x in results.items()), url])
+
+
+def _status(point: Mapping[str, float]) -> str:
+    if "investigator/reward" in point:
+        return f"score {point['investigator/reward']:.3f}, {point['play/valid_calls']:.0%} valid calls"
+    return f"loss {point['investigator/loss']:.3f}"

@@ -1,0 +1,85 @@
+"""The flags of `rt llm`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rt_app.flags import MOST_EPISODES, ConfigName, Json, Out, Set, TrainingSeed
+
+app = typer.Typer(help="Train a language model to investigate.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def data(
+    config: ConfigName,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new file. By default, one under runs/.")] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="PLAYER", help="By default expert. Or RUN, or api:MODEL@URL.")
+    ] = None,
+    against: Annotated[str | None, typer.Option(metavar="PLAYER", help="The adversary. By default random.")] = None,
+    episodes: Annotated[int | None, typer.Option(min=1, max=MOST_EPISODES, help="To play. By default 300.")] = None,
+    seed: TrainingSeed = None,
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Write a teacher's high-scoring episodes as chat-format JSONL."""
+    from rt_app import llm
+
+    flags = {"seed": seed, "data.teacher": teacher, "data.against": against, "data.episodes": episodes}
+    llm.data(llm.configure(config, overrides or [], flags), config, out).show(json)
+
+
+@app.command()
+def sft(
+    config: ConfigName,
+    out: Out = None,
+    data: Annotated[str | None, typer.Option(metavar="FILE", help="JSONL. By default, the teacher plays now.")] = None,
+    seed: TrainingSeed = None,
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Fine-tune a LoRA adapter on demonstrations."""
+    from rt_app import llm
+    from rt_league.kinds import Kind
+
+    llm.start(Kind.SFT, llm.configure(config, overrides or [], {"seed": seed, "data.file": data}), config, out).show(
+        json
+    )
+
+
+@app.command()
+def grpo(
+    config: ConfigName,
+    out: Out = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Or RUN:ID, or an adapter's folder. By default, the base.")
+    ] = None,
+    league: Annotated[
+        str | None, typer.Option(metavar="RUN", help="A league that lends its adversaries and its curriculum.")
+    ] = None,
+    seed: TrainingSeed = None,
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Train a LoRA adapter by multi-turn GRPO."""
+    from rt_app import llm
+    from rt_league.kinds import Kind
+
+    flags = {"seed": seed, "grpo.start": start, "grpo.league": league}
+    llm.start(Kind.GRPO, llm.configure(config, overrides or [], flags), config, out).show(json)
+
+
+@app.command()
+def push(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A language model's run, or RUN:ID.")],
+    repo: Annotated[str, typer.Argument(metavar="REPO", help="OWNER/NAME on the Hugging Face Hub.")],
+    public: Annotated[bool, typer.Option("--public", help="A new repository is private without this.")] = False,
+    episodes: Annotated[int, typer.Option(min=2, max=MOST_EPISODES, help="Behind each score on the card.")] = 200,
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Measure an adapter, and upload it with a model card."""
+    from rt_app import llm
+
+    llm.push(run, repo, public, episodes, overrides or []).show(json)

@@ -1,0 +1,131 @@
+"""The config's sections for language models. They stand here so that a run opens without `rt_llm`'s extra."""
+
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, model_validator
+
+from rt_core import InputError
+from rt_league.sections import Rate, Section, Share
+
+MACHINE = (
+    *("engine", "device", "concurrency", "workers", "microbatch", "recompute"),
+    *("url", "replicas", "gpus", "memory", "timeout", "retries", "key_variable"),
+)
+"""The keys of `llm` that say where a model runs, and not what it is."""
+
+
+class LlmConfig(Section):
+    model: str = Field("Qwen/Qwen2.5-0.5B-Instruct", min_length=1)
+    """A chat model on the Hugging Face Hub or in a folder, or `tiny` for one that is made on the spot."""
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    four_bit: bool = False
+    """Load the base in NF4. In training, this is QLoRA."""
+    temperature: float = Field(0.3, ge=0, le=2)
+    """In evaluation and in the payoff table."""
+    context: int = Field(8192, ge=1, le=2**20)
+    """The most tokens in one conversation. The model's own limit also holds."""
+    turns: int = Field(48, ge=1, le=1000)
+    reply: int = Field(256, ge=1, le=2**17)
+    """The most tokens in one turn."""
+
+    engine: Literal["transformers", "vllm"] = "transformers"
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    concurrency: int = Field(32, ge=1, le=1024)
+    """Episodes in play at once."""
+    workers: int = Field(0, ge=0, le=256)
+    """Ray Train workers, with a GPU each unless the device is the CPU. With 0, this process trains."""
+    microbatch: int = Field(1, ge=1, le=1024)
+    """Episodes in one pass of a trainer."""
+    recompute: bool = True
+    """Gradient checkpointing: far less memory, for about a third more time."""
+
+    url: str = ""
+    """A vLLM server to use instead of starting any."""
+    replicas: int = Field(1, ge=1, le=256)
+    gpus: float = Field(1.0, gt=0, le=8)
+    """For each replica: a share of one, or several for tensor parallelism."""
+    memory: Rate = 0.3
+    """The share of its GPUs' memory that a replica takes."""
+    timeout: float = Field(600.0, gt=0, le=86_400)
+    """Seconds to wait for a reply, or for a server to start."""
+    retries: int = Field(5, ge=0, le=100)
+    """Of a request to an API, or of a step in which vLLM died."""
+    key_variable: str = "OPENAI_API_KEY"
+    """The environment variable that holds an API's key."""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.gpus > 1 and not self.gpus.is_integer():
+            raise ValueError("gpus must be a share of one GPU, or a whole number")
+        if not (self.key_variable.isidentifier() and self.key_variable.isupper()):
+            raise ValueError("key_variable is the name of an environment variable, in capitals, and never the key")
+        if self.url:
+            require_plain_url(self.url)
+            if self.engine != "vllm":
+                raise ValueError("url names a vLLM server, so engine must be 'vllm'")
+        return self
+
+
+class DataConfig(Section):
+    file: str = ""
+    """Chat-format JSONL to learn from. If empty, the teacher plays."""
+    teacher: str = "expert"
+    against: str = "random"
+    episodes: int = Field(300, ge=1, le=1_000_000)
+    min_score: Share = 0.7
+
+    @model_validator(mode="after")
+    def _holds_no_key(self) -> Self:
+        for player in (self.teacher, self.against):
+            if "://" in player:
+                require_plain_url("http://" + player.partition("://")[2])
+        return self
+
+
+class LoraConfig(Section):
+    rank: int = Field(16, ge=1, le=512)
+    alpha: int = Field(32, ge=1, le=4096)
+
+
+class SftConfig(Section):
+    epochs: int = Field(3, ge=1, le=1000)
+    batch: int = Field(4, ge=1, le=4096)
+    """Episodes in a gradient step."""
+    learning_rate: Rate = 5e-4
+    """The peak, after a short warm-up. It then falls to 0."""
+
+
+class GrpoConfig(Section):
+    start: str = ""
+    """A language-model run, `RUN:ID`, or a LoRA adapter's folder. If empty, the base."""
+    league: str = ""
+    """A league's run, which lends its adversaries, its champion and its curriculum."""
+    groups: int = Field(8, ge=1, le=4096)
+    """Worlds in an update."""
+    group: int = Field(8, ge=2, le=256)
+    """Episodes on each."""
+    minibatches: int = Field(2, ge=1, le=256)
+    """Gradient steps in an update. Only those after the first can be clipped."""
+    learning_rate: Rate = 3e-5
+    temperature: float = Field(1.0, ge=0.05, le=2)
+    clip: Rate = 0.2
+    kl: float = Field(0.02, ge=0, le=10)
+    """The weight of the divergence from where it started."""
+    correction: float = Field(2.0, ge=1, le=100)
+    """The cap on a token's weight, which is its chance under the trainer over its chance under the sampler."""
+    shuffle: bool = False
+    """A control: shuffle the update's rewards, so that there is nothing to learn."""
+
+
+def require_plain_url(url: str) -> None:
+    """A URL is printed and stored, so it may hold no secret. The message does not repeat it."""
+    try:
+        parts = urlsplit(url)
+        plain = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        plain = False
+    if not plain:
+        raise InputError("a URL must look like http://HOST:PORT/v1")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise InputError("a URL may hold no password or query; put the key in the environment")

@@ -1,0 +1,77 @@
+"""A LoRA adapter as a value: the two files that PEFT and vLLM read."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from safetensors import SafetensorError, deserialize
+
+from rt_core import InputError
+
+if TYPE_CHECKING:
+    from peft import PeftModel
+
+CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+
+
+@dataclass(frozen=True, repr=False)
+class Adapter:
+    config: dict[str, Any]
+    weights: bytes
+
+    @classmethod
+    def read(cls, folder: Path) -> "Adapter":
+        try:
+            config, weights = json.loads((folder / CONFIG).read_bytes()), (folder / WEIGHTS).read_bytes()
+            deserialize(weights)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise InputError(f"{folder} holds no whole adapter: {error}") from None
+        if not isinstance(config, dict) or config.get("peft_type") != "LORA":
+            raise InputError(f"{folder} holds no LoRA adapter")
+        return cls(config, weights)
+
+    @classmethod
+    def of(cls, model: "PeftModel") -> "Adapter":
+        from peft import get_peft_model_state_dict
+        from safetensors.torch import save
+
+        weights = get_peft_model_state_dict(model, save_embedding_layers=False)
+        config = model.peft_config["default"].to_dict() | {"inference_mode": True}
+        return cls(
+            json.loads(json.dumps(config, default=sorted)), save({k: v.float().cpu() for k, v in weights.items()})
+        )
+
+    @cached_property
+    def name(self) -> str:
+        """Other weights get another name, or vLLM would serve them from a stale prefix cache."""
+        return "rt-" + hashlib.sha256(self.weights + repr(self.config).encode()).hexdigest()[:16]
+
+    @property
+    def base(self) -> str:
+        return self.config.get("base_model_name_or_path") or ""
+
+    @property
+    def rank(self) -> int:
+        return int(max([self.config["r"], *(self.config.get("rank_pattern") or {}).values()]))
+
+    def shapes(self) -> dict[str, list[int]]:
+        return {name: tensor["shape"] for name, tensor in deserialize(self.weights)}
+
+    def on_base(self, base: str) -> "Adapter":
+        return Adapter(self.config | {"base_model_name_or_path": base}, self.weights)
+
+    def files(self, prefix: str = "") -> dict[str, bytes]:
+        return {prefix + CONFIG: json.dumps(self.config, indent=2).encode(), prefix + WEIGHTS: self.weights}
+
+    @contextmanager
+    def on_disk(self) -> Iterator[str]:
+        with TemporaryDirectory(prefix="rt-adapter") as folder:
+            for name, content in self.files().items():
+                Path(folder, name).write_bytes(content)
+            yield folder

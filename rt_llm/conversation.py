@@ -1,0 +1,89 @@
+"""One seat's part in one episode, as a language model plays it."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any, TypeAlias, TypeVar
+
+from rt_core import STOP, Game, Turn, Verdict
+from rt_core.dialogue import Dialogue
+from rt_core.seeds import stream
+from rt_core.text import Action
+from rt_league.llm_config import LlmConfig
+
+T = TypeVar("T")
+
+Talk: TypeAlias = Generator["Conversation", str | None, T]
+"""Yields a conversation whenever it needs the model's next message. It is sent None if the context is full."""
+
+
+class Ending(StrEnum):
+    VERDICT = auto()
+    """It made the call that stops."""
+    BUDGET = auto()
+    """It could afford no more inquiries, and had no verdict to give."""
+    TURNS = auto()
+    CONTEXT = auto()
+
+
+@dataclass
+class Tokens:
+    """Exactly what a model read and sampled. A transcript that is tokenised again gives other ids."""
+
+    ids: list[int] = field(default_factory=list)
+    own: list[bool] = field(default_factory=list)
+    """Whether the policy sampled each."""
+    logprobs: list[float] = field(default_factory=list)
+    """Under the sampler, at its temperature. What was only read has 0."""
+
+    def read(self, ids: Sequence[int]) -> None:
+        self.ids += ids
+        self.own += [False] * len(ids)
+        self.logprobs += [0.0] * len(ids)
+
+    def say(self, ids: Sequence[int], logprobs: Sequence[float]) -> None:
+        self.ids += ids
+        self.own += [True] * len(ids)
+        self.logprobs += logprobs
+
+
+@dataclass(eq=False)
+class Conversation:
+    dialogue: Dialogue
+    settings: LlmConfig
+    luck: int
+    tokens: Tokens = field(default_factory=Tokens)
+    """An API does not tell them."""
+    ending: Ending | None = None
+
+    @classmethod
+    def opening(cls, game: Game[Any, Any, Any], turn: Turn[Any], settings: LlmConfig) -> "Conversation":
+        return cls(Dialogue(game.texts[turn.side]), settings, stream(int(turn.luck[0]), turn.movers.seat))
+
+    @property
+    def seed(self) -> int:
+        """For the next message. With one seed for all, equal prompts would give equal samples."""
+        return stream(self.luck, self.dialogue.turns) % 2**31
+
+    def move(self, turn: Turn[Any], may_act: bool = True) -> Talk[Action]:
+        """Talk until a call becomes an action. Once the conversation has ended, the seat stops."""
+        self.dialogue.catch_up(turn)
+        while self.ending is None:
+            if self.dialogue.turns >= self.settings.turns:
+                self.ending = Ending.TURNS
+            elif (message := (yield self)) is None:
+                self.ending = Ending.CONTEXT
+            elif (action := self.dialogue.hear(turn, message, may_act)) is not None:
+                self.ending = Ending.VERDICT if self.dialogue.closed else None
+                return action
+        return (STOP,)
+
+    def conclude(self, turn: Turn[Any]) -> Talk[Verdict]:
+        """However it ends, what it has drafted is its verdict."""
+        if not turn.view.layout.fields:
+            self.ending = self.ending or Ending.BUDGET
+        yield from self.move(turn, may_act=False)
+        return Verdict(self.dialogue.verdict(turn))
+
+    def transcript(self) -> str:
+        return "\n\n".join(f"[{message.role}]\n{message.content}" for message in self.dialogue.messages)

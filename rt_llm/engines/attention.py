@@ -1,0 +1,71 @@
+"""Attention for many conversations that lie end to end in one row, each with keys and values of its own.
+
+Padded batches would make every conversation as long as the longest, and none could join or leave in mid-batch.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+from rt_core import InputError
+
+NAME = "recalltrace"
+GROWTH = 512
+"""Tokens by which a memory grows."""
+
+
+class Memory:
+    """The keys and values of the tokens that a model has read in one conversation."""
+
+    def __init__(self) -> None:
+        self.length = 0
+        self.layers: dict[int, Tensor] = {}  # [(keys, values), heads, room, width]
+
+    def extend(self, layer: int, new: Tensor) -> Tensor:
+        held, end = self.layers.get(layer), self.length + new.shape[2]
+        if held is None or held.shape[2] < end:
+            grown = self.layers[layer] = new.new_empty(*new.shape[:2], end + GROWTH, new.shape[3])
+            if held is not None:
+                grown[:, :, : self.length] = held[:, :, : self.length]
+            held = grown
+        held[:, :, self.length : end] = new
+        return held[:, None, :, :end]
+
+
+def attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: None,
+    *,
+    spans: Sequence[tuple[Memory, int]],
+    scaling: float,
+    sliding_window: int | None = None,
+    **others: Any,
+) -> tuple[Tensor, None]:
+    """`query` is [1, heads, tokens, width], and `spans` says how many of the tokens are each conversation's."""
+    if others.get("softcap") or others.get("s_aux") is not None:
+        raise InputError("the transformers engine has only plain attention, and this model needs llm.engine = 'vllm'")
+    counts, shared, results = [count for _, count in spans], key.shape[1], []
+    pieces = zip(spans, query.split(counts, 2), torch.cat([key, value]).split(counts, 2), strict=True)
+    for (memory, count), asking, new in pieces:
+        keys, values = memory.extend(module.layer_idx, new)
+        if count == 1 and sliding_window is None:
+            # Heads that share their keys stand in for tokens, so that the keys are read once.
+            grouped = asking.reshape(1, shared, -1, asking.shape[3])
+            results.append(scaled_dot_product_attention(grouped, keys, values, scale=scaling).reshape(1, 1, -1))
+            continue
+        visible = torch.ones(count, keys.shape[2], dtype=torch.bool, device=key.device).tril_(memory.length)
+        if sliding_window is not None:
+            visible.triu_(memory.length - sliding_window + 1)
+        heads = scaled_dot_product_attention(asking, keys, values, visible, scale=scaling, enable_gqa=True)
+        results.append(heads.transpose(1, 2).reshape(1, count, -1))
+    return torch.cat(results, 1).unflatten(2, (query.shape[1], -1)), None
+
+
+AttentionInterface.register(NAME, attend)

@@ -1,0 +1,37 @@
+"""What a trainer is given, and what it may ask of the driver. A trainer touches neither the games nor the disk."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from rt_league.config import Config
+from rt_league.run import Arrays
+from rt_llm.adapter import Adapter
+from rt_llm.conversation import Tokens
+
+
+@dataclass(frozen=True)
+class Job:
+    config: Config
+    """Its `llm.model` can be loaded as it stands."""
+    start: Adapter
+    latest: Adapter
+    optimiser: Arrays
+    played: int
+    """Rounds."""
+    examples: list[Tokens]
+    """For SFT."""
+
+
+class Rollout(NamedTuple):
+    tokens: Tokens
+    reward: float
+
+
+class Driver(Protocol):
+    def play(self, update: int, adapter: Adapter) -> list[Rollout]:
+        """An update's episodes, group by group. Updates count from 0."""
+
+    def note(self, done: int, metrics: dict[str, float]) -> None:
+        """The trainer's figures, once `done` updates are made."""
+
+    def end_round(self, adapter: Adapter, optimiser: Arrays) -> None: ...

@@ -1,0 +1,100 @@
+"""The kinds of player `llm:MODEL` and `api:MODEL@URL`. Loading one checks it, and starts nothing."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from rt_core import Game, InputError, Side
+from rt_core.registry import GameChoice, home_game
+from rt_league.config import Config
+from rt_league.llm_config import MACHINE, LlmConfig, require_plain_url
+from rt_league.roles import Role
+from rt_league.run import Run, is_run, open_source
+from rt_llm.adapter import CONFIG, Adapter
+from rt_llm.engines import open_engine, require_engine
+from rt_llm.player import LanguagePlayer
+
+TINY, OWN_BASE = "tiny", "base"
+
+
+class Origin(NamedTuple):
+    """What a model's name, an adapter's folder, `RUN` or `RUN:ID` stands for."""
+
+    base: str
+    adapter: Adapter | None = None
+    run: Run | None = None
+
+
+def base_of(run: Run) -> str:
+    """A tiny base lives in its run."""
+    return str(run.folder.absolute() / OWN_BASE) if run.config.llm.model == TINY else run.config.llm.model
+
+
+def find_origin(source: str, game: str) -> Origin:
+    if is_run(source):
+        run, name = open_source(source)
+        folder = run.adapter(run.select(game, Side.INVESTIGATOR, name)[0].id)
+        if folder is None:
+            raise InputError(f"{source} is no language model")
+        return Origin(base_of(run), Adapter.read(folder), run)
+    if Path(source, CONFIG).is_file():
+        adapter = Adapter.read(Path(source))
+        return Origin(adapter.base, adapter)
+    return Origin(source)
+
+
+def _settings(given: LlmConfig, options: Mapping[str, Any]) -> LlmConfig:
+    """A run keeps what defines its policy, and leaves behind the machine that trained it."""
+    portable = LlmConfig(**given.model_dump(exclude=set(MACHINE)))
+    return Config(llm=portable).changed({key: x for key, x in options.items() if key.startswith("llm.")}).llm
+
+
+class ModelPlayers:
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+        from rt_llm.base import Base
+        from rt_llm.tiny import make_tiny
+
+        name, adapter, run = find_origin(source, game.name)
+        settings, scratch = _settings(run.config.llm if run else LlmConfig(), options), None
+        if source == TINY:
+            scratch = TemporaryDirectory(prefix="rt-tiny")
+            make_tiny(Path(name := scratch.name), game)
+        if adapter and "llm.model" in options:  # its base has moved, or its file names none
+            name = settings.model
+        base = Base(settings.model_copy(update={"model": name}))
+        require_engine(base)
+        if settings.four_bit and settings.engine == "vllm":
+            raise InputError("vLLM does not load a base in 4 bits; set llm.engine=transformers or llm.four_bit=false")
+        if adapter:
+            base.require_fit(adapter, "", source)
+
+        def engine(kept: object = scratch) -> Any:  # a tiny model's folder lasts as long as its player
+            return open_engine(base, adapter.rank if adapter else 0)
+
+        guests = [each for each in run.standings().adversaries if each.role is Role.GUEST] if run else []
+        return LanguagePlayer(game, engine, base.settings, adapter, [f"{run and run.folder}:{x.id}" for x in guests])
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        return home_game(source) if is_run(source) else None
+
+
+class ApiPlayers:
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+        from rt_llm.engines.api import ApiEngine
+
+        parts = re.fullmatch(r"(.+?)@(https?://.+)", source, re.IGNORECASE)
+        if parts is None:
+            raise InputError("an API's model is named api:MODEL@URL, as in api:qwen@http://localhost:8000/v1")
+        require_plain_url(parts[2])
+        settings = _settings(LlmConfig(), options)
+        return LanguagePlayer(game, partial(ApiEngine, parts[1], parts[2], settings), settings)
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        return None

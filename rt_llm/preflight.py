@@ -1,0 +1,58 @@
+"""Mistakes that would otherwise show only once training is under way, or never."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+
+from rt_core import InputError, Message, Purpose, Side, load_player, world_seeds
+from rt_league.config import Config
+from rt_league.curriculum import build_stages
+from rt_league.kinds import Kind
+from rt_llm.base import Base, on_gpu
+from rt_llm.demonstrations import demonstrate
+
+SAMPLE = 64
+
+
+def require_hardware(config: Config, kind: Kind) -> None:
+    settings, grpo = config.llm, config.grpo
+    if on_gpu(settings):
+        serving = (
+            settings.replicas * settings.gpus * (kind is Kind.GRPO and settings.engine == "vllm" and not settings.url)
+        )
+        if (needed := settings.workers + serving) > (found := torch.cuda.device_count()):
+            raise InputError(f"llm.workers, llm.replicas and llm.gpus ask for {needed:g} GPUs, and torch finds {found}")
+    batch, what = config.sft.batch, "sft.batch"
+    if kind is Kind.GRPO:
+        batch, what = grpo.groups * grpo.group, "grpo.groups times grpo.group"
+    parts = settings.microbatch * max(settings.workers, 1) * (grpo.minibatches if kind is Kind.GRPO else 1)
+    if batch % parts:
+        among = "llm.microbatch, llm.workers" + " and grpo.minibatches" * (kind is Kind.GRPO)
+        raise InputError(f"{what} is {batch}, and must be a multiple of {parts}, the product of {among}")
+
+
+def require_room(config: Config, base: Base) -> None:
+    """The expert's episodes must fit, at every stage of the curriculum."""
+    for name, game in build_stages(config, config.game.build()):
+        expert, adversary = load_player("expert", game), load_player("random", game, Side.ADVERSARY)
+        shown = demonstrate(game, expert, adversary, seeds=world_seeds(Purpose.TRAINING, SAMPLE, "room"))
+        needs = f"is too short for {game.name} at {name}, where the expert needs"
+        if (tokens := max(len(base.format.demonstration(each.messages).ids) for each in shown)) > base.context:
+            raise InputError(f"{_context(base)} {needs} up to {tokens} tokens")
+        if (turns := max(len(each.messages) // 2 for each in shown)) > config.llm.turns:
+            raise InputError(f"llm.turns = {config.llm.turns} {needs} up to {turns}")
+        replies = (base.format.demonstration([Message("user", ""), said]) for x in shown for said in x.messages[1::2])
+        if (reply := max(sum(each.own) for each in replies)) > config.llm.reply:
+            raise InputError(f"llm.reply = {config.llm.reply} {needs} up to {reply} tokens for one call")
+
+
+def require_whole(base: Base, conversations: Mapping[int, Sequence[Message]], source: str) -> None:
+    """A demonstration that is cut short would teach an episode that never ends."""
+    for line, messages in conversations.items():
+        if (tokens := len(base.format.demonstration(messages).ids)) > base.context:
+            raise InputError(f"{source}, line {line}: {_context(base)} is too short for its {tokens} tokens")
+
+
+def _context(base: Base) -> str:
+    own = base.context < base.settings.context
+    return f"the context of {base.name}, {base.context}," if own else f"llm.context = {base.context}"

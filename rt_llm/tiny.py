@@ -1,0 +1,62 @@
+"""`tiny`: a Llama of half a million weights, made on the spot from one game's text.
+
+It is briefly trained on random play. Like a small chat model, it then makes some valid calls and has no skill.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from torch.nn.utils.rnn import pad_sequence
+from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+from rt_core import Game, Purpose, Side, load_player, world_seeds
+from rt_llm.chat import ChatFormat
+from rt_llm.demonstrations import demonstrate
+
+STEPS, BATCH = 120, 4
+SPECIAL = ["<|pad|>", "<|end|>", "<|user|>", "<|assistant|>"]
+TEMPLATE = (
+    "{% for message in messages %}<|{{ message.role }}|>{{ message.content }}<|end|>{% endfor %}"
+    "{% if add_generation_prompt %}<|assistant|>{% endif %}"
+)
+
+
+def make_tiny(folder: Path, game: Game[Any, Any, Any]) -> None:
+    players = (load_player("random", game, side) for side in Side)
+    shown = demonstrate(game, *players, seeds=world_seeds(Purpose.TRAINING, STEPS * BATCH, "tiny"))
+    tokenizer = _tokenizer([message.content for each in shown for message in each.messages])
+    chat = ChatFormat(tokenizer)
+    texts = [torch.tensor(chat.demonstration(each.messages).ids) for each in shown]
+    config: Any = {"hidden_size": 128, "intermediate_size": 256, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config |= {"vocab_size": len(tokenizer), "max_position_embeddings": 2**15}
+    config |= {"pad_token_id": 0, "bos_token_id": None, "eos_token_id": 1}
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        model = LlamaForCausalLM(LlamaConfig(**config))
+    optimiser = torch.optim.AdamW(model.parameters(), 3e-3)
+    for start in range(0, len(texts), BATCH):
+        ids = pad_sequence(texts[start : start + BATCH], batch_first=True)
+        model(ids, labels=ids.masked_fill(ids == 0, -100)).loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+def _tokenizer(texts: list[str]) -> PreTrainedTokenizerFast:
+    """Digits stand alone, and whole phrases between them merge, so episodes are short."""
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.Digits(True), pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)]
+    )
+    tokenizer.decoder = decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    tokenizer.train_from_iterator(
+        texts,
+        trainers.BpeTrainer(vocab_size=1024, special_tokens=SPECIAL, initial_alphabet=alphabet, show_progress=False),
+    )
+    return PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, pad_token=SPECIAL[0], eos_token=SPECIAL[1], chat_template=TEMPLATE
+    )

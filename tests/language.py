@@ -1,0 +1,78 @@
+"""Small language-model runs, and servers that stand in for other people's."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import torch
+
+from rt_core import Side, load_player
+from rt_league.config import load_config
+from rt_league.kinds import Kind
+from rt_llm.clerk import Watcher
+from rt_llm.founding import found
+from rt_llm.training import train_rounds
+from tests.playing import seeds
+
+BRIEF = {"league_rounds": 1, "league_updates": 2, "league_table_episodes": 4, "league_table_extra": 0, "grpo_groups": 2}
+
+
+def smoke_config(**changes):
+    return load_config("llm-smoke", {key.replace("_", ".", 1): value for key, value in changes.items()})
+
+
+def train(folder, kind=Kind.GRPO, watcher=None, **changes):
+    """Without MLflow."""
+    run = found(folder, smoke_config(**changes), kind)
+    train_rounds(run, watcher or Watcher())
+    return run
+
+
+def points(run):
+    return [point for number in range(run.standings().round) for point in run.record(number + 1).points.values()]
+
+
+def episodes_of(player, game, count):
+    return player.play(game, load_player("random", game, Side.ADVERSARY), seeds(count), lambda ended: None)
+
+
+def gap(model, tokens, temperature):
+    """The most by which the sampler's log-probabilities differ from those of one plain pass of a model."""
+    ids, own = torch.tensor(tokens.ids), torch.tensor(tokens.own[1:])
+    with torch.no_grad():
+        plain = (model(ids[None]).logits[0, :-1] / temperature).log_softmax(1).gather(1, ids[1:, None])[:, 0]
+    return float((plain - torch.tensor(tokens.logprobs[1:]))[own].abs().max())
+
+
+@contextmanager
+def serving(answer):
+    """Yield the URL of a server on loopback. `answer(path, headers, body)` gives a status, JSON and headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            status, content, *headers = answer(
+                self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"]))
+            )
+            body = json.dumps(content).encode()
+            self.send_response(status)
+            for header in [("Content-Type", "application/json"), ("Content-Length", len(body)), *headers]:
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+        def handle_error(self, request, address):
+            """A client that has timed out is gone."""
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

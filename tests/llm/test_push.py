@@ -1,0 +1,68 @@
+"""`rt llm push`, to a hub of the test's own."""
+
+import base64
+import json
+
+import pytest
+from huggingface_hub import ModelCard, constants
+from peft import PeftModel
+from transformers import AutoModelForCausalLM
+
+from rt_core import load_player
+from tests.language import episodes_of, gap, serving
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """What it has been sent. It knows one token."""
+    sent = {}
+
+    def answer(path, headers, body):
+        if headers["Authorization"] != "Bearer hf_right":
+            return 401, {"error": "Invalid credentials"}
+        if path == "/api/repos/create":
+            sent["repo"] = json.loads(body)
+            return 200, {"url": f"{url}/me/seeker"}
+        if path == "/api/models/me/seeker/preupload/main":
+            files = json.loads(body)["files"]
+            return 200, {"files": [each | {"uploadMode": "regular", "shouldIgnore": False} for each in files]}
+        if path == "/api/models/me/seeker/commit/main":
+            files = [each["value"] for each in map(json.loads, body.splitlines()) if each["key"] == "file"]
+            sent["files"] = {each["path"]: base64.b64decode(each["content"]) for each in files}
+            return 200, {"commitUrl": f"{url}/me/seeker/commit/{'0' * 40}", "commitOid": "0" * 40}
+        return (200, {}) if path == "/api/validate-yaml" else (404, {})
+
+    with serving(answer) as url:
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        yield sent
+
+
+def test_the_card_has_the_measured_scores_and_plain_peft_loads_the_upload(rt, sft, tiny, hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_right")
+    assert rt("llm", "push", sft.folder, "me/seeker", "--episodes=40")[0] == 0
+    for name, content in hub["files"].items():
+        assert str(sft.folder.parent).encode() not in content
+        (tmp_path / name).write_bytes(content)
+    assert hub["repo"].get("private") or hub["repo"]["visibility"] == "private"
+
+    card = ModelCard.load(tmp_path / "README.md")
+    assert card.data.library_name == "peft"
+    for row, player in (("adapter", sft.folder), ("expert", "expert")):
+        printed = rt("eval", player, "--game=path", "--set=game.nodes=8", "--set=game.queries=3", "--episodes=40")[1]
+        assert f"| {row} | {printed.splitlines()[1].removeprefix('Score: ')} |" in card.text
+    model = PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(tiny), tmp_path)
+    (episode,) = episodes_of(load_player(str(sft.folder), sft.game), sft.game, 1)
+    assert gap(model, episode.conversation.tokens, 0.3) < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("token", "repo", "cause"),
+    [("hf_wrong", "me/seeker", "401"), ("", "me/seeker", "needs a token"), ("hf_right", "a/b/c", "a/b/c")],
+)
+def test_a_refusal_is_named_before_anything_is_measured(rt, sft, hub, tmp_path, monkeypatch, token, repo, cause):
+    monkeypatch.setenv("HF_TOKEN", token)
+    monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "token"))
+    code, _, errors = rt("llm", "push", sft.folder, repo)
+    assert (code, hub) == (2, {})
+    assert cause in errors
+    assert "Measuring" not in errors

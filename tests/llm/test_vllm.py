@@ -1,0 +1,115 @@
+"""The `vllm` engine, on the real server."""
+
+import os
+import shutil
+import signal
+import uuid
+from contextlib import closing
+
+import psutil
+import pytest
+from peft import AutoPeftModelForCausalLM
+
+from rt_core import InputError, load_player
+from rt_league.kinds import Kind
+from rt_league.local_ray import ray_session
+from rt_llm.adapter import Adapter
+from rt_llm.base import Base
+from rt_llm.clerk import Watcher
+from rt_llm.engines import EngineError, open_engine
+from rt_llm.engines.server import Server
+from rt_llm.engines.vllm import VllmEngine, server_arguments
+from rt_llm.founding import found
+from rt_llm.player import LanguagePlayer
+from rt_llm.training import train_rounds
+from tests.language import BRIEF, episodes_of, gap, points, smoke_config
+from tests.processes import bearing, wait_until
+
+pytestmark = pytest.mark.skipif(not shutil.which("vllm"), reason="there is no vllm command on the path")
+MARK = uuid.uuid4().hex
+
+
+@pytest.fixture(scope="module", autouse=True)
+def ray():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RT_TEST_MARK", MARK)
+        with ray_session(None, 1):
+            yield
+
+
+def servers():
+    """Each process that was started as a server or by one."""
+    return [each for each in bearing(MARK) if "VLLM_ALLOW_RUNTIME_LORA_UPDATING" in environment(each)]
+
+
+def environment(process):
+    try:
+        return process.environ()
+    except psutil.Error:
+        return {}
+
+
+def base_at(tiny, **changes):
+    return Base(smoke_config(llm_model=tiny, llm_engine="vllm", llm_temperature=1, **changes).llm)
+
+
+def test_each_replica_serves_each_swapped_adapter_as_peft_computes_it(sft, tiny):
+    base = base_at(tiny, llm_replicas=2)
+    with closing(open_engine(base, 16)) as engine:
+        started = {each.pid for each in servers()}
+        for name in ("i1", "i3", "i1"):
+            player = LanguagePlayer(sft.game, engine, base.settings, Adapter.read(sft.adapter(name)))
+            played = [each.conversation for each in episodes_of(player, sft.game, 8)]
+            model = AutoPeftModelForCausalLM.from_pretrained(sft.adapter(name))
+            assert max(gap(model, each.tokens, 1) for each in played) < 1e-3
+            with model.disable_adapter():
+                assert max(gap(model, each.tokens, 1) for each in played) > 0.1
+            assert {engine._homes[each] for each in played} == {0, 1}
+        assert {each.pid for each in servers()} == started
+    wait_until(lambda: not servers(), 30)
+
+
+def test_grpo_outlives_a_kill_in_mid_step_and_scores_no_episode_for_it(sft, tmp_path, monkeypatch, caplog):
+    changes = BRIEF | {"league_updates": 3, "llm_concurrency": 1, "grpo_temperature": 0.8}
+    run = found(tmp_path, smoke_config(grpo_start=str(sft.folder), llm_engine="vllm", **changes), Kind.GRPO)
+    ask, asked, updates, killed = VllmEngine.ask, {}, [], []
+
+    def watched(engine, conversation):
+        if len(updates) == 1:
+            asked.setdefault(conversation)
+            if len(asked) == 6 and not killed:
+                killed.extend(servers())
+                os.kill(os.getpgid(killed[0].pid), signal.SIGKILL)  # the leader alone, which orphans its engine
+        ask(engine, conversation)
+
+    monkeypatch.setattr(VllmEngine, "ask", watched)
+    train_rounds(run, Watcher(lambda done, metrics: updates.append(done)))
+
+    first, second = list(asked)[:6], list(asked)[6:]
+    assert (updates, len(second)) == ([1, 2, 3], 16)
+    assert [each.tokens.ids for each in first[:5]] == [each.tokens.ids for each in second[:5]]
+    assert points(run)[1]["play/calls"] == sum(each.dialogue.turns for each in second) / 16
+    assert max(point["investigator/widest_sampler_gap"] for point in points(run)) < 1e-3
+    assert points(run)[2]["investigator/kl"] > 1e-4
+    assert "being restarted" in caplog.text
+    wait_until(lambda: not servers(), 30)
+
+
+def test_a_server_at_a_url_is_used_checked_and_never_mistaken_for_a_bad_player(sft, tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("VLLM_API_KEY", "a key")
+    server = Server(server_arguments(base_at(tiny), 16), "a key", 600)
+    try:
+        options = {"llm.engine": "vllm", "llm.url": server.serve(False), "llm.retries": 0}
+        player = load_player(str(sft.folder), sft.game, options=options)
+        model = AutoPeftModelForCausalLM.from_pretrained(sft.adapter("i3"))
+        assert max(gap(model, each.conversation.tokens, 0.3) for each in episodes_of(player, sft.game, 4)) < 1e-3
+        for name, more, cause in (
+            (shutil.copytree(tiny, tmp_path / "other"), {}, "serves .*, and not"),
+            (tiny, {"llm.context": 9000}, "context is 8192"),
+        ):
+            with pytest.raises(InputError, match=cause):
+                episodes_of(load_player(f"llm:{name}", sft.game, options=options | more), sft.game, 1)
+    finally:
+        server.stop()
+    with pytest.raises(EngineError, match="Connection error"):
+        episodes_of(player, sft.game, 1)

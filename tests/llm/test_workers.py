@@ -1,0 +1,32 @@
+"""Ray Train. A torch process group listens on every interface, so it runs where only loopback exists."""
+
+import os
+import subprocess
+
+import torch
+from safetensors.torch import load_file
+
+from rt_league.run import Run
+from tests.language import BRIEF, points, train
+from tests.processes import RT, on_loopback_alone
+
+
+def test_two_workers_learn_what_one_process_does(sft, tmp_path):
+    changes = BRIEF | {"grpo_minibatches": 1, "grpo_groups": 4, "grpo_start": str(sft.folder)}
+    flags = [f"--set={key.replace('_', '.', 1)}={value}" for key, value in changes.items()]
+    command = [*RT, "llm", "grpo", "llm-smoke", "--out", tmp_path / "two", *flags, "--set=llm.workers=2"]
+    subprocess.run(
+        [*on_loopback_alone(), *command], env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, check=True, timeout=900
+    )
+    one, two = train(tmp_path / "one", **changes), Run.open(tmp_path / "two")
+
+    def weights(run, name):
+        return torch.cat(
+            [x.flatten() for _, x in sorted(load_file(run.adapter(name) / "adapter_model.safetensors").items())]
+        )
+
+    assert (weights(two, "i1") - weights(one, "i1")).norm() < 0.01 * (weights(one, "i1") - weights(one, "i0")).norm()
+    for name in ("reward", "gradient_norm"):
+        torch.testing.assert_close(
+            *([x[f"investigator/{name}"] for x in points(run)] for run in (one, two)), rtol=1e-3, atol=0
+        )
