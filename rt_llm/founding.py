@@ -24,14 +24,11 @@ def found(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], 
     """The run keeps copies of what it starts from, so that those may go."""
     Run.require_free(folder)
     require_hardware(config, kind)
-    config = (
-        _with_league(config)
-        if kind is Kind.GRPO
-        else config.model_copy(update={"curriculum": CurriculumConfig(kind="none")})
-    )
-    founders, guests = (
-        enrol(config, {Side.INVESTIGATOR: 2, Side.ADVERSARY: 0}) if kind is Kind.GRPO else (Standings(), {})
-    )
+    if kind is Kind.GRPO:
+        config = _with_league(config)
+        founders, guests = enrol(config, {Side.INVESTIGATOR: 2, Side.ADVERSARY: 0})
+    else:  # SFT has neither stages nor a table
+        config, founders, guests = config.changed({"curriculum.kind": "none", "curriculum.stages": []}), Standings(), {}
     origin, is_tiny = _origin(config, kind), config.llm.model == TINY
     with TemporaryDirectory(prefix="rt-tiny") as scratch:
         name = _tiny(config, origin, Path(scratch)) if is_tiny else config.llm.model
@@ -58,7 +55,7 @@ def _with_league(config: Config) -> Config:
     league = Run.open(source)
     if league.kind is not Kind.LEAGUE:
         raise InputError(f"{source} trained a language model, and grpo.league takes a league of networks")
-    sides = {f"league.{side}s": [*getattr(config.league, f"{side}s"), source] for side in Side}
+    sides = {f"league.{side}": [*getattr(config.league, side), source] for side in ("investigators", "adversaries")}
     curriculum = league.config.curriculum if config.curriculum == CurriculumConfig() else config.curriculum
     return config.model_copy(update={"curriculum": curriculum}).changed(sides)
 

@@ -52,9 +52,15 @@ def _settings(given: LlmConfig, options: Mapping[str, Any]) -> LlmConfig:
     return Config(llm=portable).changed({key: x for key, x in options.items() if key.startswith("llm.")}).llm
 
 
+def _require_investigator(side: Side) -> None:
+    if side is not Side.INVESTIGATOR:
+        raise InputError("a language model can investigate, but cannot be the adversary")
+
+
 class ModelPlayers:
     @staticmethod
     def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+        _require_investigator(side)
         from rt_llm.base import Base
         from rt_llm.tiny import make_tiny
 
@@ -86,6 +92,7 @@ class ModelPlayers:
 class ApiPlayers:
     @staticmethod
     def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+        _require_investigator(side)
         from rt_llm.engines.api import ApiEngine
 
         parts = re.fullmatch(r"(.+?)@(https?://.+)", source, re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""`tiny`: a Llama of half a million weights, made on the spot from one game's text.
+"""`tiny`: a Llama of about 150,000 weights, made on the spot from one game's text.
 
 It is briefly trained on random play. Like a small chat model, it then makes some valid calls and has no skill.
 """
@@ -15,7 +15,7 @@ from rt_core import Game, Purpose, Side, load_player, world_seeds
 from rt_llm.chat import ChatFormat
 from rt_llm.demonstrations import demonstrate
 
-STEPS, BATCH = 120, 4
+EPISODES, EPOCHS, BATCH = 512, 8, 8
 SPECIAL = ["<|pad|>", "<|end|>", "<|user|>", "<|assistant|>"]
 TEMPLATE = (
     "{% for message in messages %}<|{{ message.role }}|>{{ message.content }}<|end|>{% endfor %}"
@@ -25,21 +25,28 @@ TEMPLATE = (
 
 def make_tiny(folder: Path, game: Game[Any, Any, Any]) -> None:
     players = (load_player("random", game, side) for side in Side)
-    shown = demonstrate(game, *players, seeds=world_seeds(Purpose.TRAINING, STEPS * BATCH, "tiny"))
+    shown = demonstrate(game, *players, seeds=world_seeds(Purpose.TRAINING, EPISODES, "tiny"))
     tokenizer = _tokenizer([message.content for each in shown for message in each.messages])
     chat = ChatFormat(tokenizer)
-    texts = [torch.tensor(chat.demonstration(each.messages).ids) for each in shown]
-    config: Any = {"hidden_size": 128, "intermediate_size": 256, "num_hidden_layers": 2, "num_attention_heads": 2}
+    texts = [chat.demonstration(each.messages) for each in shown]
+    config: Any = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 4}
+    config |= {"head_dim": 32, "initializer_range": 0.05}
     config |= {"vocab_size": len(tokenizer), "max_position_embeddings": 2**15}
     config |= {"pad_token_id": 0, "bos_token_id": None, "eos_token_id": 1}
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         model = LlamaForCausalLM(LlamaConfig(**config))
-    optimiser = torch.optim.AdamW(model.parameters(), 3e-3)
-    for start in range(0, len(texts), BATCH):
-        ids = pad_sequence(texts[start : start + BATCH], batch_first=True)
-        model(ids, labels=ids.masked_fill(ids == 0, -100)).loss.backward()
+    optimiser = torch.optim.AdamW(model.parameters())
+    starts = [*range(0, EPISODES, BATCH)] * EPOCHS
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, len(starts), pct_start=0.1)
+    for start in starts:
+        batch = texts[start : start + BATCH]
+        ids = pad_sequence([torch.tensor(each.ids) for each in batch], batch_first=True)
+        own = pad_sequence([torch.tensor(each.own) for each in batch], batch_first=True)
+        model(ids, labels=ids.masked_fill(~own, -100)).loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
+        schedule.step()
         optimiser.zero_grad()
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

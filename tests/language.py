@@ -16,6 +16,7 @@ from rt_llm.training import train_rounds
 from tests.playing import seeds
 
 BRIEF = {"league_rounds": 1, "league_updates": 2, "league_table_episodes": 4, "league_table_extra": 0, "grpo_groups": 2}
+BRIEF |= {"llm_microbatch": 8}
 
 
 def smoke_config(**changes):

@@ -12,6 +12,7 @@ import pytest
 
 import rt_core
 import rt_league
+import rt_llm
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -59,5 +60,5 @@ def test_the_adapters_page_plays_an_episode_through_each(capsys):
 
 
 def test_every_public_name_exists_and_the_leagues_are_documented():
-    assert all(hasattr(package, name) for package in (rt_core, rt_league) for name in package.__all__)
-    assert [name for name in rt_league.__all__ if name not in (DOCS / "python.md").read_text()] == []
+    assert all(hasattr(package, name) for package in (rt_core, rt_league, rt_llm) for name in package.__all__)
+    assert [name for name in rt_league.__all__ + rt_llm.__all__ if name not in (DOCS / "python.md").read_text()] == []

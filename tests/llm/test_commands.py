@@ -13,6 +13,9 @@ import torch
 from mlflow import MlflowClient
 from nbclient import NotebookClient
 
+from rt_core import SlowPlayer, load_player, make_game, play
+from rt_league.config import ExploitConfig
+from rt_league.pool import best_of_pool
 from rt_league.run import Run
 from rt_league.tracking import tracking_uri
 from tests.language import BRIEF
@@ -60,11 +63,7 @@ def test_a_run_is_a_player_in_every_command(rt, sft):
     assert " ".join(table.split()).count("pool") == 1
 
 
-def test_the_best_of_the_pool_is_the_one_that_hurts_most(tiny):
-    from rt_core import SlowPlayer, load_player, make_game, play
-    from rt_league.config import ExploitConfig
-    from rt_league.pool import best_of_pool
-
+def test_the_best_of_the_pool_is_the_one_that_hurts_most():
     game = make_game("recall")
 
     class SlowExpert(SlowPlayer):
@@ -105,12 +104,12 @@ def strangers(sft, tiny, tmp_path_factory):
         ("grpo llm-smoke --start misfit --set llm.model={tiny}", "its weights do not fit"),
         ("grpo llm-smoke --start other", "neither a language model's run nor an adapter's folder"),
         ("grpo llm-smoke --league {sft}", "takes a league of networks"),
-        ("grpo llm-smoke --set grpo.groups=3", "is 24, and must be a multiple of 16"),
+        ("grpo llm-smoke --set grpo.groups=3", "is 24, and must be a multiple of 32"),
         ("grpo llm-smoke --set grpo.top_p=0.9", "unknown key 'grpo.top_p'"),
         ("grpo llm-smoke --set rollout.actors=3", "has no effect on a language model"),
         ("sft llm-smoke --set llm.model={tiny} --data long.jsonl", "long.jsonl, line 1: llm.context = 8192"),
         ("sft llm-smoke --set llm.model={tiny} --data absent.jsonl", "absent.jsonl: No such file"),
-        ("data llm-smoke --teacher blind", "no episode of blind reached data.min_score"),
+        ("data llm-smoke --teacher blind --set data.min_score=0.5", "no episode of blind reached data.min_score"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_written(rt, sft, tiny, strangers, tmp_path, monkeypatch, command, cause):
@@ -127,6 +126,7 @@ def test_leagues_and_language_models_do_not_take_each_others_place(rt, sft, tmp_
     game = ("--set=game.name=path", f"--set=league.investigators=['{sft.folder}']")
     assert "`rt llm` trains" in rt("train", "llm-smoke", "--out", tmp_path)[2]
     assert "only scripts and networks" in rt("train", "smoke", *game, "--out", tmp_path)[2]
+    assert "cannot be the adversary" in rt("eval", "expert", "--against=llm:tiny")[2]
     assert "sft.epochs cannot change" in rt("resume", sft.folder, "--set=sft.epochs=9")[2]
 
 

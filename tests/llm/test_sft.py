@@ -20,7 +20,7 @@ LINE = '{"messages": [{"role": "user", "content": "é\u2028"}, {"role": "assista
 
 
 def test_only_the_high_scoring_episodes_are_kept(tmp_path):
-    config = smoke_config(data_episodes=100)
+    config = smoke_config(data_min_score=0.7)
     played, kept, score = write_data(config, tmp_path / "some.jsonl")
     write_data(config.changed({"data.min_score": 0}), tmp_path / "all.jsonl")
     some, every = (

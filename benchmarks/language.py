@@ -1,0 +1,61 @@
+"""What SFT and GRPO each add to a language model, beside the scripts and a network, on shared held-out worlds.
+
+Each step is kept in the folder, so the study can be resumed. The models run two at a time, a thread each.
+"""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import typer
+from command import rt, train
+
+from rt_league.config import load_config
+from rt_league.intervals import Interval
+from rt_league.leaderboard import read_board
+from rt_league.llm_config import MACHINE
+
+
+def trained(run: Path, *command: object) -> Path:
+    rt(run.with_suffix(".train.json"), *(("resume", run) if run.exists() else ("llm", *command, "--out", run)))
+    return run
+
+
+def main(folder: Path, config: str = "llm-cpu", episodes: int = 200, seed: int = 0) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    preset, config = load_config(config), str(Path(config).absolute()) if Path(config).is_file() else config
+    os.chdir(folder)
+    os.environ["OMP_NUM_THREADS"] = "1"
+    terms = [f"--game={preset.game.name}", f"--level={preset.game.level}", "--episodes", episodes, "--seed", seed]
+    shared = preset.llm.model_dump(exclude={"model", *MACHINE}) | {"concurrency": preset.llm.concurrency}
+    keys = [f"--set=llm.{key}={json.dumps(value)}" for key, value in shared.items()]
+
+    def score(name: str, player: object) -> None:
+        rt(Path(f"{name}.json"), "compare", player, "--board", name, *terms, *keys)
+
+    with ThreadPoolExecutor(1) as beside:
+        league = beside.submit(train, Path("champion"), "quick", seed, f"game.level={preset.game.level}")
+        jobs = [beside.submit(score, name, name) for name in ("blind", "expert", "champion")]
+        jobs.append(beside.submit(score, "base", f"llm:{preset.llm.model}"))
+        jobs.append(beside.submit(score, "sft", trained(Path("sft"), "sft", config, "--seed", seed)))
+        league.result()
+        score("grpo", trained(Path("grpo"), "grpo", config, "--seed", seed, "--start=sft", "--league=champion"))
+        for job in jobs:
+            job.result()
+
+    boards = {name: read_board(name) for name in ("blind", "base", "sft", "grpo", "expert", "champion")}
+    entries = {name: board.entries[0] for name, board in boards.items() if board}
+    scores = {name: np.array(entry.scores[0]) for name, entry in entries.items()}
+    rows: dict[str, Any] = {
+        name: Interval.of(scores[name]).model_dump() | each.notes[0] for name, each in entries.items()
+    }
+    pairs = (("sft", "blind"), ("grpo", "sft"))
+    leads = {f"{a} over {b}": Interval.of(scores[a] - scores[b], least=-1).model_dump() for a, b in pairs}
+    print(json.dumps({"rows": rows, "leads": leads}))
+
+
+if __name__ == "__main__":
+    typer.run(main)
