@@ -8,7 +8,7 @@ train: $(READY)
 	$(BIN)/rt train quick
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

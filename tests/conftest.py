@@ -8,6 +8,8 @@ from hypothesis import settings
 from rt_app.cli import main
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # some tests read MLflow in this process
+# Two files run side by side. Ray's workers would give way to the other, and torch's threads would spin.
+os.environ |= {"RAY_worker_niceness": "0", "OMP_NUM_THREADS": "1"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 from rt_league.kinds import Kind
 from tests.language import train
@@ -8,7 +7,6 @@ from tests.language import train
 @pytest.fixture(scope="session")
 def sft(tmp_path_factory):
     """`llm-smoke` after SFT."""
-    torch.set_num_threads(1)  # a tiny model gains nothing from more
     return train(tmp_path_factory.mktemp("llm") / "sft run", Kind.SFT)
 
 
