@@ -42,7 +42,8 @@ def main(folder: Path, config: str = "llm-cpu", episodes: int = 200, seed: int =
         jobs.append(beside.submit(score, "base", f"llm:{preset.llm.model}"))
         jobs.append(beside.submit(score, "sft", trained(Path("sft"), "sft", config, "--seed", seed)))
         league.result()
-        score("grpo", trained(Path("grpo"), "grpo", config, "--seed", seed, "--start=sft", "--league=champion"))
+        grpo = trained(Path("grpo"), "grpo", config, "--seed", seed, "--start=sft", "--league=champion")
+        score("grpo", f"{grpo}:i{preset.league.rounds}")  # the table is too small to choose among the snapshots
         for job in jobs:
             job.result()
 
