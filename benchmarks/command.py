@@ -3,20 +3,21 @@
 import json
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 IN_PROCESS = "--set=rollout.actors=0"  # whole jobs side by side use cores best, and the result is the same
 
 
-def rt(saved: Path, *arguments: object) -> dict[str, Any]:
+def rt(saved: Path, *arguments: object, within: Sequence[str] = ()) -> dict[str, Any]:
     if not saved.exists():
-        command = [sys.executable, "-m", "rt_app", *map(str, arguments), "--json"]
+        command = [*within, sys.executable, "-m", "rt_app", *map(str, arguments), "--json"]
         saved.write_bytes(subprocess.check_output(command))
     result: dict[str, Any] = json.loads(saved.read_text())
     return result
 
 
-def train(run: Path, config: str, seed: int, *changes: str) -> dict[str, Any]:
+def train(run: Path, config: str, seed: int, *changes: str, within: Sequence[str] = ()) -> dict[str, Any]:
     start = ("train", config, "--out", run, "--seed", seed, *(f"--set={change}" for change in changes))
-    return rt(run.with_suffix(".train.json"), *(("resume", run) if run.exists() else start), "--no-exploit", IN_PROCESS)
+    return rt(run.with_suffix(".train.json"), *start, "--or-resume", "--no-exploit", IN_PROCESS, within=within)

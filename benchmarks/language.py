@@ -20,7 +20,7 @@ from rt_league.llm_config import MACHINE
 
 
 def trained(run: Path, *command: object) -> Path:
-    rt(run.with_suffix(".train.json"), *(("resume", run) if run.exists() else ("llm", *command, "--out", run)))
+    rt(run.with_suffix(".train.json"), "llm", *command, "--out", run, "--or-resume")
     return run
 
 

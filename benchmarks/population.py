@@ -15,7 +15,7 @@ import typer
 from footprint import memory
 
 from rt_core import Side
-from rt_league.arena import open_arena
+from rt_league.actors import open_arena
 from rt_league.config import load_config
 from rt_league.founding import found
 from rt_league.league import League

@@ -19,13 +19,13 @@ import typer
 
 from rt_core import Game, Purpose, Side, load_player, make_game, world_seeds
 from rt_league import annealing
-from rt_league.arena import open_arena
+from rt_league.actors import open_arena
 from rt_league.learner import Learner
-from rt_league.local_ray import ray_session
 from rt_league.policy import NetworkPlayer
 from rt_league.process import prepare_process
 from rt_league.rollout import Match, play_match
 from rt_league.run import Run
+from rt_league.session import ray_session
 
 T = TypeVar("T")
 

@@ -22,11 +22,12 @@ import typer
 from torch.nn.modules.module import register_module_forward_pre_hook
 
 from rt_core.adapters import ZooEnv
-from rt_league.arena import Arena, open_arena
+from rt_league.actors import open_arena
+from rt_league.arena import Arena
 from rt_league.config import Config, load_config
 from rt_league.founding import found
-from rt_league.local_ray import ray_session
 from rt_league.network import Network
+from rt_league.session import ray_session
 from rt_league.standings import Standings
 from rt_league.tracking import tracker
 from rt_league.training import play_rounds

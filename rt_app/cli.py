@@ -1,12 +1,13 @@
 """The `rt` command: its flags and its exit codes. Each command imports what it needs only when it runs."""
 
 import sys
+from errno import EDQUOT, ENOSPC
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rt_app import llm_cli
+from rt_app import llm_cli, submit_cli
 from rt_app.flags import (
     MOST_EPISODES,
     Address,
@@ -16,6 +17,7 @@ from rt_app.flags import (
     Game,
     Json,
     Level,
+    OrResume,
     Out,
     Player,
     RunFolder,
@@ -40,15 +42,18 @@ def train(
     config: ConfigName = "quick",
     out: Out = None,
     seed: TrainingSeed = None,
+    or_resume: OrResume = False,
     address: Address = None,
     exploit: Exploit = True,
     overrides: Set = None,
     json: Json = False,
 ) -> None:
     """Train a league."""
-    from rt_app import train
+    from rt_app import setting, train
+    from rt_league.kinds import Kind
 
-    train.start(config, out, seed, overrides or [], address, exploit).show(json)
+    chosen = setting.configure(config, overrides or [], {"seed": seed}, Kind.LEAGUE)
+    train.start(chosen, config, out, or_resume, address, exploit).show(json)
 
 
 @app.command()
@@ -61,8 +66,13 @@ def resume(
     train.resume(run, overrides or [], address, exploit).show(json)
 
 
+app.command()(submit_cli.submit)
+
+
 @app.command()
-def league(run: RunFolder, json: Json = False) -> None:
+def league(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A folder, or mlflow:ID.")], json: Json = False
+) -> None:
     """Show both populations, their champions and the payoff table."""
     from rt_app import league
 
@@ -173,15 +183,15 @@ def check(
 def main() -> None:
     try:
         app(prog_name="rt")
-    except (ValueError, OSError) as error:
-        from rt_core import InputError
+    except (ValueError, OSError, RuntimeError) as error:
+        from rt_core import InputError, TrainingError
 
-        # A user's path may be a file, missing or forbidden, and a server may be down. Anything else is a bug.
+        # A user's path may be a file, missing or forbidden, a disk full, and a server down. Anything else is a bug.
         if isinstance(error, OSError) and error.filename:
-            message = f"{error.filename}: {error.strerror}"
-        elif isinstance(error, InputError | ConnectionError):
-            message = str(error)
+            message, code = f"{error.filename}: {error.strerror}", 1 if error.errno in (ENOSPC, EDQUOT) else 2
+        elif isinstance(error, InputError | ConnectionError | TrainingError):
+            message, code = str(error), 2 if isinstance(error, InputError) else 1
         else:
             raise
-        print(f"error: {message}", file=sys.stderr)
-        sys.exit(1 if isinstance(error, ConnectionError) else 2)
+        print(f"error: {message}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+        sys.exit(code)

@@ -22,7 +22,7 @@ from rt_league.config import Config, parse_overrides
 from rt_league.contest import FRESH, Contest
 from rt_league.leaderboard import add_entries, path_of, read_board, require_terms
 from rt_league.pool import LABEL
-from rt_league.run import is_language_model
+from rt_league.sources import is_language_model
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

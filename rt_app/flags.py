@@ -12,14 +12,16 @@ RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder."
 Player = Annotated[
     str,
     typer.Argument(
-        metavar="PLAYER", help="random, blind, expert, RUN (its champion), RUN:ID, llm:MODEL or api:MODEL@URL."
+        metavar="PLAYER",
+        help="random, blind, expert, RUN (its champion), RUN:ID, mlflow:ID, llm:MODEL or api:MODEL@URL.",
     ),
 ]
 Against = Annotated[str, typer.Option(metavar="PLAYER", help="The adversary: a script, RUN or RUN:ID.")]
 Game = Annotated[str | None, typer.Option(help="By default the run's game, or recall.")]
 Level = Annotated[str | None, typer.Option(help="By default the run's level, or hard.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives every player the same worlds.")]
-Address = Annotated[str | None, typer.Option(metavar="URL", help="A Ray cluster to use instead of a local Ray.")]
+Address = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="A Ray cluster to join, from one of its nodes.")]
+OrResume = Annotated[bool, typer.Option("--or-resume", help="If this command has begun --out before, continue it.")]
 Exploit = Annotated[bool, typer.Option(help="End by training a fresh adversary against the champion.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Set = Annotated[

@@ -1,24 +1,22 @@
 """`rt league`."""
 
-from pathlib import Path
-
 from rich.table import Table
 
 from rt_app.output import Result
 from rt_core import Side
 from rt_league.kinds import Kind
 from rt_league.roles import Role
-from rt_league.run import Run
+from rt_league.sources import open_source
 from rt_league.standings import Standings
 
 WIDEST = 9
 """Adversaries that fit across a terminal."""
 
 
-def describe(folder: Path) -> Result:
-    run = Run.open(folder)
+def describe(source: str) -> Result:
+    run = open_source(source)[0]
     standings = run.standings()
-    heading = f"{folder}: round {standings.round} of {run.rounds}, {standings.steps:,} steps"
+    heading = f"{source}: round {standings.round} of {run.rounds}, {standings.steps:,} steps"
     data = standings.model_dump(exclude={"restarts", "curriculum", "fingerprints"})
     if standings.value is None:
         why = "SFT keeps no table." if run.kind is Kind.SFT else "No round has finished, so there is no table yet."

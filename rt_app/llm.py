@@ -6,46 +6,43 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from rt_app.driving import begin, resumable
 from rt_app.output import Result, notes, progress
 from rt_app.places import command, how_to_view, unused
-from rt_league.config import Config, load_config, parse_overrides, require_keys
+from rt_league.config import Config, parse_overrides, require_keys
+from rt_league.job import lasting
 from rt_league.kinds import Kind
 from rt_league.run import Run
 from rt_league.standings import Standings
-from rt_league.tracking import tracking_uri
+from rt_league.tracking import mlflow_name, tracking_uri
 from rt_llm.data import read_data, write_data
 
 WIDE_GAP = 0.1
 """Mean difference in log-probability. Precision alone gives far less."""
 
 
-def configure(source: str, overrides: Sequence[str], flags: Mapping[str, Any]) -> Config:
-    """One config serves all of the commands, so each takes the others' keys too."""
-    changes = parse_overrides(overrides) | {key: value for key, value in flags.items() if value is not None}
-    config = load_config(source, changes)
-    keys = tuple(dict.fromkeys(Kind.SFT.keys + Kind.GRPO.keys))
-    require_keys(changes, keys, "has no effect on a language model, which takes")
-    return config
-
-
 def data(config: Config, source: str, out: Path | None) -> Result:
-    file = out or unused(Path(source).stem, "-data", ".jsonl")
+    file = lasting(out) if out else unused(Path(source).stem, "-data", ".jsonl")
     with progress(f"{config.data.teacher} plays", config.data.episodes) as report:
         played, kept, score = write_data(config, file, lambda ended: report(ended, ""))
     text = f"{file} has {kept} of {played} episodes, which reached {config.data.min_score}. Mean: {score:.3f}."
     return Result({"file": str(file), "played": played, "kept": kept, "score": score}, [text])
 
 
-def start(kind: Kind, config: Config, source: str, out: Path | None) -> Result:
+def start(kind: Kind, config: Config, source: str, out: Path | None, or_resume: bool, address: str | None) -> Result:
     notes.print(f"Checking {config.llm.model} on {config.game.name} at {config.game.level}...")
+    from rt_league.session import cluster_session
     from rt_llm.founding import found
 
-    with progress(f"{config.data.teacher} plays", config.data.episodes, announce=False) as report:
-        run = found(out or unused(Path(source).stem, f"-{kind}"), config, kind, lambda ended: report(ended, ""))
-    return resume(run, {})
+    def new(folder: Path) -> Run:
+        with progress(f"{config.data.teacher} plays", config.data.episodes, announce=False) as report:
+            return found(folder, config, kind, lambda ended: report(ended, ""))
+
+    with cluster_session(address):
+        return resume(*begin(new, config, kind, source, out, or_resume), address)
 
 
-def resume(saved: Run, changes: Mapping[str, Any]) -> Result:
+def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Result:
     notes.print(f"Training by {saved.kind.upper()}, in {saved.folder}. Starting up...")
     from rt_llm import training
     from rt_llm.clerk import Watcher
@@ -56,7 +53,7 @@ def resume(saved: Run, changes: Mapping[str, Any]) -> Result:
     if saved.kind is Kind.SFT:
         total = config.sft.epochs * ceil(len(read_data(saved.folder / DATA)) / config.sft.batch)
 
-    with progress("Training", total, saved.standings().steps) as report:
+    with resumable(saved, address), progress("Training", total, saved.standings().steps) as report:
 
         def on_update(done: int, point: dict[str, float]) -> None:
             nonlocal warned
@@ -70,7 +67,7 @@ def resume(saved: Run, changes: Mapping[str, Any]) -> Result:
             status = _status(saved.record(standings.round).points[standings.steps])
             notes.print(f"Round {standings.round}: {status}, {ranked}{standings.seconds:.0f} s")
 
-        run = training.resume(saved.folder, changes, Watcher(on_update, on_round))
+        run = training.resume(saved.folder, changes, Watcher(on_update, on_round), address=address)
 
     standings, seconds = run.standings(), perf_counter() - began
     adapter = str(run.adapter(f"i{standings.round}"))
@@ -81,7 +78,7 @@ def resume(saved: Run, changes: Mapping[str, Any]) -> Result:
         f"Its score:   {command('rt', 'eval', str(run.folder))}",
         f"The curves:  {how_to_view(tracking_uri(run))}",
     ]
-    return Result(figures | {"adapter": adapter}, text)
+    return Result(figures | {"adapter": adapter, "mlflow": mlflow_name(run)}, text)
 
 
 def push(source: str, repo: str, public: bool, episodes: int, overrides: Sequence[str]) -> Result:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rt_app.flags import MOST_EPISODES, ConfigName, Json, Out, Set, TrainingSeed
+from rt_app.flags import MOST_EPISODES, Address, ConfigName, Json, OrResume, Out, Set, TrainingSeed
 
 app = typer.Typer(help="Train a language model to investigate.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -24,10 +24,11 @@ def data(
     json: Json = False,
 ) -> None:
     """Write a teacher's high-scoring episodes as chat-format JSONL."""
-    from rt_app import llm
+    from rt_app import llm, setting
+    from rt_league.kinds import Kind
 
     flags = {"seed": seed, "data.teacher": teacher, "data.against": against, "data.episodes": episodes}
-    llm.data(llm.configure(config, overrides or [], flags), config, out).show(json)
+    llm.data(setting.configure(config, overrides or [], flags, Kind.SFT), config, out).show(json)
 
 
 @app.command()
@@ -36,16 +37,17 @@ def sft(
     out: Out = None,
     data: Annotated[str | None, typer.Option(metavar="FILE", help="JSONL. By default, the teacher plays now.")] = None,
     seed: TrainingSeed = None,
+    address: Address = None,
+    or_resume: OrResume = False,
     overrides: Set = None,
     json: Json = False,
 ) -> None:
     """Fine-tune a LoRA adapter on demonstrations."""
-    from rt_app import llm
+    from rt_app import llm, setting
     from rt_league.kinds import Kind
 
-    llm.start(Kind.SFT, llm.configure(config, overrides or [], {"seed": seed, "data.file": data}), config, out).show(
-        json
-    )
+    chosen = setting.configure(config, overrides or [], {"seed": seed, "data.file": data}, Kind.SFT)
+    llm.start(Kind.SFT, chosen, config, out, or_resume, address).show(json)
 
 
 @app.command()
@@ -59,15 +61,18 @@ def grpo(
         str | None, typer.Option(metavar="RUN", help="A league that lends its adversaries and its curriculum.")
     ] = None,
     seed: TrainingSeed = None,
+    address: Address = None,
+    or_resume: OrResume = False,
     overrides: Set = None,
     json: Json = False,
 ) -> None:
     """Train a LoRA adapter by multi-turn GRPO."""
-    from rt_app import llm
+    from rt_app import llm, setting
     from rt_league.kinds import Kind
 
     flags = {"seed": seed, "grpo.start": start, "grpo.league": league}
-    llm.start(Kind.GRPO, llm.configure(config, overrides or [], flags), config, out).show(json)
+    chosen = setting.configure(config, overrides or [], flags, Kind.GRPO)
+    llm.start(Kind.GRPO, chosen, config, out, or_resume, address).show(json)
 
 
 @app.command()

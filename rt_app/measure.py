@@ -28,7 +28,7 @@ def exploit(setting: Setting, player: str, seed: int, address: str | None) -> Re
     config, game = setting.config, setting.config.game.build()
     investigator = setting.load(player, game)
     # Ray takes seconds to import, and `rt eval` does without it.
-    from rt_league.arena import open_arena
+    from rt_league.actors import open_arena
     from rt_league.exploitation import Exploitation, exploit_exactly
 
     if isinstance(investigator, SlowPlayer):

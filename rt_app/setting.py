@@ -1,11 +1,12 @@
-"""Which game, level and settings a command that takes players is about."""
+"""Which game, level and settings a command is about."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rt_core import Game, Player, Side, load_player
 from rt_core.registry import home_game
-from rt_league.config import Config, GameConfig, parse_overrides, require_keys
+from rt_league.config import Config, GameConfig, load_config, parse_overrides, require_keys
+from rt_league.kinds import Kind
 
 
 class Setting(NamedTuple):
@@ -19,6 +20,18 @@ class Setting(NamedTuple):
 
     def load(self, name: str, game: Game[Any, Any, Any], side: Side = Side.INVESTIGATOR) -> Player:
         return load_player(name, game, side, self.options)
+
+
+def configure(source: str, overrides: Sequence[str], flags: Mapping[str, Any], kind: Kind) -> Config:
+    """For a command that trains. One config serves all of `rt llm`, so each of those takes the others' keys too."""
+    changes = parse_overrides(overrides) | {key: value for key, value in flags.items() if value is not None}
+    config = load_config(source, changes)
+    if kind is Kind.LEAGUE:
+        require_keys(changes, kind.keys, "has no effect on a league of networks, which takes")
+    else:
+        keys = tuple(dict.fromkeys(Kind.SFT.keys + Kind.GRPO.keys))
+        require_keys(changes, keys, "has no effect on a language model, which takes")
+    return config
 
 
 def choose(

@@ -3,7 +3,7 @@
 from rt_core.dialogue import Message, TextPlayer
 from rt_core.dice import draw, uniforms
 from rt_core.episodes import Episodes, IllegalActionError, Outcome, play
-from rt_core.errors import InputError
+from rt_core.errors import InputError, TrainingError
 from rt_core.game import Game, Response, Scorecard, Settings, State
 from rt_core.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
 from rt_core.players import Mixture
@@ -45,6 +45,7 @@ __all__ = [
     "Text",
     "TextPlayer",
     "Tool",
+    "TrainingError",
     "Transcript",
     "Turn",
     "Verb",

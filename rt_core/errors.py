@@ -1,4 +1,4 @@
-"""Errors that are the user's to mend."""
+"""Errors that are told in one line, without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,6 +8,10 @@ from pydantic import ValidationError
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause."""
+
+
+class TrainingError(RuntimeError):
+    """Training cannot go on. What it has saved is whole."""
 
 
 class MissingExtraError(InputError, ImportError):

@@ -1,5 +1,6 @@
 """How a learner is paid and how fast it learns, as it goes from 0 to 1 of its schedule."""
 
+from math import ceil
 from typing import NamedTuple
 
 from rt_core import Side
@@ -26,7 +27,8 @@ def rates(config: Config, side: Side, progress: float) -> Rates:
 def lesson(config: Config, side: Side, progress: float) -> Lesson:
     own, shared = config.of(side), config.learner
     dense = _anneal(shared.dense, 0, progress)
-    return Lesson(side, own.discount, own.gae_lambda, shared.minibatch, dense, shared.shuffle)
+    minibatch = ceil(shared.minibatch / max(shared.count, 1))  # each learner's part of a gradient step
+    return Lesson(side, own.discount, own.gae_lambda, minibatch, dense, shared.shuffle)
 
 
 def _anneal(first: float, last: float, progress: float) -> float:

@@ -16,7 +16,8 @@ from rt_league.contest import FRESH, Contest, Entry
 from rt_league.evaluation import play_held_out
 from rt_league.intervals import Interval
 from rt_league.pool import best_of_pool
-from rt_league.run import Run, open_source
+from rt_league.run import Run
+from rt_league.sources import open_source
 
 EVERY_SNAPSHOT = ":*"
 
@@ -108,7 +109,7 @@ def _adversaries(
         yield from [(None, load_player(contest.against, game, Side.ADVERSARY)) for game, _ in loaded]
         return
     # Ray takes seconds to import, and only a fresh adversary needs it.
-    from rt_league.arena import open_arena
+    from rt_league.actors import open_arena
     from rt_league.exploitation import train_exploiter
 
     config, fast = contest.exploit, [pair for pair in loaded if not isinstance(pair[1], SlowPlayer)]

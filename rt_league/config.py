@@ -1,7 +1,7 @@
 """Every setting of a run: typed defaults, then a TOML file or preset, then `KEY=VALUE` overrides."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -122,6 +122,8 @@ class NetworkConfig(Section):
 
 
 class LearnerConfig(Section):
+    count: int = Field(0, ge=0, le=64)
+    """Learners in processes of their own, which share each gradient step. With 0, the driver learns."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["float32", "bfloat16"] = "float32"
     """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
@@ -219,6 +221,24 @@ class Config(Section):
     def flat(self, keys: tuple[str, ...] = ("",)) -> dict[str, Any]:
         """Every value by its dotted key, or those whose keys begin in one of some ways."""
         return {key: value for key, value in flatten(self.model_dump()) if key.startswith(keys)}
+
+    def tree(self, keys: tuple[str, ...]) -> dict[str, Any]:
+        """The sections that some keys lie in, as TOML takes them."""
+        return self.model_dump(mode="json", include={key.partition(".")[0] for key in keys}, exclude_none=True)
+
+    def with_paths(self, change: Callable[[Path], str]) -> "Config":
+        """With each file, folder, run and `RUN:ID` that it names changed."""
+
+        def changed(name: Any) -> Any:
+            if isinstance(name, list):
+                return list(map(changed, name))
+            return change(Path(name)) if Path(name).is_absolute() else name
+
+        sections = {}
+        for name, keys in (_MAY_BE_PATHS | {"game": tuple(self.game.files())}).items():
+            own = getattr(self, name)
+            sections[name] = own.model_copy(update={key: changed(getattr(own, key)) for key in keys})
+        return self.model_copy(update=sections)
 
     def changed(self, changes: Mapping[str, Any]) -> "Config":
         """With values replaced by dotted key. Relative files are taken from the working directory."""

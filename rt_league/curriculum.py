@@ -66,6 +66,9 @@ def gain(learner: Floats, references: Floats) -> float:
 class Curriculum:
     def __init__(self, config: Config, game: Game[Any, Any, Any], progress: Progress) -> None:
         self._config, self.stages = config.curriculum, build_stages(config, game)
+        self.restore(progress)
+
+    def restore(self, progress: Progress) -> None:
         count = len(self.stages)
         opening = np.eye(count)[0] if self._config.kind == "ladder" else self._shares_by([1.0] * count)
         self._shares: Floats = np.array(progress.shares or opening)

@@ -2,22 +2,29 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError, safe_open
 
 from rt_core import InputError
+from rt_core.arrays import Floats
 
 M = TypeVar("M", bound=BaseModel)
+Arrays: TypeAlias = dict[str, Floats]
 
 
 def write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:  # a full disk names no file
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
     partial.replace(path)
 
 
@@ -26,3 +33,21 @@ def read_model(path: Path, model: type[M]) -> M:
         return model.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise InputError(f"{path} is damaged: {error.errors()[0]['msg']}") from None
+
+
+def read_arrays(path: Path) -> tuple[dict[str, str], Arrays]:
+    """A safetensors file's notes and arrays."""
+    try:
+        with safe_open(path, "numpy") as file:
+            return file.metadata() or {}, file.get_tensors()
+    except (SafetensorError, FileNotFoundError) as error:
+        raise InputError(f"{path} is damaged or missing: {error}") from None
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+def files_in(folder: Path) -> list[Path]:
+    """At any depth, in order, and without those that are half written."""
+    return sorted(path for path in folder.rglob("*") if path.is_file() and path.suffix != ".partial")

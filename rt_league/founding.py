@@ -9,18 +9,25 @@ from rt_core import Game, InputError, Side
 from rt_core.players import scripts
 from rt_league.config import Config
 from rt_league.curriculum import build_stages
+from rt_league.files import Arrays
 from rt_league.llm_config import LlmConfig
 from rt_league.roles import Role, trainees
-from rt_league.run import Arrays, Run, Snapshot, open_source
+from rt_league.run import Run, Snapshot
+from rt_league.sources import open_source
 from rt_league.standings import Member, Standings
 
 
 def found(folder: Path, config: Config) -> Run:
     """All of the config is checked before anything is written."""
-    if config.llm != LlmConfig():
-        raise InputError("the llm keys have no effect on a league of networks; `rt llm` trains a language model")
+    require_networks(config)
     leaders = Counter(each.side for each in trainees(config) if each.role.leads)
     return Run.create(folder, config, *enrol(config, {side: leaders[side] + 1 for side in Side}))
+
+
+def require_networks(config: Config) -> None:
+    if config.llm != LlmConfig():
+        trainers = "`rt llm` and `rt submit --trainer` train a language model"
+        raise InputError(f"the llm keys have no effect on a league of networks; {trainers}")
 
 
 def enrol(config: Config, room: Mapping[Side, int]) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:

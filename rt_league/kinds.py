@@ -26,5 +26,6 @@ class Kind(StrEnum):
     @property
     def resumable(self) -> tuple[str, ...]:
         """The keys that may change on resume. The others define the rounds already played."""
-        free = ("league.rounds", "rollout.actors", "rollout.gpus", "learner.device", "exploit.", "tracking.")
+        free: tuple[str, ...] = ("league.rounds", "rollout.actors", "rollout.gpus", "learner.device", "learner.count")
+        free += ("exploit.", "tracking.")
         return tuple(key for key in (*free, *(f"llm.{key}" for key in MACHINE)) if key.startswith(self.keys))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import lru_cache, partial
 from time import perf_counter, time
 from typing import NamedTuple
@@ -10,10 +11,11 @@ import numpy as np
 
 from rt_core import Mixture, Player, Purpose, Side, world_seeds
 from rt_core.seeds import stream
-from rt_league import annealing
+from rt_league import annealing, stopping
 from rt_league.arena import CACHED_PLAYERS, Arena
 from rt_league.arms_race import arms_race, thresholds
 from rt_league.curriculum import Curriculum, Stage
+from rt_league.files import Arrays, under
 from rt_league.freezing import ruling_on
 from rt_league.learner import Learner
 from rt_league.matchmaking import opponents, slips
@@ -24,7 +26,7 @@ from rt_league.probing import probe
 from rt_league.roles import Role, Trainee, trainees
 from rt_league.rollout import Batch, Match
 from rt_league.run import Run
-from rt_league.standings import Member, RoundRecord
+from rt_league.standings import Member, Pause, Progress, RoundRecord
 from rt_league.table import Table
 
 Metrics = dict[str, float]
@@ -43,21 +45,33 @@ class League:
         self.standings = run.standings()
         self._member = lru_cache(CACHED_PLAYERS)(partial(load_member, run))
         self._trainees = trainees(run.config)
-        self._learner = Learner(game, {each.name: each.side for each in self._trainees}, run.config)
-        if self.standings.round:
-            self._learner.load(run.learner_state(self.standings.round))
         self._table = Table(self.standings, run.config, game, arena, partial(self._member, game))
         self._curriculum = Curriculum(run.config, game, self.standings.curriculum)
         self._restarts = dict(self.standings.restarts)
+        self._planned: list[tuple[Request, Match]] = []
+        self._learner = Learner(game, {each.name: each.side for each in self._trainees}, run.config)
+        with ExitStack() as failure:
+            failure.callback(self.close)
+            self._so_far = self._restore()
+            failure.pop_all()
+
+    def close(self) -> None:
+        self._learner.close()
 
     def play_round(self, on_update: Callable[[int, Metrics], None]) -> None:
         """Train, freeze, rank, and write the checkpoint. Nothing is in flight between rounds."""
-        began, before, updates = perf_counter(), self.standings, self._config.league.updates
-        number, points, steps = before.round + 1, {}, 0
-        for update, played in self._arena.overlap(self._schedule, range(before.round * updates, number * updates)):
+        before, so_far, updates = self.standings, self._so_far, self._config.league.updates
+        number, began, points = before.round + 1, perf_counter() - so_far.seconds, so_far.points
+        left = range(before.round * updates + len(points), number * updates)
+        self._arena.played.clear()
+        for update, played in self._arena.overlap(self._schedule, left):
+            pausing = stopping.asked() and update + 1 in left
+            planned = (self._curriculum.progress, self._learner.save()) if pausing else None
             points[update + 1] = self._learn(played, update)
-            steps += sum(batch.tally.steps for _, batch in played)
+            so_far.steps += sum(batch.tally.steps for _, batch in played)
             on_update(update + 1, points[update + 1])
+            if planned:
+                self._pause(*planned, perf_counter() - began)
 
         self._learner.refit_thresholds()
         self._table.fill()  # in the first round, the fixed members have yet to meet
@@ -69,15 +83,40 @@ class League:
         gains = self._probe(number) if self._config.curriculum.kind == "adaptive" else {}
 
         seconds = perf_counter() - began
-        totals = {"round": number, "steps": before.steps + steps, "seconds": before.seconds + seconds}
+        totals = {"round": number, "steps": before.steps + so_far.steps, "seconds": before.seconds + seconds}
         training = {"restarts": dict(self._restarts), "curriculum": self._curriculum.progress}
         self.standings = before.model_copy(update={**self._table.ranking(), **totals, **training})
         last = points[number * updates]
         last |= arms_race(self.standings) | thresholds(self._learner.player(self._trainees[0].name)) | gains
-        last |= {"league/returned": returned, "throughput/steps_per_second": steps / seconds}
-        self._run.commit(self.standings, RoundRecord(time=time(), points=points), self._learner.save())
+        last |= {"league/returned": returned, "throughput/steps_per_second": so_far.steps / seconds}
+        record = RoundRecord(time=time(), points=points, batches=self._arena.played)
+        self._run.commit(self.standings, record, self._learner.save())
+        self._so_far = Pause(after=number)
+
+    def _pause(self, curriculum: Progress, learner: Arrays, seconds: float) -> None:
+        """Play runs an update ahead, so a resume needs the state that chose the next matches as well as today's."""
+        now = {"seconds": seconds, "curriculum": self._curriculum.progress, "planned": curriculum}
+        arrays = self._learner.save() | {f"planned/{name}": array for name, array in learner.items()}
+        self._run.checkpoints.pause(self._so_far.model_copy(update=now), arrays)
+        stopping.obey()
+
+    def _restore(self) -> Pause:
+        if paused := self._run.checkpoints.paused():
+            pause, arrays = paused
+            self._curriculum.restore(pause.planned)
+            self._learner.load(under("planned/", arrays))
+            self._planned = self._schedule(max(pause.points))
+            self._curriculum.restore(pause.curriculum)
+            self._learner.load(arrays)
+            return pause
+        if self.standings.round:
+            self._learner.load(self._run.checkpoints.arrays(self.standings.round))
+        return Pause(after=self.standings.round)
 
     def _schedule(self, update: int) -> list[tuple[Request, Match]]:
+        if self._planned:
+            matches, self._planned = self._planned, []
+            return matches
         config, matches = self._config, []
         leaders = [(each.side, self._learner.settled(each.name)) for each in self._trainees if each.role.leads]
         for trainee in self._trainees:

@@ -5,22 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
-from ray.rllib.algorithms.ppo import PPOConfig
-from ray.rllib.core import COMPONENT_LEARNER, COMPONENT_OPTIMIZER, COMPONENT_RL_MODULE
-from ray.rllib.core.rl_module import MultiRLModuleSpec
+from ray.rllib.core import COMPONENT_OPTIMIZER, COMPONENT_RL_MODULE
 
-from rt_core import Game, InputError, Side
+from rt_core import Game, Side, TrainingError
 from rt_core.arrays import Floats
 from rt_core.seeds import stream
 from rt_league.annealing import Rates
 from rt_league.columns import standardised
-from rt_league.config import Config, LearnerConfig
-from rt_league.loss import Losses
+from rt_league.config import Config
+from rt_league.files import under
+from rt_league.learners import Learners
 from rt_league.network import Network
 from rt_league.policy import NetworkPlayer, Weights
 from rt_league.process import prepare_process
-from rt_league.rllib import LeagueLearner, as_batch, module_spec
+from rt_league.rllib import module_spec
 from rt_league.rollout import Batch
 from rt_league.thresholds import fit_thresholds
 
@@ -37,26 +35,24 @@ class Learner:
         self._seed = config.seed
         self._threshold_scores: dict[str, Floats] = {}
         self._averages: dict[str, Weights] = {}
+        self._copies: dict[str, Weights] = {}
         prepare_process(config.learner.threads)
 
         modules = {
             name: module_spec(*design, stream(self._seed, name), config.learner.precision)
             for name, design in self._designs.items()
         }
-        spec = MultiRLModuleSpec(rl_module_specs=modules)
-        self._group = (
-            PPOConfig()
-            .learners(learner_class=LeagueLearner, num_learners=0, num_gpus_per_learner=_gpus(config.learner))
-            .multi_agent(policies=set(modules))
-            .rl_module(rl_module_spec=spec)
-            .build_learner_group(rl_module_spec=spec)
-        )
+        self._group = Learners(modules, config.learner)
+
+    def close(self) -> None:
+        self._group.close()
 
     def player(self, name: str) -> NetworkPlayer:
         """A frozen copy of a learning network. RLlib's arrays are views of the live weights."""
-        state = self._group.get_weights([name])[name]
-        weights = {key.removeprefix("network."): array.copy() for key, array in state.items()}
-        return NetworkPlayer(*self._designs[name], weights, self._thresholds[name])
+        if name not in self._copies:
+            state = self._group.get_state(f"{COMPONENT_RL_MODULE}/{name}")[COMPONENT_RL_MODULE][name]
+            self._copies[name] = {key.removeprefix("network."): array.copy() for key, array in state.items()}
+        return NetworkPlayer(*self._designs[name], self._copies[name], self._thresholds[name])
 
     def average(self, name: str, rate: float) -> None:
         """Move a running average of the weights toward the live ones."""
@@ -81,11 +77,15 @@ class Learner:
         # RLlib leaves the first epoch unshuffled, and shuffles later ones with the global generator.
         rng, minibatches = np.random.default_rng(stream(self._seed, name, update)), standardised(minibatches)
         order = [minibatches[i] for _ in range(rates.epochs) for i in rng.permutation(len(minibatches))]
-        terms = rates._asdict() | {"module": name}
-        result = self._group.update(batch=as_batch(name, order), minibatch_size=1, timesteps=terms)
-        losses = {part: float(result[0][name][part].peek()) for part in Losses._fields}
-        if not np.isfinite(losses.pop("total")):
-            raise FloatingPointError(f"the loss of {name} is not finite at update {update}")
+        losses = self._group.update(name, order, rates._asdict())
+        self._copies.pop(name, None)
+        # The last gradient step can ruin the weights after a finite loss, and RLlib's mean passes over a NaN.
+        weights = self.player(name).weights.values()
+        if not (np.isfinite(losses.pop("total")) and all(np.isfinite(each).all() for each in weights)):
+            raise TrainingError(
+                f"the loss or the weights of {name} are not finite at update {update + 1}, and were not saved; "
+                "a new run may need a lower learning rate"
+            )
         return losses
 
     def refit_thresholds(self) -> None:
@@ -104,7 +104,7 @@ class Learner:
 
     def save(self) -> Weights:
         """Everything that the next update depends on, as named arrays."""
-        arrays = {}
+        arrays = {f"scores/{name}": scores for name, scores in self._threshold_scores.items()}
         for name in self._designs:
             player = self.player(name)
             arrays[f"{name}/thresholds"] = player.thresholds
@@ -116,9 +116,10 @@ class Learner:
         return arrays
 
     def load(self, arrays: Weights) -> None:
+        self._threshold_scores = under("scores/", arrays)
         for name in self._designs:
-            self._restore(name, _under(f"{name}/weights/", arrays), arrays[f"{name}/thresholds"], arrays)
-            if average := _under(f"{name}/average/", arrays):
+            self._restore(name, under(f"{name}/weights/", arrays), arrays[f"{name}/thresholds"], arrays)
+            if average := under(f"{name}/average/", arrays):
                 self._averages[name] = average
 
     def _restore(self, name: str, weights: Weights, thresholds: Floats, moments: Weights) -> None:
@@ -129,23 +130,13 @@ class Learner:
         for key, optimizer in optimizers.items():
             state: dict[int, Weights] = {}
             optimizer["state"]["state"] = state
-            for path, array in _under(f"{key}/", moments).items():
+            for path, array in under(f"{key}/", moments).items():
                 index, part = path.split("/")
                 state.setdefault(int(index), {})[part] = array.copy()
         parts = {COMPONENT_RL_MODULE: {name: module}, COMPONENT_OPTIMIZER: optimizers}
-        self._group.set_state({COMPONENT_LEARNER: parts})
+        self._group.set_state(parts)
+        self._copies.pop(name, None)
 
     def _optimizers(self, name: str) -> dict[str, Any]:
-        state = self._group.get_state(f"{COMPONENT_LEARNER}/{COMPONENT_OPTIMIZER}")
-        optimizers = state[COMPONENT_LEARNER][COMPONENT_OPTIMIZER]
+        optimizers = self._group.get_state(COMPONENT_OPTIMIZER)[COMPONENT_OPTIMIZER]
         return {key: optimizer for key, optimizer in optimizers.items() if optimizer["module_id"] == name}
-
-
-def _under(prefix: str, arrays: Weights) -> Weights:
-    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-
-
-def _gpus(config: LearnerConfig) -> int:
-    if config.device == "cuda" and not torch.cuda.is_available():
-        raise InputError("learner.device is 'cuda', but torch finds no GPU")
-    return int(config.device != "cpu" and torch.cuda.is_available())

@@ -8,7 +8,8 @@ from rt_core import Game, Mixture, Player, Side, load_player
 from rt_core.players import scripts
 from rt_core.registry import GameChoice
 from rt_league.policy import NetworkPlayer
-from rt_league.run import Run, Snapshot, open_source
+from rt_league.run import Run, Snapshot
+from rt_league.sources import MLFLOW, open_source
 
 THRESHOLDS = "thresholds"
 
@@ -52,3 +53,15 @@ class RunPlayers:
             return None  # it may only share its name with a script
         game = open_source(source)[0].config.game
         return GameChoice(game.name, game.level, game.settings)
+
+
+class MlflowPlayers:
+    """The `mlflow` kind of player: a run that lies elsewhere, by its MLflow id."""
+
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
+        return RunPlayers.load(MLFLOW + source, game, side, options)
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        return RunPlayers.home(MLFLOW + source)

@@ -1,18 +1,26 @@
 """MLflow as a view of a run folder. Run as a module, it copies new rounds each time a line arrives."""
 
+import os
+import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
+from select import select
 
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 
 from rt_league.figures import payoff_heatmap, training_panels
+from rt_league.files import write_whole
+from rt_league.mirror import CHECKPOINT_TAG, upload
 from rt_league.run import Run
-from rt_league.tracking import DATABASE, given_uri, tracking_uri
+from rt_league.sources import MLFLOW
+from rt_league.tracking import DATABASE, ENTRY, given_uri, tracking_uri
 
 RUN_TAG, ROUND_TAG = "recalltrace.run", "recalltrace.round"
+RETRY = 30
+"""Seconds."""
 
 
 class MlflowView:
@@ -25,6 +33,7 @@ class MlflowView:
         found = self._client.search_runs([experiment], f"tags.`{RUN_TAG}` = '{run.id}'")
         entry = found[0] if found else self._client.create_run(experiment, None, {RUN_TAG: run.id}, run.folder.name)
         self._id, self._copied = entry.info.run_id, int(entry.data.tags.get(ROUND_TAG, 0))
+        self._mirrored = int(entry.data.tags.get(CHECKPOINT_TAG, 0))
 
         # MLflow refuses to change a parameter, so what may change on resume is a tag. A URI may hold a password.
         config = {key: str(value) for key, value in run.config.flat(run.kind.keys).items() if key != "tracking.uri"}
@@ -33,10 +42,14 @@ class MlflowView:
         tags = [RunTag(key, value) for key, value in config.items() if key.startswith(run.kind.resumable)]
         self._client.log_batch(self._id, params=params, tags=tags)
         self._client.update_run(self._id, "RUNNING")
+        if given_uri(run):
+            write_whole(run.folder / ENTRY, (MLFLOW + self._id).encode())
+            print(f"In MLflow: {MLFLOW}{self._id}", file=sys.stderr)
 
     def copy_rounds(self) -> None:
         """A point keeps its round's timestamp, so MLflow takes a repeat after a kill for the same point."""
-        for number in range(self._copied + 1, self._run.standings().round + 1):
+        played = self._run.standings().round
+        for number in range(self._copied + 1, played + 1):
             record = self._run.record(number)
             metrics = [
                 Metric(name, value, int(record.time * 1000), update)
@@ -48,6 +61,9 @@ class MlflowView:
                 self._client.log_text(self._id, sample, f"transcripts/round-{number:04}-{index}.txt")
             self._client.set_tag(self._id, ROUND_TAG, number)
             self._copied = number
+        if played != self._mirrored and given_uri(self._run):  # the default store lies in the run's folder already
+            upload(self._client, self._id, self._run, played)
+            self._mirrored = played
 
     def finish(self) -> None:
         self.copy_rounds()
@@ -79,18 +95,33 @@ def _create_database(path: Path) -> None:
         partial.replace(path)
 
 
+def wakings() -> Iterator[bool]:
+    """Yield at each line of input, or after a while without one. Yield True, last, when the input closes."""
+    yield False
+    while not select([sys.stdin], [], [], RETRY)[0] or os.read(sys.stdin.fileno(), 4096):
+        yield False
+    yield True
+
+
 def main(folder: Path) -> None:
-    # The process of a killed driver may still be catching up.
-    with FileLock(folder / "mlflow.lock"), suppress(KeyboardInterrupt):
-        try:
-            view = MlflowView(Run.open(folder))
-            with suppress(KeyboardInterrupt):
-                for _ in sys.stdin:
-                    view.copy_rounds()
-            view.finish()
-        except Exception as error:  # each of MLflow's stores raises its own kinds
-            cause = str(error).strip().partition("\n")[0]
-            sys.exit(f"warning: MLflow stopped recording ({cause}). The run is whole; `rt resume` fills MLflow in.")
+    """The process of a killed driver may still be catching up, so it takes a lock."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a scheduler sends it to every process; this one follows the driver
+    view, failing = None, False
+    with FileLock(folder / "mlflow.lock"):
+        for last in wakings():
+            try:
+                view = view or MlflowView(Run.open(folder))
+                view.finish() if last else view.copy_rounds()
+                failing = False
+            except Exception as error:  # each of MLflow's stores raises its own kinds
+                cause = str(error).strip().partition("\n")[0]
+                if last:
+                    sys.exit(f"warning: MLflow is behind ({cause}). The run is whole; `rt resume` fills MLflow in.")
+                if not failing:
+                    print(
+                        f"warning: MLflow failed ({cause}). Training goes on, and it is tried again.", file=sys.stderr
+                    )
+                view, failing = None, True
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from rt_core.players import scripts
 from rt_core.slow import SlowPlayer
 from rt_league.config import ExploitConfig
 from rt_league.evaluation import play_tallied
-from rt_league.run import is_run, open_source
+from rt_league.sources import is_run, open_source
 
 LABEL = "best of pool"
 

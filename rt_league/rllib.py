@@ -19,6 +19,7 @@ from rt_league.config import NetworkConfig
 from rt_league.loss import judge, ppo_losses
 from rt_league.muon import Muon
 from rt_league.network import HEADS, Network
+from rt_league.process import prepare_process
 
 GRADIENT_CLIP = 1.0
 
@@ -54,6 +55,10 @@ def module_spec(layout: Layout, shape: NetworkConfig, seed: int, precision: str)
 
 class LeagueLearner(TorchLearner):
     """Each update brings its own rates in `timesteps`, so the learner keeps no schedule to lose on resume."""
+
+    def build(self) -> None:
+        prepare_process(self.config.learner_config_dict["threads"])
+        super().build()
 
     def configure_optimizers_for_module(self, module_id: str, config: AlgorithmConfig | None = None) -> None:
         """Muon for the hidden matrices, which learns far more from each step, and Adam for the rest."""

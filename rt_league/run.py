@@ -1,42 +1,45 @@
-"""The run folder, which is the record of a run. `docs/architecture.md` lists its files.
-
-Every file appears whole or not at all. A round counts once its standings are written, and they
-are written last, so a kill at any moment leaves the round before it intact.
-"""
+"""The run folder, which is the record of a run. `docs/architecture.md` lists its files."""
 
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import tomli_w
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
-from safetensors import SafetensorError, safe_open
+from pydantic_core import to_jsonable_python
 from safetensors.numpy import save
 
 from rt_core import Game, InputError, Side
-from rt_core.arrays import Floats
 from rt_core.errors import unknown
 from rt_core.registry import game_type
+from rt_league.checkpoints import Checkpoints
 from rt_league.config import Config, NetworkConfig, load_config, require_keys
-from rt_league.files import read_model, write_whole
+from rt_league.files import Arrays, files_in, read_arrays, read_model, write_whole
 from rt_league.kinds import Kind
 from rt_league.standings import Member, RoundRecord, Standings
 
 FORMAT = 1
-KEPT_CHECKPOINTS = 2
+LOCK, UNFINISHED = "driver.lock", "run.unfinished"
 
 
-class Header(BaseModel):
+class Format(BaseModel):
+    """All that every version agrees on."""
+
     format: int
-    id: str = ""
-    kind: Kind = Kind.LEAGUE
-    rules: dict[str, int] = {}
+
+
+class Header(Format):
+    id: str
+    kind: Kind
+    rules: dict[str, int]
     """Each game's rules version."""
+    asked: dict[str, Any]
+    """The keys that define the run, as they were given."""
 
 
 class Snapshot(BaseModel):
@@ -44,9 +47,6 @@ class Snapshot(BaseModel):
 
     network: NetworkConfig
     temperature: float
-
-
-Arrays: TypeAlias = dict[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -65,26 +65,36 @@ class Run:
         guests: Mapping[str, tuple[Snapshot, Arrays]],
         kind: Kind = Kind.LEAGUE,
         files: Mapping[str, bytes] | None = None,
+        asked: Config | None = None,
     ) -> "Run":
-        """Begin a run in a new or empty folder, with `files` and with copies of those that its game reads."""
+        """Begin a run in a new or empty folder, with `files` and with copies of those that its game reads.
+
+        `asked` is the config as it was given, if founding has filled some of it in.
+        """
         cls.require_free(folder)
-        (folder / "members").mkdir(parents=True)  # of two drivers that race here, one fails
+        folder.mkdir(parents=True, exist_ok=True)
         run = cls(folder, uuid.uuid4().hex, config, kind)
-        run.add_files(files or {})
-        for key, path in config.game.files().items():
-            write_whole(folder / f"{key}{path.suffix}", path.read_bytes())
-        for name, guest in guests.items():
-            run.add_member(name, *guest)
-        _write_config(folder, config, kind)
-        write_whole(run._of_round("checkpoints", 0, "json"), founders.model_dump_json().encode())
         rules = {config.game.name: game_type(config.game.name).rules_version}
-        header = Header(format=FORMAT, id=run.id, kind=kind, rules=rules)
-        write_whole(folder / "run.json", header.model_dump_json(indent=2).encode())
+        header = Header(format=FORMAT, id=run.id, kind=kind, rules=rules, asked=_defining(asked or config, kind))
+        with _lock(folder):
+            cls.require_free(folder)  # another driver may have been quicker
+            (folder / UNFINISHED).touch()
+            run.add_files(files or {})
+            for key, path in config.game.files().items():
+                write_whole(folder / f"{key}{path.suffix}", path.read_bytes())
+            for name, guest in guests.items():
+                run.add_member(name, *guest)
+            write_whole(folder / "config.toml", run.config_file())
+            run.checkpoints.save(founders, {})
+            write_whole(folder / UNFINISHED, header.model_dump_json(indent=2).encode())
+            (folder / UNFINISHED).replace(folder / "run.json")
         return cls.open(folder)
 
     @classmethod
     def require_free(cls, folder: Path) -> None:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        """A run that was killed as it was being made leaves its folder free."""
+        names = {path.name for path in folder.iterdir()} - {LOCK} if folder.is_dir() else set()
+        if folder.is_file() or (names and UNFINISHED not in names):
             hint = f"`rt resume {folder}` continues it" if cls.exists(folder) else "choose a new folder"
             raise InputError(f"{folder} already exists, and training never overwrites; {hint}")
 
@@ -97,9 +107,9 @@ class Run:
         folder = Path(folder)
         if not cls.exists(folder):
             raise InputError(f"{folder} is not a run: {'it has no run.json' if folder.exists() else 'no such folder'}")
+        if (found := read_model(folder / "run.json", Format).format) != FORMAT:
+            raise InputError(f"{folder} has run format {found}, and this version reads format {FORMAT}")
         header = read_model(folder / "run.json", Header)
-        if header.format != FORMAT:
-            raise InputError(f"{folder} has run format {header.format}, and this version reads format {FORMAT}")
         for name, version in header.rules.items():
             if version != (ours := game_type(name).rules_version):
                 raise InputError(f"{folder} was played under {name} rules {version}, and these are rules {ours}")
@@ -122,23 +132,29 @@ class Run:
         before = self.config.flat()
         changed = [key for key, value in config.flat().items() if value != before.get(key)]
         require_keys(changed, self.kind.resumable, "cannot change once a run has begun; only these can:")
-        try:
-            lock = FileLock(self.folder / "driver.lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"{self.folder} is being trained by another process") from None
-        with lock:
+        with _lock(self.folder):
             if (run := replace(self, config=config)).rounds < (played := self.standings().round):
                 raise InputError(f"league.rounds = {config.league.rounds}, but {played} are played already")
+            self.checkpoints.repair()
             if config != self.config:
-                _write_config(self.folder, config, self.kind)
+                write_whole(self.folder / "config.toml", run.config_file())
             yield run
+
+    def changes_to(self, config: Config, kind: Kind) -> dict[str, Any]:
+        """What a command that would have begun this run asks of it now. Any other command is refused."""
+        before, now = read_model(self.folder / "run.json", Header).asked, _defining(config, kind)
+        if other := [key for key in before | now if before.get(key) != now.get(key)]:
+            how = f"of another kind, {self.kind}" if kind is not self.kind else f"with another {', '.join(other)}"
+            raise InputError(f"{self.folder} holds a run {how}; choose a new folder")
+        return config.flat(kind.resumable)
+
+    @property
+    def checkpoints(self) -> Checkpoints:
+        return Checkpoints(self.folder)
 
     def standings(self) -> Standings:
         """After the last whole round."""
-        saved = sorted(self.folder.glob("checkpoints/*.json"))
-        if not saved:
-            raise InputError(f"{self.folder} is damaged: it has no checkpoint")
-        return read_model(saved[-1], Standings)
+        return self.checkpoints.standings()
 
     def select(self, game: str, side: Side, name: str | None) -> list[Member]:
         """The member of that id, active or retired, or with no id the members of the champion.
@@ -158,13 +174,10 @@ class Run:
         raise unknown(f"{side} of {self.folder},", name, [member.id for member in members])
 
     def record(self, number: int) -> RoundRecord:
-        return read_model(self._of_round("rounds", number, "json"), RoundRecord)
-
-    def learner_state(self, number: int) -> Arrays:
-        return _read_arrays(self._of_round("checkpoints", number, "safetensors"))[1]
+        return read_model(self._record(number), RoundRecord)
 
     def member(self, name: str) -> tuple[Snapshot, Arrays]:
-        notes, arrays = _read_arrays(self.folder / "members" / f"{name}.safetensors")
+        notes, arrays = read_arrays(self.folder / "members" / f"{name}.safetensors")
         return Snapshot.model_validate_json(notes["snapshot"]), arrays
 
     def add_member(self, name: str, snapshot: Snapshot, arrays: Arrays) -> None:
@@ -182,44 +195,44 @@ class Run:
         return folder if folder.is_dir() else None
 
     def commit(self, standings: Standings, record: RoundRecord, learner_state: Arrays) -> None:
-        number = standings.round
-        write_whole(self._of_round("rounds", number, "json"), record.model_dump_json().encode())
-        write_whole(self._of_round("checkpoints", number, "safetensors"), save(learner_state))
-        write_whole(self._of_round("checkpoints", number, "json"), standings.model_dump_json().encode())
-        for kind in ("json", "safetensors"):
-            for old in sorted(self.folder.glob(f"checkpoints/*.{kind}"))[:-KEPT_CHECKPOINTS]:
-                old.unlink()
+        write_whole(path := self._record(standings.round), record.model_dump_json().encode())
+        members = [member for side in Side for member in standings.members(side) + standings.retired[side]]
+        new = [file for member in members if member.round == standings.round for file in self._files_of(member.id)]
+        self.checkpoints.save(standings, learner_state, [path, *new])
 
-    def _of_round(self, part: str, number: int, kind: str) -> Path:
-        return self.folder / part / f"{number:06}.{kind}"
+    def public(self) -> "Run":
+        """Without the tracking URI, which may hold a password."""
+        return replace(self, config=self.config.changed({"tracking.uri": ""}))
 
+    def config_file(self) -> bytes:
+        """The game's files are named by their copies in the folder, so that it can be moved."""
+        tree = self.config.tree(self.kind.keys)
+        tree["game"] |= {key: f"{key}{path.suffix}" for key, path in self.config.game.files().items()}
+        return tomli_w.dumps(tree).encode()
 
-def is_run(source: str) -> bool:
-    """Whether it is `RUN` or `RUN:ID`."""
-    return any(folder and Run.exists(Path(folder)) for folder in (source, source.rpartition(":")[0]))
+    def lasting_files(self) -> list[Path]:
+        """All that makes the run, but its config and its checkpoints."""
+        names = ["run.json", *(path.name for path in self.config.game.files().values())]
+        folders = [file for name in ("members", "base", "rounds") for file in files_in(self.folder / name)]
+        return [*(self.folder / name for name in names), *self.folder.glob("*.jsonl"), *folders]
 
+    def _files_of(self, member: str) -> list[Path]:
+        adapter = self.adapter(member)
+        return files_in(adapter) if adapter else list(self.folder.glob(f"members/{member}.safetensors"))
 
-def is_language_model(player: str) -> bool:
-    return player.startswith(("llm:", "api:")) or (is_run(player) and open_source(player)[0].kind is not Kind.LEAGUE)
-
-
-def open_source(source: str) -> tuple[Run, str | None]:
-    """The run and the member's id that `RUN:ID` names. `RUN` alone has no id."""
-    folder, _, name = source.rpartition(":")
-    return (Run.open(source), None) if Path(source).exists() or not folder else (Run.open(folder), name)
-
-
-def _write_config(folder: Path, config: Config, kind: Kind) -> None:
-    """The game's files are named by their copies in the folder, so that it can be moved."""
-    sections = {key.partition(".")[0] for key in kind.keys}
-    tree = config.model_dump(mode="json", include=sections, exclude_none=True)
-    tree["game"] |= {key: f"{key}{path.suffix}" for key, path in config.game.files().items()}
-    write_whole(folder / "config.toml", tomli_w.dumps(tree).encode())
+    def _record(self, number: int) -> Path:
+        return self.folder / "rounds" / f"{number:06}.json"
 
 
-def _read_arrays(path: Path) -> tuple[dict[str, str], Arrays]:
+def _lock(folder: Path) -> AbstractContextManager[object]:
     try:
-        with safe_open(path, "numpy") as file:
-            return file.metadata() or {}, file.get_tensors()
-    except (SafetensorError, FileNotFoundError) as error:
-        raise InputError(f"{path} is damaged or missing: {error}") from None
+        return FileLock(folder / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{folder} is being trained by another process") from None
+
+
+def _defining(config: Config, kind: Kind) -> dict[str, Any]:
+    """Files go by their names alone, since a job finds them in another folder each time."""
+    named = config.with_paths(lambda path: path.name).flat(kind.keys)
+    fixed = {key: value for key, value in named.items() if not key.startswith(kind.resumable)}
+    return dict(to_jsonable_python(fixed))

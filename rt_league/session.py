@@ -3,16 +3,21 @@
 import logging
 import os
 import secrets
+import signal
 import site
+import socket
+import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
 
 import ray
 from ray._private import ray_constants
 
 from rt_core import InputError
+from rt_league.job import job_address
 
 LOOPBACK = {
     # Without this, Ray finds its address by connecting outward, and listens on every interface.
@@ -24,26 +29,54 @@ LOOPBACK = {
 }
 USER_HOME = "RECALLTRACE_USER_HOME"
 """Tells a local worker the real home, for a program that it starts."""
+OWN = "recalltrace-local"
+"""A resource that marks a Ray as started for this command alone."""
+TOKEN_HINT = "Ray reads RAY_AUTH_TOKEN, or else the file at RAY_AUTH_TOKEN_PATH, or else ~/.ray/auth_token"
+TIMEOUT = 5
+"""Seconds for an address to answer. Ray would try a dead one for minutes."""
 
 
 @contextmanager
 def ray_session(address: str | None, cpus: int) -> Iterator[None]:
-    """Use the Ray that is already connected, or else the cluster at `address`, or else a private local one."""
+    """Use the Ray that is already connected, or else the cluster at `address` or of this job, or else a local one."""
     with ExitStack() as stack:
         if not ray.is_initialized():
-            if address:
+            handler = signal.getsignal(signal.SIGTERM)
+            if address := address or job_address():
                 _join(address)
             else:
                 _start(cpus, Path(stack.enter_context(TemporaryDirectory(prefix="rt", ignore_cleanup_errors=True))))
             stack.callback(ray.shutdown)
+            if callable(handler) and threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGTERM, handler)  # Ray's own prints a stack trace
         yield
 
 
+def cluster_session(address: str | None) -> AbstractContextManager[None]:
+    """Join the cluster at `address` or of this job, if there is one."""
+    return ray_session(address, 0) if address or job_address() else nullcontext()
+
+
+def on_cluster() -> bool:
+    return ray.is_initialized() and OWN not in ray.cluster_resources()
+
+
 def _join(address: str) -> None:
+    if "://" in address:
+        raise InputError(f"--address takes a head node's HOST:PORT here; `rt submit` takes a URL such as {address}")
     try:
+        if address != "auto":
+            parts = urlsplit(f"//{address}")
+            if not (parts.hostname and parts.port):
+                raise ValueError("it is not HOST:PORT")
+            socket.create_connection((parts.hostname, parts.port), TIMEOUT).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError, ray.exceptions.AuthenticationError) as error:
+    except ray.exceptions.AuthenticationError:
+        raise InputError(f"the token for Ray at {address} is wrong or missing; {TOKEN_HINT}") from None
+    except ValueError as error:
         raise InputError(f"cannot join Ray at {address}: {str(error).splitlines()[0]}") from None
+    except OSError as error:
+        raise ConnectionError(f"no Ray answers at {address}: {str(error).splitlines()[0]}") from None
 
 
 def _start(cpus: int, scratch: Path) -> None:
@@ -56,10 +89,11 @@ def _start(cpus: int, scratch: Path) -> None:
     home[USER_HOME] = str(Path.home())
     clustered, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False  # read at import
     try:
-        with _environment(LOOPBACK | home):
+        with environment(LOOPBACK | home):
             ray.init(
                 "local",
                 num_cpus=cpus,
+                resources={OWN: 1},
                 include_dashboard=False,
                 logging_level=logging.ERROR,
                 log_to_driver=False,
@@ -78,7 +112,7 @@ def _choose_token() -> None:
 
 
 @contextmanager
-def _environment(values: Mapping[str, str]) -> Iterator[None]:
+def environment(values: Mapping[str, str]) -> Iterator[None]:
     before = {name: os.environ[name] for name in values if name in os.environ}
     os.environ.update(values)
     try:

@@ -82,3 +82,18 @@ class RoundRecord(BaseModel, frozen=True):
     """Metrics by update, counted from 1. The round's own metrics stand with its last update."""
     samples: list[str] = []
     """Transcripts of a language model's play."""
+    batches: dict[str, int] = {}
+    """By the id of the Ray node that played them."""
+
+
+class Pause(BaseModel):
+    """A round so far."""
+
+    after: int
+    """The whole rounds before it."""
+    points: dict[int, dict[str, float]] = {}
+    steps: int = 0
+    seconds: float = 0.0
+    curriculum: Progress = Progress()
+    planned: Progress = Progress()
+    """The curriculum as it stood when the next update's matches were chosen."""

@@ -13,9 +13,10 @@ from tempfile import TemporaryDirectory
 from rt_league.run import Run
 
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": "", "MLFLOW_LOGGING_LEVEL": "ERROR"}
+QUIET["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
 # By default MLflow retries a dead server for minutes, and the command would wait for it in silence.
 IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3", "MLFLOW_HTTP_REQUEST_TIMEOUT": "20"}
-DATABASE = "mlflow.db"
+DATABASE, ENTRY = "mlflow.db", "mlflow.id"
 
 
 def given_uri(run: Run) -> str:
@@ -24,6 +25,12 @@ def given_uri(run: Run) -> str:
 
 def tracking_uri(run: Run) -> str:
     return given_uri(run) or f"sqlite:///{run.folder.absolute() / DATABASE}"
+
+
+def mlflow_name(run: Run) -> str | None:
+    """What another machine calls the run, once MLflow has it."""
+    path = run.folder / ENTRY
+    return path.read_text() if given_uri(run) and path.exists() else None
 
 
 @contextmanager
@@ -36,6 +43,7 @@ def tracker(run: Run) -> Iterator[Callable[[], None]]:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             bufsize=0,
+            start_new_session=True,  # it is to catch up after a Ctrl-C
             env={"MPLCONFIGDIR": scratch, **IMPATIENT, **os.environ, **QUIET},
         ) as process,
     ):

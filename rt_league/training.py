@@ -1,16 +1,23 @@
 """Training a run to its last round, from wherever it stands."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from rt_core import InputError
-from rt_league.arena import Arena, open_arena
+from rt_league import stopping
+from rt_league.actors import open_arena
+from rt_league.arena import Arena
 from rt_league.config import Config
 from rt_league.founding import found
 from rt_league.kinds import Kind
 from rt_league.league import League
+from rt_league.learners import learner_bundles
+from rt_league.recovery import persevere
+from rt_league.resources import bundle, require
 from rt_league.run import Run
+from rt_league.session import ray_session
 from rt_league.standings import Standings
 from rt_league.tracking import tracker
 
@@ -21,16 +28,28 @@ def train(config: Config, folder: str | Path, *, address: str | None = None) -> 
 
 
 def resume(folder: str | Path, changes: Mapping[str, Any] | None = None, *, address: str | None = None) -> Run:
-    """Continue a run from its last whole round. `{"league.rounds": N}` extends it."""
+    """Continue a run from its last checkpoint. `{"league.rounds": N}` extends it."""
     if Run.open(folder).kind is not Kind.LEAGUE:
         raise InputError(f"{folder} trains a language model, so `rt_llm.resume` continues it")
     with (
         Run.open(folder).driving(changes or {}) as run,
         tracker(run) as wake_tracker,
-        open_arena(run.config.rollout.actors, address, run.config.rollout.gpus) as arena,
+        arena_for(run.config, address) as arena,
     ):
         play_rounds(run, arena, on_round=lambda standings: wake_tracker())
     return run
+
+
+@contextmanager
+def arena_for(config: Config, address: str | None) -> Iterator[Arena]:
+    """On a Ray that has room for the learners and an actor."""
+    rollout, learner = config.rollout, config.learner
+    with ExitStack() as stack:
+        if rollout.actors or learner.count:
+            stack.enter_context(ray_session(address, rollout.actors + learner.count * learner.threads))
+            if learners := learner_bundles(learner):
+                require([*learners, *[bundle(1, rollout.gpus)][: rollout.actors]], "the learners and an actor")
+        yield stack.enter_context(open_arena(rollout.actors, None if learner.count else address, rollout.gpus))
 
 
 def play_rounds(
@@ -39,8 +58,15 @@ def play_rounds(
     on_update: Callable[[int, dict[str, float]], None] = lambda update, metrics: None,
     on_round: Callable[[Standings], None] = lambda standings: None,
 ) -> Standings:
-    league = League(run, arena)
-    while league.standings.round < run.config.league.rounds:
-        league.play_round(on_update)
-        on_round(league.standings)
-    return league.standings
+    def play() -> None:
+        if learner_bundles(run.config.learner):
+            arena.dismiss()  # actors would take the room of learners that have yet to be placed
+        with closing(League(run, arena)) as league:
+            while league.standings.round < run.rounds:
+                stopping.obey()
+                league.play_round(on_update)
+                on_round(league.standings)
+
+    with stopping.deferred():
+        persevere(run, play)
+    return run.standings()

@@ -33,11 +33,10 @@ def precision(settings: LlmConfig) -> str:
 
 
 class Base:
-    """Making one checks the name and the hardware, and fetches no weights."""
+    """Making one checks the name, and fetches no weights."""
 
     def __init__(self, settings: LlmConfig) -> None:
         self.settings, self.name = settings, settings.model
-        on_gpu(settings)
         try:
             self.config = AutoConfig.from_pretrained(self.name, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)

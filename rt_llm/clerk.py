@@ -7,14 +7,22 @@ from math import isfinite
 from time import perf_counter, time
 from typing import Any
 
-from rt_core import InputError, Side
+import numpy as np
+from safetensors.numpy import load
+
+from rt_core import Side, TrainingError
+from rt_league import stopping
+from rt_league.files import Arrays
 from rt_league.roles import Role
-from rt_league.run import Arrays, Run
-from rt_league.standings import Member, RoundRecord, Standings
+from rt_league.run import Run
+from rt_league.standings import Member, Pause, Progress, RoundRecord, Standings
 from rt_llm.adapter import Adapter
 from rt_llm.job import Driver, Rollout
 
 SIDE = Side.INVESTIGATOR
+ADAPTER = "adapter"
+"""Among a pause's arrays, the bytes of the adapter's weights."""
+DIVERGED = "is not finite, and was not saved; a new run may need a lower learning rate or more precision"
 
 
 @dataclass(frozen=True)
@@ -25,21 +33,35 @@ class Watcher:
 
 class Clerk(Driver):
     def __init__(self, run: Run, watcher: Watcher) -> None:
-        self._run, self._watcher, self._began = run, watcher, perf_counter()
-        self._standings = run.standings()
-        self._points: dict[int, dict[str, float]] = defaultdict(dict)
+        self._run, self._watcher, self._standings = run, watcher, run.standings()
+        paused = run.checkpoints.paused()
+        self._so_far = (
+            paused[0] if paused else Pause(after=self._standings.round, curriculum=self._standings.curriculum)
+        )
+        self._began = perf_counter() - self._so_far.seconds
+        self._points: dict[int, dict[str, float]] = defaultdict(dict, self._so_far.points)
         self._samples: list[str] = []
 
     def play(self, update: int, adapter: Adapter) -> list[Rollout]:
         raise TypeError("a clerk plays no episodes")
 
-    def note(self, done: int, metrics: dict[str, float]) -> None:
+    def note(self, done: int, metrics: dict[str, float]) -> bool:
         if not isfinite(metrics["loss"]):
-            raise InputError(f"the loss of update {done} is not finite; try a lower learning rate or more precision")
+            raise TrainingError(f"the loss of update {done} {DIVERGED}")
         self._points[done] |= {f"{SIDE}/{name}": value for name, value in metrics.items() if isfinite(value)}
         self._watcher.on_update(done, self._points[done])
+        return stopping.asked()
+
+    def pause(self, adapter: Adapter, optimiser: Arrays) -> None:
+        _require_finite(adapter)
+        seconds = perf_counter() - self._began
+        pause = Pause(after=self._standings.round, points=self._points, seconds=seconds, curriculum=self._progress())
+        weights: Any = np.frombuffer(adapter.weights, np.uint8)
+        self._run.checkpoints.pause(pause, optimiser | {ADAPTER: weights})
+        stopping.obey()
 
     def end_round(self, adapter: Adapter, optimiser: Arrays) -> None:
+        _require_finite(adapter)
         before, number = self._standings, self._standings.round + 1
         member = Member(id=f"i{number}", role=Role.MAIN, round=number, origin=SIDE)
         self._run.add_files(adapter.files(f"members/{member.id}/"))
@@ -52,7 +74,17 @@ class Clerk(Driver):
         )
         self._points, self._samples = defaultdict(dict), []
         self._watcher.on_round(self._standings)
+        stopping.obey()
+
+    def _progress(self) -> Progress:
+        return Progress()
 
     def _admit(self, member: Member) -> dict[str, Any]:
         """What a new snapshot changes in the standings."""
         return {"investigators": [*self._standings.investigators, member]}
+
+
+def _require_finite(adapter: Adapter) -> None:
+    """The last gradient step can ruin the weights after a finite loss."""
+    if not all(np.isfinite(each).all() for each in load(adapter.weights).values()):
+        raise TrainingError(f"a weight of the adapter {DIVERGED}")

@@ -16,7 +16,7 @@ from rt_league.members import load_member
 from rt_league.metrics import Tally
 from rt_league.probing import probe
 from rt_league.run import Run
-from rt_league.standings import Member
+from rt_league.standings import Member, Progress
 from rt_league.table import Table
 from rt_llm.adapter import Adapter
 from rt_llm.clerk import SIDE, Clerk, Watcher
@@ -31,7 +31,7 @@ class Coach(Clerk):
         super().__init__(run, watcher)
         self._config, self._engine = run.config, engine
         self._member = lru_cache(16)(self._load)
-        self._curriculum = Curriculum(run.config, run.game, self._standings.curriculum)
+        self._curriculum = Curriculum(run.config, run.game, self._so_far.curriculum)
         self._table = Table(self._standings, run.config, run.game, Arena(), lambda *who: self._member(run.game, *who))
 
     def play(self, update: int, adapter: Adapter) -> list[Rollout]:
@@ -73,6 +73,9 @@ class Coach(Clerk):
             f"Score {each.score:.3f}, ended by {each.conversation.ending}\n\n{each.conversation.transcript()}\n"
             for each in (group[-1], group[0])
         ]
+
+    def _progress(self) -> Progress:
+        return self._curriculum.progress
 
     def _admit(self, member: Member) -> dict[str, Any]:
         table, point = self._table, self._points[max(self._points)]

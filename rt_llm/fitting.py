@@ -29,6 +29,7 @@ def arguments(kind: Any, settings: LlmConfig, batch: int, **own: Any) -> Any:
         output_dir=gettempdir(),
         save_strategy="no",
         report_to="none",
+        logging_nan_inf_filter=False,
         disable_tqdm=True,
         use_cpu=not on_gpu(settings),
         bf16=precision(settings) == "bfloat16",
@@ -60,7 +61,7 @@ class Fitting(TrainerCallback):
             name, _, part = key.rpartition("/")
             weight = self._weights[name]
             self._optimiser.state[weight][part] = torch.tensor(array, device="cpu" if part == "step" else weight.device)
-        self.done = job.played * updates
+        self.done = job.done
 
     def run(self, rate: Callable[[int], float]) -> None:
         """`rate` gives the learning rate, by the gradient steps since this call."""
@@ -79,11 +80,11 @@ class Fitting(TrainerCallback):
         self.done += 1
         if state.is_world_process_zero:
             figures = {ours: float(logs[name]) for name, ours in self._metrics.items() if logs.get(name) is not None}
-            self._driver.note(self.done, figures)
-            if self.done % self._updates == 0:
+            pausing, whole = self._driver.note(self.done, figures), self.done % self._updates == 0
+            if pausing or whole:
                 moments = {
                     f"{name}/{part}": tensor.cpu().numpy()
                     for name, weight in self._weights.items()
                     for part, tensor in self._optimiser.state[weight].items()
                 }
-                self._driver.end_round(Adapter.of(self._model), moments)
+                (self._driver.end_round if whole else self._driver.pause)(Adapter.of(self._model), moments)

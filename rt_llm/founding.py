@@ -23,6 +23,7 @@ START, DATA = "i0", "data.jsonl"
 def found(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], None] = lambda ended: None) -> Run:
     """The run keeps copies of what it starts from, so that those may go."""
     Run.require_free(folder)
+    asked = config
     require_hardware(config, kind)
     if kind is Kind.GRPO:
         config = _with_league(config)
@@ -45,7 +46,7 @@ def found(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], 
     if kind is Kind.SFT:
         files[DATA] = _demonstrations(config, base, on_episode)
     config = config.changed({"lora.rank": start.rank, "lora.alpha": round(start.config["lora_alpha"])})
-    return Run.create(folder, config, founders, guests, kind, files)
+    return Run.create(folder, config, founders, guests, kind, files, asked)
 
 
 def _with_league(config: Config) -> Config:

@@ -71,7 +71,7 @@ def score(reward: list[float], **others: Any) -> list[float]:
 
 def build_trainer(job: Job, driver: Driver) -> CorrectedTrainer:
     config, own, base = job.config, job.config.grpo, Base(job.config.llm)
-    first, episodes = job.played * config.league.updates, own.groups * own.group
+    first, episodes = job.done, own.groups * own.group
     updates = config.league.rounds * config.league.updates - first
 
     def rollouts(prompts: list[str], trainer: Any) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from rt_core import InputError, Side
 from rt_core.slow import EPISODES
 from rt_league.evaluation import Evaluation
-from rt_league.run import open_source
+from rt_league.sources import open_source
 from rt_llm.card import measure, public_name, write_card
 from rt_llm.loading import find_origin
 

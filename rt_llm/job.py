@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from rt_league.config import Config
-from rt_league.run import Arrays
+from rt_league.files import Arrays
 from rt_llm.adapter import Adapter
 from rt_llm.conversation import Tokens
 
@@ -16,8 +16,8 @@ class Job:
     start: Adapter
     latest: Adapter
     optimiser: Arrays
-    played: int
-    """Rounds."""
+    done: int
+    """Updates."""
     examples: list[Tokens]
     """For SFT."""
 
@@ -31,7 +31,10 @@ class Driver(Protocol):
     def play(self, update: int, adapter: Adapter) -> list[Rollout]:
         """An update's episodes, group by group. Updates count from 0."""
 
-    def note(self, done: int, metrics: dict[str, float]) -> None:
-        """The trainer's figures, once `done` updates are made."""
+    def note(self, done: int, metrics: dict[str, float]) -> bool:
+        """Take the trainer's figures, once `done` updates are made, and say whether it is to pause."""
+
+    def pause(self, adapter: Adapter, optimiser: Arrays) -> None:
+        """Keep the round so far, and stop."""
 
     def end_round(self, adapter: Adapter, optimiser: Arrays) -> None: ...

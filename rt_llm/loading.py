@@ -12,7 +12,8 @@ from rt_core.registry import GameChoice, home_game
 from rt_league.config import Config
 from rt_league.llm_config import MACHINE, LlmConfig, require_plain_url
 from rt_league.roles import Role
-from rt_league.run import Run, is_run, open_source
+from rt_league.run import Run
+from rt_league.sources import is_run, open_source
 from rt_llm.adapter import CONFIG, Adapter
 from rt_llm.engines import open_engine, require_engine
 from rt_llm.player import LanguagePlayer

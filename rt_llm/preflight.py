@@ -8,20 +8,22 @@ from rt_core import InputError, Message, Purpose, Side, load_player, world_seeds
 from rt_league.config import Config
 from rt_league.curriculum import build_stages
 from rt_league.kinds import Kind
-from rt_llm.base import Base, on_gpu
+from rt_league.resources import require
+from rt_league.session import on_cluster
+from rt_llm.base import Base
 from rt_llm.demonstrations import demonstrate
+from rt_llm.placing import servers, trainers
 
 SAMPLE = 64
 
 
 def require_hardware(config: Config, kind: Kind) -> None:
     settings, grpo = config.llm, config.grpo
-    if on_gpu(settings):
-        serving = (
-            settings.replicas * settings.gpus * (kind is Kind.GRPO and settings.engine == "vllm" and not settings.url)
-        )
-        if (needed := settings.workers + serving) > (found := torch.cuda.device_count()):
-            raise InputError(f"llm.workers, llm.replicas and llm.gpus ask for {needed:g} GPUs, and torch finds {found}")
+    bundles = trainers(settings) + (servers(settings) if kind is Kind.GRPO else [])
+    if on_cluster():
+        require(bundles, "llm.workers, llm.replicas and llm.gpus")
+    elif (needed := sum(each.get("GPU", 0) for each in bundles)) > (found := torch.cuda.device_count()):
+        raise InputError(f"llm.workers, llm.replicas and llm.gpus ask for {needed:g} GPUs, and torch finds {found}")
     batch, what = config.sft.batch, "sft.batch"
     if kind is Kind.GRPO:
         batch, what = grpo.groups * grpo.group, "grpo.groups times grpo.group"

@@ -27,8 +27,8 @@ def labelled(tokens: Tokens) -> dict[str, Any]:
 def fit_sft(job: Job, driver: Driver) -> None:
     config, own, base = job.config, job.config.sft, Base(job.config.llm)
     steps = ceil(len(job.examples) / own.batch)
-    # Each epoch has an order of its own and is filled up to whole batches, so that a run can resume at any of them.
-    orders = (np.random.default_rng(stream(config.seed, "sft", epoch)) for epoch in range(job.played, own.epochs))
+    # Each epoch has an order of its own and is filled up to whole batches, so that a run can resume at any step.
+    orders = (np.random.default_rng(stream(config.seed, "sft", epoch)) for epoch in range(own.epochs))
     order = np.concatenate([np.resize(each.permutation(len(job.examples)), steps * own.batch) for each in orders])
     trainer = SFTTrainer(
         attach(base.load(), job.start, trainable=True),
@@ -42,12 +42,12 @@ def fit_sft(job: Job, driver: Driver) -> None:
             train_sampling_strategy="sequential",
             dataset_kwargs={"skip_prepare_dataset": True},
         ),
-        train_dataset=Dataset.from_list(list(map(labelled, job.examples))).select(order),
+        train_dataset=Dataset.from_list(list(map(labelled, job.examples))).select(order[job.done * own.batch :]),
         processing_class=base.format.tokenizer,
     )
 
     def rate(step: int) -> float:
-        done, total = job.played * steps + step, own.epochs * steps
+        done, total = job.done + step, own.epochs * steps
         return own.learning_rate * min((done + 1) / (WARM_UP * total), (1 - done / total) / (1 - WARM_UP), 1)
 
     Fitting(trainer, job, driver, steps, METRICS).run(rate)

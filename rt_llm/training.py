@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from rt_core import InputError
+from rt_league import stopping
 from rt_league.config import Config
 from rt_league.kinds import Kind
-from rt_league.local_ray import ray_session
+from rt_league.recovery import persevere
 from rt_league.run import Run
+from rt_league.session import cluster_session, ray_session
 from rt_league.standings import Standings
 from rt_league.tracking import tracker
 from rt_llm.adapter import Adapter
 from rt_llm.base import Base
-from rt_llm.clerk import Clerk, Watcher
+from rt_llm.clerk import ADAPTER, Clerk, Watcher
 from rt_llm.coach import Coach
 from rt_llm.data import read_data
 from rt_llm.engines import open_engine, require_engine
@@ -23,61 +25,77 @@ from rt_llm.founding import DATA, START, found
 from rt_llm.grpo import fit_grpo
 from rt_llm.job import Job
 from rt_llm.loading import base_of
+from rt_llm.placing import servers, trainers
 from rt_llm.preflight import require_hardware
 from rt_llm.sft import fit_sft
 
 
-def train_sft(config: Config, folder: str | Path) -> Run:
+def train_sft(config: Config, folder: str | Path, *, address: str | None = None) -> Run:
     """Fine-tune on `data.file`, or else on episodes that `data.teacher` plays now."""
-    return resume(found(Path(folder), config, Kind.SFT).folder)
+    with cluster_session(address):
+        return resume(found(Path(folder), config, Kind.SFT).folder)
 
 
-def train_grpo(config: Config, folder: str | Path) -> Run:
+def train_grpo(config: Config, folder: str | Path, *, address: str | None = None) -> Run:
     """Train by GRPO from `grpo.start`, against the adversaries of `grpo.league`."""
-    return resume(found(Path(folder), config, Kind.GRPO).folder)
+    with cluster_session(address):
+        return resume(found(Path(folder), config, Kind.GRPO).folder)
 
 
-def resume(folder: str | Path, changes: Mapping[str, Any] | None = None, watcher: Watcher | None = None) -> Run:
-    """Continue from the last whole round. `{"league.rounds": N}` extends a GRPO run."""
+def resume(
+    folder: str | Path,
+    changes: Mapping[str, Any] | None = None,
+    watcher: Watcher | None = None,
+    *,
+    address: str | None = None,
+) -> Run:
+    """Continue from the last checkpoint. `{"league.rounds": N}` extends a GRPO run."""
     saved, watcher = Run.open(folder), watcher or Watcher()
     if saved.kind is Kind.LEAGUE:
         raise InputError(f"{folder} trains networks, so `rt_league.resume` continues it")
-    require_hardware(saved.config.changed(changes or {}), saved.kind)
-    with saved.driving(changes or {}) as run, tracker(run) as wake_tracker:
+    with cluster_session(address):
+        require_hardware(saved.config.changed(changes or {}), saved.kind)
+        with saved.driving(changes or {}) as run, tracker(run) as wake_tracker:
 
-        def on_round(standings: Standings) -> None:
-            wake_tracker()
-            watcher.on_round(standings)
+            def on_round(standings: Standings) -> None:
+                wake_tracker()
+                watcher.on_round(standings)
 
-        if run.standings().round < run.rounds:
-            train_rounds(run, replace(watcher, on_round=on_round))
+            if run.standings().round < run.rounds:
+                train_rounds(run, replace(watcher, on_round=on_round))
     return run
 
 
 def job_of(run: Run) -> Job:
-    config, played = run.config.changed({"llm.model": base_of(run)}), run.standings().round
-    start, latest = (Adapter.read(run.folder / "members" / name) for name in (START, f"i{played}"))
+    config, standings = run.config.changed({"llm.model": base_of(run)}), run.standings()
+    start, latest = (Adapter.read(run.folder / "members" / name) for name in (START, f"i{standings.round}"))
+    done, optimiser = standings.steps, run.checkpoints.arrays(standings.round)
+    if paused := run.checkpoints.paused():
+        done, optimiser = max(paused[0].points), paused[1]
+        latest = replace(latest, weights=optimiser.pop(ADAPTER).tobytes())
     conversations = read_data(run.folder / DATA).values() if run.kind is Kind.SFT else ()
     examples = list(map(Base(config.llm).format.demonstration, conversations))
-    return Job(
-        config, start.on_base(config.llm.model), latest, run.learner_state(played) if played else {}, played, examples
-    )
+    return Job(config, start.on_base(config.llm.model), latest, optimiser, done, examples)
 
 
 def train_rounds(run: Run, watcher: Watcher) -> None:
-    job = job_of(run)
-    settings = job.config.llm
-    with ExitStack() as stack:
-        if settings.workers:
-            stack.enter_context(ray_session(None, settings.workers))
-        if run.kind is Kind.SFT:
-            fit, driver = fit_sft, Clerk(run, watcher)
-        else:
-            require_engine(base := Base(settings))
-            fit, driver = fit_grpo, Coach(run, watcher, stack.enter_context(closing(open_engine(base, job.start.rank))))
-        if settings.workers:
+    settings, engine = run.config.changed({"llm.model": base_of(run)}).llm, None
+    placed = trainers(settings) + (servers(settings) if run.kind is Kind.GRPO else [])
+
+    def train() -> None:
+        fit, driver = (fit_grpo, Coach(run, watcher, engine)) if engine else (fit_sft, Clerk(run, watcher))
+        if not trainers(settings):
+            fit(job_of(run), driver)
+        elif run.standings().round < run.rounds:  # a worker may have died as it was leaving
             from rt_llm.workers import spread
 
-            spread(fit, job, driver)
-        else:
-            fit(job, driver)
+            spread(fit, job_of(run), driver)
+
+    with ExitStack() as stack:
+        if placed:
+            stack.enter_context(ray_session(None, len(placed)))
+        if run.kind is Kind.GRPO:
+            require_engine(base := Base(settings))
+            engine = stack.enter_context(closing(open_engine(base, run.config.lora.rank)))
+        with stopping.deferred():
+            persevere(run, train)

@@ -3,18 +3,22 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any, cast
 
 import ray
-from ray.train import RunConfig, ScalingConfig
+from ray.train import RunConfig, ScalingConfig, TrainingFailedError
 from ray.train.torch import TorchConfig, TorchTrainer
 from ray.util.queue import Empty, Queue
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from rt_llm.base import on_gpu
+from rt_league.recovery import LearnerLostError, last_words
 from rt_llm.job import Driver, Job
+from rt_llm.luggage import Luggage
+from rt_llm.placing import placed_on_gpu, trainers
 
 Fit = Callable[[Job, Driver], None]
 
@@ -34,20 +38,23 @@ class _RemoteDriver:
         return call
 
 
-def _work(fit: Fit, job: Any, calls: Queue, answers: Queue) -> None:
-    fit(ray.get(job), cast(Driver, _RemoteDriver(calls, answers)))
+def _work(fit: Fit, stored: Any, calls: Queue, answers: Queue) -> None:
+    job, luggage = ray.get(stored)
+    with luggage.unpacked() as model:
+        fit(replace(job, config=job.config.changed({"llm.model": model})), cast(Driver, _RemoteDriver(calls, answers)))
 
 
 def spread(fit: Fit, job: Job, driver: Driver) -> None:
     """Ray must be connected. The driver answers on this thread, so that Ctrl-C and its own errors end it as usual."""
     settings = job.config.llm
-    calls, answers = (Queue(actor_options={"num_cpus": 0}) for _ in range(2))
+    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+    calls, answers = (Queue(actor_options={"num_cpus": 0, "scheduling_strategy": here}) for _ in range(2))
     ended: Future[None] = Future()
     with TemporaryDirectory(prefix="rt-train", ignore_cleanup_errors=True) as scratch:
         trainer = TorchTrainer(
-            partial(_work, fit, ray.put(job), calls, answers),
+            partial(_work, fit, ray.put((job, Luggage.of(settings.model))), calls, answers),
             torch_config=TorchConfig(timeout_s=PATIENCE),
-            scaling_config=ScalingConfig(num_workers=settings.workers, use_gpu=on_gpu(settings)),
+            scaling_config=ScalingConfig(num_workers=len(trainers(settings)), use_gpu=placed_on_gpu(settings)),
             run_config=RunConfig(storage_path=scratch),
         )
 
@@ -65,6 +72,8 @@ def spread(fit: Fit, job: Job, driver: Driver) -> None:
                     name, arguments = calls.get(timeout=1)
                     answers.put(getattr(driver, name)(*arguments))
             ended.result()
+        except TrainingFailedError as error:
+            raise LearnerLostError(last_words(error)) from None
         finally:  # a worker that is waiting for an answer fails, and takes the others with it
             calls.shutdown(force=True)
             answers.shutdown(force=True)

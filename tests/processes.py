@@ -9,14 +9,16 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from benchmarks.loopback import ISOLATE
+
 RT = [sys.executable, "-m", "rt_app"]
 
 
-def wait_until(condition, seconds=180):
+def wait_until(condition, seconds=180, pause=0.01):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
+        time.sleep(pause)
 
 
 def bearing(mark):
@@ -31,9 +33,8 @@ def bearing(mark):
 
 def on_loopback_alone(*programs):
     """The start of a command that runs where only loopback exists. Without the means, the test skips."""
-    isolate = ["unshare", "--map-root-user", "--net"]
     if not (
-        all(map(shutil.which, (*programs, "unshare", "ip"))) and subprocess.run([*isolate, "true"]).returncode == 0
+        all(map(shutil.which, (*programs, "unshare", "ip"))) and subprocess.run([*ISOLATE, "true"]).returncode == 0
     ):
         pytest.skip(f"needs {', '.join([*programs, 'ip'])} and a network namespace")
-    return [*isolate, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    return ISOLATE

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from rt_league.job import job_address
 from rt_llm.engines.engine import Engine, EngineError
 
 if TYPE_CHECKING:
@@ -11,9 +12,15 @@ __all__ = ["Engine", "EngineError", "open_engine", "require_engine"]
 
 
 def require_engine(base: "Base") -> None:
-    if base.settings.engine == "vllm" and not base.settings.url:
-        from rt_llm.engines.server import find_vllm
+    """On a cluster, vLLM and its GPUs are other nodes' to have."""
+    from rt_league.session import on_cluster
+    from rt_llm.base import on_gpu
+    from rt_llm.engines.server import find_vllm
 
+    if base.settings.engine != "vllm":
+        on_gpu(base.settings)
+    elif not (base.settings.url or on_cluster() or job_address()):
+        on_gpu(base.settings)
         find_vllm()
 
 

@@ -15,9 +15,10 @@ from urllib.request import ProxyHandler, build_opener
 from ray.util import get_node_ip_address
 
 from rt_core.errors import MissingExtraError
-from rt_league.local_ray import USER_HOME
+from rt_league.session import USER_HOME
 from rt_llm.adapter import Adapter
 from rt_llm.engines.engine import EngineError
+from rt_llm.luggage import Luggage
 
 LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-'
 """Ends the server's whole process group once its input closes, as it does however the actor ends.
@@ -33,8 +34,8 @@ def find_vllm() -> str:
 
 
 class Server:
-    def __init__(self, arguments: Sequence[str], key: str, timeout: float) -> None:
-        self._arguments, self._key, self._timeout = arguments, key, timeout
+    def __init__(self, model: Luggage, arguments: Sequence[str], key: str, timeout: float) -> None:
+        self._model, self._arguments, self._key, self._timeout = model, arguments, key, timeout
         self._running, self._staged = ExitStack(), ExitStack()
         self._process: subprocess.Popen[bytes] | None = None
         self._url = ""
@@ -60,7 +61,8 @@ class Server:
         host = get_node_ip_address()
         with socket.create_server((host, 0)) as free:
             port = free.getsockname()[1]
-        command = [find_vllm(), "serve", *self._arguments, "--host", host, "--port", str(port)]
+        model = self._running.enter_context(self._model.unpacked())
+        command = [find_vllm(), "serve", model, *self._arguments, "--host", host, "--port", str(port)]
         own = {"VLLM_API_KEY": self._key, "VLLM_HOST_IP": host, "HOME": os.environ.get(USER_HOME, str(Path.home()))}
         log = self._running.enter_context(TemporaryFile("a+", errors="replace"))  # noqa: SIM115
         process = subprocess.Popen(

@@ -9,15 +9,19 @@ from weakref import WeakKeyDictionary
 
 import openai
 import ray
+from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from rt_core import InputError
-from rt_league.local_ray import ray_session
+from rt_league.resources import require, reserve
+from rt_league.session import ray_session
 from rt_llm.adapter import Adapter
-from rt_llm.base import Base, on_gpu, precision
+from rt_llm.base import Base
 from rt_llm.conversation import Conversation
 from rt_llm.engines.api import NO_KEY, describe, read_key
 from rt_llm.engines.engine import Engine, EngineError, Reply, Requests, prompt
 from rt_llm.engines.server import Server
+from rt_llm.luggage import Luggage
+from rt_llm.placing import placed_on_gpu, servers
 
 KEY_VARIABLE = "VLLM_API_KEY"
 RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
@@ -30,11 +34,13 @@ log = logging.getLogger("recalltrace")
 
 def server_arguments(base: Base, rank: int) -> list[str]:
     settings = base.settings
-    arguments = [base.name, f"--dtype={precision(settings)}", f"--max-model-len={base.context}"]
+    gpu = placed_on_gpu(settings)
+    dtype = "float32" if settings.precision == "auto" and not gpu else settings.precision
+    arguments = [f"--served-model-name={base.name}", f"--dtype={dtype}", f"--max-model-len={base.context}"]
     arguments += ["--logprobs-mode=processed_logprobs", "--generation-config=vllm", "--disable-uvicorn-access-log"]
     if rank:
         arguments += ["--enable-lora", f"--max-lora-rank={next(each for each in RANKS if each >= rank)}"]
-    if on_gpu(settings):
+    if gpu:
         arguments += [
             f"--gpu-memory-utilization={settings.memory}",
             f"--tensor-parallel-size={max(int(settings.gpus), 1)}",
@@ -96,13 +102,15 @@ class VllmEngine(Engine):
 
     def _start_actors(self, stack: ExitStack, rank: int) -> None:
         settings = self._settings
-        stack.enter_context(ray_session(None, 1))
-        gpus = settings.gpus * on_gpu(self._base.settings)
-        if (needed := gpus * settings.replicas) > (found := ray.cluster_resources().get("GPU", 0)):
-            raise InputError(f"llm.replicas and llm.gpus ask for {needed:g} GPUs, and Ray has {found:g}")
-        actor: Any = ray.remote(num_cpus=0, num_gpus=gpus, max_restarts=-1, max_task_retries=3)(Server)
-        for _ in range(settings.replicas):
-            self._servers.append(actor.remote(server_arguments(self._base, rank), self._key, settings.timeout))
+        stack.enter_context(ray_session(None, settings.replicas))
+        require(bundles := servers(settings), "llm.replicas and llm.gpus")
+        group, model = stack.enter_context(reserve(bundles, "vLLM")), Luggage.of(self._base.name)
+        actor: Any = ray.remote(num_cpus=1, num_gpus=bundles[0].get("GPU", 0), max_restarts=-1, max_task_retries=3)(
+            Server
+        )
+        for place in range(settings.replicas):
+            placed = actor.options(scheduling_strategy=PlacementGroupSchedulingStrategy(group, place))
+            self._servers.append(placed.remote(model, server_arguments(self._base, rank), self._key, settings.timeout))
             stack.callback(_dismiss, self._servers[-1])
 
     def _connect(self) -> None:

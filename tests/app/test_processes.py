@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from rt_league.local_ray import LOOPBACK
 from rt_league.run import Run
+from rt_league.session import LOOPBACK
 from rt_league.tracking import QUIET
 from tests.processes import RT, bearing, on_loopback_alone, wait_until
 

@@ -10,7 +10,8 @@ import ray
 from rt_core import Mixture, Side, load_player, make_game
 from rt_core.games.path.exact import Hider
 from rt_core.players import Aimless
-from rt_league.arena import CACHED_PLAYERS, Arena, open_arena
+from rt_league.actors import open_arena
+from rt_league.arena import CACHED_PLAYERS, Arena
 from rt_league.recorder import Lesson
 from rt_league.rollout import Match
 from tests.networks import same_lessons, untrained
@@ -41,7 +42,7 @@ def test_an_actor_plays_a_match_exactly_as_the_driver_does_even_after_it_dies(ar
     (local,), (remote,) = Arena().play([match()]), arena.play([match()])
     assert same_lessons(local, remote)
 
-    (actor,) = arena._queues
+    actor = arena._up[0].actor
     os.kill(ray.get(actor.__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
     assert same_lessons(local, arena.play([match()])[0])
 
@@ -50,7 +51,7 @@ def test_a_restarted_actor_plays_the_newest_weights_and_not_those_it_had(arena):
     old = match()
     new = replace(old, investigator=untrained(GAME, Side.INVESTIGATOR, seed=1))
     (stale,) = arena.play([old])
-    (actor,) = arena._queues
+    actor = arena._up[0].actor
     os.kill(ray.get(actor.__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
     (fresh,) = arena.play([new])
     assert same_lessons(fresh, Arena().play([new])[0])
@@ -61,7 +62,7 @@ def test_neither_driver_nor_actor_holds_more_players_as_the_population_grows(are
     game = make_game("path")
     expert = load_player("blind", game)
     arena.play([Match(game, expert, Hider(0), seeds(1)) for _ in range(CACHED_PLAYERS + 20)])
-    (actor,) = arena._queues
+    actor = arena._up[0].actor
     assert len(arena._stored) == CACHED_PLAYERS
     assert ray.get(actor.__ray_call__.remote(lambda own: own._fetch.cache_info().currsize)) == CACHED_PLAYERS
 

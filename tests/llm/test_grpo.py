@@ -1,3 +1,4 @@
+import signal
 from collections import defaultdict
 from contextlib import closing
 
@@ -119,9 +120,12 @@ def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_wo
         assert len({int(x.outcome.last_seen.features[0, :, possible].argmax()) for _, x in group if x.score == 1}) <= 1
 
 
-def test_an_extended_run_ends_as_one_that_was_never_stopped(sft, tmp_path):
+def test_an_extended_and_paused_run_ends_as_one_that_was_never_stopped(sft, tmp_path):
     whole = train(tmp_path / "whole", **BRIEF | {"league_rounds": 2}, grpo_start=str(sft.folder))
     with train(tmp_path / "half", **BRIEF, grpo_start=str(sft.folder)).driving({"league.rounds": 2}) as extended:
+        with pytest.raises(KeyboardInterrupt):
+            train_rounds(extended, Watcher(lambda done, metrics: signal.raise_signal(signal.SIGTERM)))
+        assert job_of(extended).done == 3
         train_rounds(extended, Watcher())
     assert Adapter.read(extended.adapter("i2")).weights == Adapter.read(whole.adapter("i2")).weights
     assert Adapter.read(extended.adapter("i2")).weights != Adapter.read(whole.adapter("i1")).weights

@@ -1,16 +1,20 @@
 import json
+import shutil
+import signal
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
 import torch
 from peft import AutoPeftModelForCausalLM
+from safetensors.torch import load, save
 
-from rt_core import InputError
+from rt_core import InputError, TrainingError
 from rt_league.kinds import Kind
 from rt_league.run import Run
 from rt_llm.adapter import Adapter
 from rt_llm.base import Base
-from rt_llm.clerk import Watcher
+from rt_llm.clerk import Clerk, Watcher
 from rt_llm.data import read_data, write_data
 from rt_llm.training import job_of, train_rounds
 from tests.language import points, smoke_config, train
@@ -74,16 +78,27 @@ def test_the_loss_is_that_of_the_assistants_tokens_alone(tiny, tmp_path):
 
 
 def test_an_interrupted_run_ends_with_the_weights_of_an_undisturbed_one(sft, tiny, tmp_path):
+    halfway = sft.standings().steps // 2
+
     def interrupt(done, metrics):
-        if done == sft.standings().steps // 2:
-            raise KeyboardInterrupt
+        if done == halfway:
+            signal.raise_signal(signal.SIGTERM)
 
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path, Kind.SFT, Watcher(interrupt), llm_model=tiny)
     run = Run.open(tmp_path)
-    assert run.standings().round == 1
+    assert (run.standings().round, job_of(run).done) == (1, halfway)
     train_rounds(run, Watcher())
     assert Adapter.read(run.adapter("i3")).weights == Adapter.read(sft.adapter("i3")).weights
+
+
+def test_an_adapter_that_is_not_finite_is_not_frozen(sft, tmp_path):
+    run = Run.open(shutil.copytree(sft.folder, tmp_path / "run"))
+    adapter, before = Adapter.read(run.adapter("i3")), run.standings()
+    ruined = replace(adapter, weights=save({name: x * torch.nan for name, x in load(adapter.weights).items()}))
+    with pytest.raises(TrainingError, match="not finite"):
+        Clerk(run, Watcher()).end_round(ruined, {})
+    assert (run.standings(), run.adapter("i4")) == (before, None)
 
 
 def test_qlora_learns(tiny, tmp_path):

@@ -12,7 +12,7 @@ from peft import AutoPeftModelForCausalLM
 
 from rt_core import InputError, load_player
 from rt_league.kinds import Kind
-from rt_league.local_ray import ray_session
+from rt_league.session import ray_session
 from rt_llm.adapter import Adapter
 from rt_llm.base import Base
 from rt_llm.clerk import Watcher
@@ -20,6 +20,7 @@ from rt_llm.engines import EngineError, open_engine
 from rt_llm.engines.server import Server
 from rt_llm.engines.vllm import VllmEngine, server_arguments
 from rt_llm.founding import found
+from rt_llm.luggage import Luggage
 from rt_llm.player import LanguagePlayer
 from rt_llm.training import train_rounds
 from tests.language import BRIEF, episodes_of, gap, points, smoke_config
@@ -33,7 +34,7 @@ MARK = uuid.uuid4().hex
 def ray():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RT_TEST_MARK", MARK)
-        with ray_session(None, 1):
+        with ray_session(None, 2):
             yield
 
 
@@ -97,7 +98,7 @@ def test_grpo_outlives_a_kill_in_mid_step_and_scores_no_episode_for_it(sft, tmp_
 
 def test_a_server_at_a_url_is_used_checked_and_never_mistaken_for_a_bad_player(sft, tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("VLLM_API_KEY", "a key")
-    server = Server(server_arguments(base_at(tiny), 16), "a key", 600)
+    server = Server(Luggage.of(tiny), server_arguments(base_at(tiny), 16), "a key", 600)
     try:
         options = {"llm.engine": "vllm", "llm.url": server.serve(False), "llm.retries": 0}
         player = load_player(str(sft.folder), sft.game, options=options)

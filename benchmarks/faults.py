@@ -1,0 +1,91 @@
+"""Kill actors, learners, nodes and the driver of a job at random moments, and compare it with an undisturbed one.
+
+Each kill strikes a round of its own, or the start-up before it. A kill counts as `identical` if that round's curves
+and snapshots, and the final table and checkpoint, are the undisturbed job's to the last bit.
+"""
+
+import json
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import psutil
+import typer
+from loopback import Cluster, kill, loopback_cluster
+
+from rt_league.run import Run
+
+TITLES = {"actor": "ray::Actor", "learner": "ray::_Wrapped", "driver": "python -m rt_app"}
+VICTIMS = (*TITLES, "node")
+CHANGES = ("learner.count=1", "rollout.actors=2", "league.updates=6")
+
+
+def rt(cluster: Cluster, *words: object) -> Any:
+    code, out, err = cluster.run("rt", "submit", *words, "--json")
+    if code:
+        raise RuntimeError(err)
+    return json.loads(out)
+
+
+def played(folder: Path) -> int:
+    return Run.open(folder).standings().round if Run.exists(folder) else 0
+
+
+def wait_for(found: Callable[[], Any]) -> Any:
+    deadline = time.monotonic() + 600
+    while not (result := found()):
+        if time.monotonic() > deadline:
+            raise TimeoutError("the job has stalled")
+        time.sleep(0.05)
+    return result
+
+
+def strike(cluster: Cluster, victim: str, dice: random.Random) -> None:
+    if victim == "node":
+        cluster.kill_node(dice.randrange(1, len(cluster.nodes)))
+        cluster.add_node()
+    else:
+        processes: list[psutil.Process] = wait_for(lambda: cluster.processes(TITLES[victim]))
+        kill([dice.choice(processes)])
+
+
+def outcome(run: Run, number: int) -> object:
+    curves = {
+        at: {k: x for k, x in point.items() if "second" not in k} for at, point in run.record(number).points.items()
+    }
+    return curves, [(run.folder / "members" / f"{side}{number}.safetensors").read_bytes() for side in "ia"]
+
+
+def ending(run: Run) -> object:
+    standings = run.standings()
+    return standings.model_dump(exclude={"seconds"}), run.checkpoints.files(standings.round)[-1].read_bytes()
+
+
+def main(folder: Path, config: str = "smoke", kills: int = 20, seed: int = 0) -> None:
+    (folder := folder.absolute()).mkdir(parents=True)
+    dice, struck, hits = random.Random(seed), folder / "struck", []
+    victims = dice.sample([VICTIMS[i % len(VICTIMS)] for i in range(kills)], kills)
+    common = [config, "--no-exploit", *(f"--set={change}" for change in CHANGES)]
+    with loopback_cluster(folder, 1, 1, 1) as cluster:
+        job = rt(cluster, *common, "--out=struck", "--set=league.rounds=10000", f"--retries={kills}", "--detach")["job"]
+        wait_for(lambda: played(struck))
+        for victim in victims:
+            time.sleep(dice.uniform(0, Run.open(struck).standings().seconds / played(struck)))
+            hits.append((victim, number := played(struck) + 1))
+            strike(cluster, victim, dice)
+            wait_for(lambda number=number: played(struck) >= number)  # type: ignore[misc]
+        rt(cluster, "--stop", job)
+        rounds = f"--set=league.rounds={played(struck) + 1}"
+        rt(cluster, "--resume=struck", "--no-exploit", rounds)
+        rt(cluster, *common, "--out=calm", rounds)
+    first, second = Run.open(struck), Run.open(folder / "calm")
+    same = [ending(first) == ending(second) and outcome(first, at) == outcome(second, at) for _, at in hits]
+    counts = {"kills": len(hits), "identical": sum(same), "rounds": played(struck)}
+    print(json.dumps(counts | {"victims": Counter(victim for victim, _ in hits)}))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,33 @@
+"""Small base models travel to workers, so that one in a run's folder needs no shared disk."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+MOST_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True, repr=False)
+class Luggage:
+    name: str
+    files: dict[str, bytes]
+
+    @classmethod
+    def of(cls, model: str) -> "Luggage":
+        """A model on the Hub, or a large one, goes by its name alone."""
+        paths = [path for path in Path(model).glob("*") if path.is_file()]
+        small = sum(path.stat().st_size for path in paths) <= MOST_BYTES
+        return cls(model, {path.name: path.read_bytes() for path in paths if small})
+
+    @contextmanager
+    def unpacked(self) -> Iterator[str]:
+        """Yield what to load."""
+        if not self.files:
+            yield self.name
+            return
+        with TemporaryDirectory(prefix="rt-base") as folder:
+            for name, content in self.files.items():
+                Path(folder, name).write_bytes(content)
+            yield folder

@@ -1,0 +1,57 @@
+"""A stop in mid-round."""
+
+import signal
+
+import pytest
+
+from rt_league.arena import Arena
+from rt_league.stopping import Stopped
+from rt_league.training import play_rounds
+from tests.leagues import finish, new_run
+
+LADDER = {"curriculum_kind": "ladder", "curriculum_window": 2, "curriculum_threshold": 0}
+CHANGES = LADDER | {"game_name": "path", "league_rounds": 2, "league_updates": 4}
+
+
+def stop_after(run, moment, *numbers):
+    def on_update(update, metrics):
+        for number in numbers if update == moment else ():
+            signal.raise_signal(number)
+
+    with pytest.raises(Stopped):
+        play_rounds(run, Arena(), on_update)
+
+
+def learned(run):
+    points = run.record(1).points | run.record(2).points
+    curves = {update: {key: x for key, x in point.items() if "second" not in key} for update, point in points.items()}
+    return run.standings().model_dump(exclude={"seconds"}), curves, run.checkpoints.files(2)[2].read_bytes()
+
+
+def test_stops_in_mid_round_lose_no_update_and_change_nothing(tmp_path):
+    """The ladder climbs at the second update, after the third's matches are chosen."""
+    run = new_run(tmp_path / "stopped", **CHANGES)
+    stop_after(run, 1, signal.SIGTERM, signal.SIGTERM)
+    pause, _ = run.checkpoints.paused()
+    assert list(pause.points) == [1, 2]
+    assert pause.planned.shares != pause.curriculum.shares
+    stop_after(run, 3, signal.SIGINT)
+    assert (run.standings().round, run.checkpoints.paused()) == (1, None)
+    stop_after(run, 6, signal.SIGTERM)
+    assert list(run.checkpoints.paused()[0].points) == [5, 6, 7]
+
+    finish(run)
+    finish(calm := new_run(tmp_path / "calm", **CHANGES))
+    assert learned(run) == learned(calm)
+
+
+def test_a_second_ctrl_c_stops_at_once_and_a_damaged_pause_is_passed_over(tmp_path, caplog):
+    run, handler = new_run(tmp_path, game_name="path", league_updates=4), signal.getsignal(signal.SIGINT)
+    stop_after(run, 1, signal.SIGINT, signal.SIGINT)
+    assert run.checkpoints.paused() is None
+    assert signal.getsignal(signal.SIGINT) is handler
+
+    stop_after(run, 1, signal.SIGINT)
+    (tmp_path / "checkpoints" / "pause.safetensors").write_bytes(b"")
+    assert finish(run).round == 3
+    assert "pause.safetensors is damaged" in caplog.text
