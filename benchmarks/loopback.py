@@ -136,7 +136,8 @@ def serve_as_worker(cpus: int) -> None:
     from ray._private.node import Node
     from ray._private.parameter import RayParams
 
-    settings = RayParams(gcs_address=HEAD, num_cpus=cpus, node_manager_port=0, **NODE | {"include_log_monitor": False})
+    own: dict[str, Any] = NODE | {"include_log_monitor": False, "node_manager_port": 0}
+    settings = RayParams(gcs_address=HEAD, num_cpus=cpus, **own)
     settings.dashboard_agent_listen_port = None
     Node(settings, head=False)
     print(STARTED)
