@@ -4,7 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Sequence
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from rt_app.output import notes
 from rt_core import Effect, Message, Text, Tool
@@ -41,10 +41,14 @@ class Prompt:
 
 
 def _arguments(tool: type[Tool], values: list[str]) -> dict[str, Any]:
+    """A list takes the rest of the words, but for a number at their end if another argument follows."""
     arguments: dict[str, Any] = {}
-    for name, field in tool.model_fields.items():
+    for place, (name, field) in enumerate(tool.model_fields.items(), 1):
         if get_origin(field.annotation) is list:
             arguments[name], values = values, []
+        elif list in map(get_origin, get_args(field.annotation)) and len(values) > 1:
+            count = len(values) - (place < len(tool.model_fields) and values[-1].isdigit())
+            arguments[name], values = values[:count] if count > 1 else values[0], values[count:]
         elif values:
             arguments[name], *values = values
     if values:

@@ -26,7 +26,7 @@ def found(folder: Path, config: Config) -> Run:
 
 def require_networks(config: Config) -> None:
     if config.llm != LlmConfig():
-        trainers = "`rt llm` and `rt submit --trainer` train a language model"
+        trainers = "`rt llm` trains a language model, and so does `rt submit --trainer`"
         raise InputError(f"the llm keys have no effect on a league of networks; {trainers}")
 
 

@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+from rt_app.human import Prompt
+from rt_core import Side, make_game
 from rt_league.run import Run
 
 
@@ -92,6 +94,20 @@ def test_a_person_who_types_the_experts_moves_gets_its_score_and_sees_no_secret(
     assert json.loads(out) == expert
     assert prompts.count("Error:") == 3
     assert "Source:" not in prompts
+
+
+@pytest.mark.parametrize(
+    ("typed", "arguments"),
+    [
+        ("a", {"site": "a"}),
+        ("12", {"site": "12"}),
+        ("a 12", {"site": "a", "quantity": "12"}),
+        ('a "b c"', {"site": ["a", "b c"]}),
+    ],
+)
+def test_a_person_may_hold_a_lot_at_several_sites_or_a_quantity_at_one(typed, arguments):
+    call = Prompt(make_game("recall").texts[Side.INVESTIGATOR])._expand(f"quarantine L1 {typed}")
+    assert json.loads(call.removeprefix("<tool_call>"))["arguments"] == {"lot": "L1"} | arguments
 
 
 def test_a_person_who_leaves_at_once_scores_nothing(ask, monkeypatch):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rt_core import InputError, Purpose, Side, load_player, play, world_seeds
+from rt_league import checkpoints
 from rt_league import run as run_module
 from rt_league.arena import Arena
 from rt_league.run import Run
@@ -63,7 +64,7 @@ def test_another_seed_gives_another_run(finished, tmp_path):
     assert finish(new_run(tmp_path, seed=1)).payoff != finished.standings().payoff
 
 
-@pytest.mark.parametrize("writes", range(8, 16))
+@pytest.mark.parametrize("writes", range(9, 18))
 def test_a_crash_before_any_write_of_a_round_loses_nothing(finished, tmp_path, monkeypatch, writes):
     run, write, left = new_run(tmp_path), run_module.write_whole, iter(range(writes))
 
@@ -74,7 +75,8 @@ def test_a_crash_before_any_write_of_a_round_loses_nothing(finished, tmp_path, m
         write(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(run_module, "write_whole", crashing_write)
+        for module in (run_module, checkpoints):
+            patch.setattr(module, "write_whole", crashing_write)
         with pytest.raises(KeyboardInterrupt):
             finish(run)
     assert run.standings().round == 1
@@ -155,4 +157,4 @@ def test_a_run_of_another_format_or_other_rules_is_refused(finished, tmp_path, c
 
 def test_a_run_holds_no_pickle(finished):
     kinds = {path.suffix for path in finished.folder.rglob("*") if path.is_file()}
-    assert kinds - {".lock"} == {".json", ".toml", ".safetensors"}
+    assert kinds - {".lock"} == {".json", ".toml", ".safetensors", ".sha256"}
