@@ -1,9 +1,11 @@
 """Jobs on a real cluster of three nodes, whose workers cannot see the head's disk."""
 
 import json
+import os
 import re
 import shutil
 import socket
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -121,8 +123,8 @@ def test_a_wrong_token_or_address_is_one_line_that_says_which(cluster, words, to
 def test_an_address_that_never_answers_is_given_up(rt):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("RAY_AUTH_TOKEN", "any")
-            assert "no Ray dashboard answers" in rt("submit", "smoke", "--address", address)[2]
+        # In a process of its own, since Ray keeps the first token that it reads.
+        words, env = [*RT, "submit", "smoke", "--address", address], os.environ | {"RAY_AUTH_TOKEN": "any"}
+        assert "no Ray dashboard answers" in subprocess.run(words, env=env, capture_output=True, text=True).stderr
     assert f"no Ray answers at {address}" in rt("exploit", "expert", "--address", address)[2]
     assert "`rt submit` takes a URL" in rt("exploit", "expert", "--address", f"http://{address}")[2]
