@@ -32,7 +32,9 @@ def read_model(path: Path, model: type[M]) -> M:
     try:
         return model.model_validate_json(path.read_bytes())
     except ValidationError as error:
-        raise InputError(f"{path} is damaged: {error.errors()[0]['msg']}") from None
+        first = error.errors()[0]
+        cause = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
+        raise InputError(f"{path} is damaged: {cause}") from None
 
 
 def read_arrays(path: Path) -> tuple[dict[str, str], Arrays]:

@@ -102,6 +102,14 @@ def test_a_request_that_the_cluster_can_never_meet_is_named(cluster):
     assert err.count("the learners and an actor need 2 CPUs and 1 GPUs at once, and the cluster has 3 CPUs and 0") == 1
 
 
+def test_a_request_is_refused_once_an_autoscaler_gives_up_on_it(tmp_path, monkeypatch):
+    on_loopback_alone("nsenter")
+    monkeypatch.setenv("RAY_enable_autoscaler_v2", "1")
+    ask = f"import ray, rt_league.resources as r; ray.init('{HEAD}'); r.require([r.bundle(1, 1)], 'the learners')"
+    with loopback_cluster(tmp_path, 1) as growing:
+        assert "its autoscaler cannot add enough" in growing.run("python", "-c", ask)[2]
+
+
 @pytest.mark.parametrize(
     ("words", "token", "code", "cause"),
     [

@@ -6,18 +6,23 @@ import subprocess
 import torch
 from safetensors.torch import load_file
 
+from benchmarks.loopback import family, kill
 from rt_league.run import Run
 from tests.language import BRIEF, points, train
 from tests.processes import RT, on_loopback_alone
 
 
-def test_two_workers_learn_what_one_process_does(sft, tmp_path):
+def test_two_workers_learn_what_one_process_does_though_one_dies(sft, tmp_path):
     changes = BRIEF | {"grpo_minibatches": 1, "grpo_groups": 4, "grpo_start": str(sft.folder)}
     flags = [f"--set={key.replace('_', '.', 1)}={value}" for key, value in changes.items()]
     command = [*RT, "llm", "grpo", "llm-smoke", "--out", tmp_path / "two", *flags, "--set=llm.workers=2"]
-    subprocess.run(
-        [*on_loopback_alone(), *command], env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}, check=True, timeout=900
-    )
+    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    with subprocess.Popen([*on_loopback_alone(), *command], env=env, stderr=subprocess.PIPE, text=True) as driver:
+        assert any(line.startswith("Training: 1/2") for line in driver.stderr)
+        kill([each for each in family(driver) if each.name().startswith("ray::RayTrainWo")][-1:])
+        log = driver.communicate(timeout=900)[1]
+    assert driver.returncode == 0, log
+    assert log.count("Round 1 begins again") == 1
     one, two = train(tmp_path / "one", **changes), Run.open(tmp_path / "two")
 
     def weights(run, name):
