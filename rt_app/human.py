@@ -1,6 +1,7 @@
 """A person at the prompt, who may type `trace_lot L123` instead of a whole tool call."""
 
 import json
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -12,19 +13,20 @@ from rt_core.errors import unknown
 from rt_core.tools import OPEN
 
 HELP = 'Or type a tool and its arguments in order, quoting names with spaces: TOOL first "second one"'
+JSON_TAIL = re.compile(r'\s(\{\s*["}].*|\[\s*["\]].*)')
 
 
 class Prompt:
     def __init__(self, text: Text[Any]) -> None:
         self._tools = {tool.tool: tool for tool in text.tools}
 
-    def __call__(self, messages: Sequence[Message]) -> str:
+    def __call__(self, messages: Sequence[Message]) -> str | None:
         notes.print(messages[-1].content + (f"\n{HELP}" if len(messages) == 1 else ""))
         while True:
             notes.print("> ", end="")
             line = sys.stdin.readline()
-            if not line:  # the input has ended: close with what has been said
-                line = next(name for name, tool in self._tools.items() if tool.effect is Effect.STOP)
+            if not line:
+                return None
             try:
                 if line.strip():
                     return line if OPEN in line else self._expand(line)
@@ -32,9 +34,14 @@ class Prompt:
                 notes.print(f"Error: {error}")
 
     def _expand(self, line: str) -> str:
-        words = shlex.shlex(line, posix=True)
+        """JSON at the end is one argument. Where only one tool acts, its name may be left out."""
+        tail = JSON_TAIL.search(line)
+        words = shlex.shlex(line[: tail.start()] if tail else line, posix=True)
         words.whitespace_split, words.quotes, words.commenters = True, '"', ""  # names hold apostrophes
-        name, *values = words
+        name, *values = list(words) + ([tail[1]] if tail else [])
+        acting = [each for each, tool in self._tools.items() if tool.effect is Effect.ACT]
+        if name not in self._tools and len(acting) == 1:
+            name, values = acting[0], [name, *values]
         if name not in self._tools:
             raise unknown("tool", name, self._tools)
         return OPEN + json.dumps({"name": name, "arguments": _arguments(self._tools[name], values)})
@@ -46,7 +53,7 @@ def _arguments(tool: type[Tool], values: list[str]) -> dict[str, Any]:
     for place, (name, field) in enumerate(tool.model_fields.items(), 1):
         if get_origin(field.annotation) is list:
             arguments[name], values = values, []
-        elif list in map(get_origin, get_args(field.annotation)) and len(values) > 1:
+        elif any(get_origin(each) is list for each in get_args(field.annotation)) and len(values) > 1:
             count = len(values) - (place < len(tool.model_fields) and values[-1].isdigit())
             arguments[name], values = values[:count] if count > 1 else values[0], values[count:]
         elif values:

@@ -15,6 +15,9 @@ Seeds: TypeAlias = NDArray[np.uint64]
 Records: TypeAlias = Any
 Record: TypeAlias = Any
 
+NONE = -1
+"""In a field that holds an index or a measure, and has none."""
+
 
 def record_type(**fields: Any) -> np.dtype[np.void]:
     """A structured dtype, laid out like a C struct. A field is a dtype or `(dtype, length)`."""

@@ -36,6 +36,8 @@ class Dialogue:
     turns: int = 0
     refused: list[int] = field(default_factory=list)
     """Where the invalid calls stand among the messages. Each is followed by its error."""
+    early_stops: int = 0
+    """Those of them that were stops, which a trainer refused."""
     closed: bool = False
     _played: Action | None = None
 
@@ -62,6 +64,9 @@ class Dialogue:
                 self._played = self._legal_action(turn, call, may_act)
                 return self._played
             self._read(turn, [*self.draft, call])
+            if call.effect is Effect.STOP and not turn.observation.legal[0, STOP, 0]:
+                self.early_stops += 1
+                raise CallError(f"{call.tool} is refused, since the evidence is not complete")
         except CallError as error:
             self.refused.append(len(self.messages) - 1)
             self._tell(f"Error: {error}")
@@ -96,12 +101,12 @@ class Dialogue:
 
 
 class TextPlayer(Player):
-    """Plays one batch through tool calls. `speak` turns a conversation into the next message.
+    """Plays one batch through tool calls. `speak` turns a conversation into the next message, or None to leave.
 
-    A seat that has used `max_turns` stops, and its verdict is what it has drafted.
+    A seat that has left or used `max_turns` stops, and its verdict is what it has drafted.
     """
 
-    def __init__(self, text: Text[Any], speak: Callable[[Sequence[Message]], str], max_turns: int = 200) -> None:
+    def __init__(self, text: Text[Any], speak: Callable[[Sequence[Message]], str | None], max_turns: int = 200) -> None:
         self._text, self._speak, self._max_turns = text, speak, max_turns
         self.dialogues: dict[tuple[int, int], Dialogue] = {}
         """By episode and seat."""
@@ -118,7 +123,9 @@ class TextPlayer(Player):
         dialogue = self.dialogues.setdefault(key, Dialogue(self._text))
         dialogue.catch_up(turn)
         while not dialogue.closed and dialogue.turns < self._max_turns:
-            if (action := dialogue.hear(turn, self._speak(dialogue.messages), may_act)) is not None:
+            if (message := self._speak(dialogue.messages)) is None:
+                dialogue.closed = True
+            elif (action := dialogue.hear(turn, message, may_act)) is not None:
                 return dialogue, action
         return dialogue, (STOP,)
 

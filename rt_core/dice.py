@@ -37,6 +37,16 @@ def below(dice: Seeds, count: int) -> int:
     return int(uniform(dice) * count)
 
 
+@inner
+def deal_from(dice: Seeds, deck: Ints, cards: int, count: int) -> None:
+    """Put `count` different draws from 0 to `cards - 1` on top of `deck`, which has room for all the cards."""
+    for card in range(cards):
+        deck[card] = card
+    for place in range(count):
+        other = place + below(dice, cards - place)
+        deck[place], deck[other] = deck[other], deck[place]
+
+
 def branch(seeds: Seeds, keys: Ints | int) -> Seeds:
     """New seeds, unrelated to the old ones and to those of any other key."""
     branched = np.empty(len(seeds), np.uint64)

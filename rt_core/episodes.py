@@ -48,6 +48,8 @@ class Episodes:
 
     `luck` seeds each side's own randomness, and is derived from `seeds` unless given.
     `inquiry_budget` replaces each investigator's budget without changing the worlds.
+    `refuse_early_stops` masks the stop of the seat that gives the verdict, while it lacks evidence and can still
+    inquire. That tells it something of the truth, so it is for training alone.
     """
 
     def __init__(
@@ -56,6 +58,7 @@ class Episodes:
         seeds: Seeds,
         luck: Mapping[Side, Seeds] | None = None,
         inquiry_budget: int | None = None,
+        refuse_early_stops: bool = False,
     ) -> None:
         self.game, self.rows = game, np.arange(len(seeds))
         self.state = game.deal(branch(seeds, 0))
@@ -64,6 +67,7 @@ class Episodes:
         self._seats = {side: [i for i, seat in enumerate(game.seats) if seat.side is side] for side in Side}
         self._buffers = {side: game.views[side].blank(len(seeds)) for side in Side}
         self._written = dict.fromkeys(Side, 0)
+        self._refused_seat = self._seats[Side.INVESTIGATOR][0] if refuse_early_stops else None
 
         seats = list(game.seats)
         if inquiry_budget is not None:
@@ -75,7 +79,13 @@ class Episodes:
     def next_turn(self) -> Turn[Any] | None:
         """The turn of the first seat that is to move anywhere, or None when only the verdicts remain."""
         seat = int(self._to_move.min())
-        return None if seat == OVER else self._turn(seat, (self._to_move == seat).nonzero()[0])
+        if seat == OVER:
+            return None
+        turn = self._turn(seat, (self._to_move == seat).nonzero()[0])
+        if seat == self._refused_seat:
+            legal = turn.observation.legal
+            legal[:, STOP, 0] = self.game.has_enough(self.state, turn.movers) | ~legal[:, STOP + 1 :].any(axis=(1, 2))
+        return turn
 
     def last_turn(self) -> Turn[Any]:
         """What the first investigator knows in every episode, to give its verdict on."""
@@ -83,6 +93,7 @@ class Episodes:
 
     def advance(self, turn: Turn[Any], actions: Ints) -> None:
         """Play one action in each episode of the turn."""
+        turn.observation.legal[:, STOP, 0] = True  # even where it was masked, for a player that is out of turns
         legal = turn.allows(actions)
         if not legal.all():
             i = int(legal.argmin())

@@ -1,9 +1,13 @@
 """Errors that are told in one line, without a traceback."""
 
+import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 from pydantic import ValidationError
+
+_SHORT = reprlib.Repr()
+_SHORT.maxlevel, _SHORT.maxstring = 2, 120
 
 
 class InputError(ValueError):
@@ -41,7 +45,7 @@ def explain(error: ValidationError, known: Iterable[str], prefix: str = "") -> s
         elif finding["type"] == "missing":
             causes.append(f"{key} is missing")
         elif finding["loc"] and not isinstance(finding["input"], dict):
-            causes.append(f"{key} = {finding['input']!r}: {message}")
+            causes.append(f"{key} = {_SHORT.repr(finding['input'])}: {message}")
         else:
             causes.append(f"{key}: {message}" if key else message)
     return "; ".join(causes)

@@ -3,16 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.errors import InputError, explain, unknown
-from rt_core.layout import Seat, Side
+from rt_core.layout import STOP, Seat, Side
 from rt_core.text import Text
 from rt_core.turn import Fields, Player
 from rt_core.view import Movers, View
+
+Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):
@@ -61,6 +63,8 @@ class Game(ABC, Generic[S, T, N]):
     """Each level's settings, where they differ from the defaults. `hard` and `unseen` are required."""
     ladder: ClassVar[tuple[str, ...]] = ()
     """The levels that a curriculum may train on, easiest first."""
+    held_out: ClassVar[tuple[str, ...]] = ("unseen",)
+    """The levels that no investigator may train on."""
     sparring_partner: ClassVar[str | None] = None
     """An adversary script that plays attacks which learners are slow to find. A league mixes in some of its moves."""
     dense_terms: ClassVar[tuple[str, ...]] = ()
@@ -74,6 +78,8 @@ class Game(ABC, Generic[S, T, N]):
     texts: Mapping[Side, Text[Any]]
     scripts: Mapping[Side, Mapping[str, Player]]
     """The game's own scripts by name, the investigators' `expert` among them."""
+    one_answer: bool = False
+    """Whether every seed deals the same answer, as in a case that a person wrote."""
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
@@ -89,6 +95,10 @@ class Game(ABC, Generic[S, T, N]):
             keys = ["name", "level", *cls.settings_type.model_fields]
             raise InputError(explain(error, keys, "game.")) from None
         return cls(settings)
+
+    def is_held_out(self) -> bool:
+        """Whether it is a held-out level, under whatever name."""
+        return any(self.settings == self.at(level).settings for level in self.held_out)
 
     @abstractmethod
     def deal(self, seeds: Seeds) -> State[T, N]:
@@ -117,6 +127,11 @@ class Game(ABC, Generic[S, T, N]):
     @abstractmethod
     def witness(self, state: State[T, N], movers: Movers) -> Ints:
         """The next of the inquiries that show the truth within the budget, chosen by looking at it."""
+
+    def has_enough(self, state: State[T, N], movers: Movers) -> Bools:
+        """Whether the notebook holds all that the verdict needs. A trainer may refuse a stop until then."""
+        enough: Bools = self.witness(state, movers)[:, 0] == STOP
+        return enough
 
     @abstractmethod
     def reveal(self, state: State[T, N], row: int) -> str:

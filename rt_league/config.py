@@ -44,6 +44,12 @@ class GameConfig(Section):
     def build(self) -> Game[Any, Any, Any]:
         return make_game(self.name, self.level, **self.settings)
 
+    def build_for_training(self) -> Game[Any, Any, Any]:
+        game = self.build()
+        if self.level in game.held_out or game.is_held_out():
+            raise InputError(f"nothing trains on a held-out level of {self.name}: {', '.join(game.held_out)}")
+        return game
+
     def files(self) -> dict[str, Path]:
         """The settings that name a file."""
         fields = game_type(self.name).settings_type.model_fields
@@ -102,6 +108,8 @@ class CurriculumConfig(Section):
     window: int = Field(8, ge=1, le=100_000)
     """Under `ladder`, the updates whose mean score must pass the threshold."""
     threshold: Share = 0.75
+    refuse_early_stops: bool = False
+    """In its training matches, an investigator may not stop before it has the evidence. Scoring never does this."""
 
 
 class RolloutConfig(Section):
@@ -243,6 +251,8 @@ class Config(Section):
     def changed(self, changes: Mapping[str, Any]) -> "Config":
         """With values replaced by dotted key. Relative files are taken from the working directory."""
         tree = self.model_dump()
+        if changes.get("game.name", self.game.name) != self.game.name:  # one game's settings mean nothing to another
+            tree["game"] = {"level": self.game.level}
         for key, value in changes.items():
             section, dot, name = key.partition(".")
             if dot and isinstance(tree.get(section), dict):

@@ -12,8 +12,6 @@ from rt_core.arrays import Floats
 from rt_league.config import Config
 from rt_league.standings import Progress
 
-HELD_OUT = "unseen"
-
 
 class Stage(NamedTuple):
     name: str
@@ -40,14 +38,12 @@ def build_stages(config: Config, game: Game[Any, Any, Any]) -> list[Stage]:
 
 
 def _build_stage(config: Config, changes: Mapping[str, Any]) -> Stage:
-    if "name" in changes or changes.get("level") == HELD_OUT:
-        raise InputError("it may name neither another game nor the held-out level")
+    if "name" in changes:
+        raise InputError("it may not name another game")
     changed = config.changed({f"game.{key}": value for key, value in changes.items()}).game
     if changed.files() != config.game.files():
         raise InputError("it may not name a file, since the run would keep no copy")
-    game = changed.build()
-    if game.settings == game.at(HELD_OUT).settings:
-        raise InputError("its settings are those of the held-out level")
+    game = changed.build_for_training()
     words = " ".join(str(value) if key == "level" else f"{key}-{value}" for key, value in changes.items())
     return Stage("_".join(re.findall(r"[\w.-]+", words)), game)  # the name must suit MLflow
 

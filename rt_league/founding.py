@@ -32,7 +32,7 @@ def require_networks(config: Config) -> None:
 
 def enrol(config: Config, room: Mapping[Side, int]) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:
     """The fixed members, who must leave `room` in the table. Guests are to be copied in, so their runs may go."""
-    game = config.game.build()
+    game = config.game.build_for_training()
     build_stages(config, game)
     members: dict[Side, list[Member]] = {side: [] for side in Side}
     guests: dict[str, tuple[Snapshot, Arrays]] = {}

@@ -33,6 +33,7 @@ class Lesson:
     minibatch: int = 256
     dense: float = 0.0
     shuffle: bool = False
+    refuse_early_stops: bool = False
 
 
 class _Step(NamedTuple):

@@ -53,7 +53,8 @@ def play_match(match: Match) -> Batch:
         return Batch(Tally.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
 
     worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if lesson.side is Side.ADVERSARY else seeds
-    episodes, learner = Episodes(game, worlds, {lesson.side: seeds}, match.inquiry_budget), players[lesson.side]
+    episodes = Episodes(game, worlds, {lesson.side: seeds}, match.inquiry_budget, lesson.refuse_early_stops)
+    learner = players[lesson.side]
     assert isinstance(learner, NetworkPlayer)
     recorder = players[lesson.side] = Recorder(learner, episodes, lesson, np.random.default_rng(branch(seeds[:1], 0)))
     outcome = episodes.play(players)

@@ -38,8 +38,9 @@ class Coach(Clerk):
         config, own, rng = self._config, self._config.grpo, self._rng("update", update)
         stages = [self._curriculum.draw(SIDE, rng) for _ in range(own.groups)]
         worlds = world_seeds(Purpose.TRAINING, own.groups, config.seed, "grpo", update).tolist()
+        refusing = config.curriculum.refuse_early_stops
         setups = [
-            Setup(stage.game, self._member(stage.game, SIDE.other, rival), world, stream(world, attempt))
+            Setup(stage.game, self._member(stage.game, SIDE.other, rival), world, stream(world, attempt), refusing)
             for stage, rival, world in zip(stages, self._opponents(rng), worlds, strict=True)
             for attempt in range(own.group)
         ]

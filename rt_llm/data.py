@@ -43,7 +43,7 @@ def write_data(config: Config, file: str | Path, on_episode: Callable[[int], Non
 
 def gather(config: Config, on_episode: Callable[[int], None]) -> list[Demonstration]:
     """On training seeds. A teacher that is a language model takes the config's changed `llm` keys, but the model."""
-    game, data = config.game.build(), config.data
+    game, data = config.game.build_for_training(), config.data
     changed = config.llm.model_dump(exclude={"model", "four_bit"}).items() - LlmConfig().model_dump().items()
     teacher = load_player(data.teacher, game, options={f"llm.{key}": value for key, value in changed})
     adversary = load_player(data.against, game, Side.ADVERSARY)

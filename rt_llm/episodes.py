@@ -24,6 +24,7 @@ class Setup(NamedTuple):
     world: int
     luck: int | None = None
     """The investigator's, if it is not to come from the world's seed too."""
+    refuse_early_stops: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def run_talks(
 
 def _episode(setup: Setup, settings: LlmConfig) -> Talk[Episode]:
     luck = {} if setup.luck is None else {Side.INVESTIGATOR: np.array([setup.luck], np.uint64)}
-    episodes = Episodes(setup.game, np.array([setup.world], np.uint64), luck)
+    episodes = Episodes(setup.game, np.array([setup.world], np.uint64), luck, None, setup.refuse_early_stops)
     seats: dict[int, Conversation] = {}
     while (turn := episodes.next_turn()) is not None:
         if turn.side is Side.ADVERSARY:
@@ -107,6 +108,7 @@ def _metrics(seats: Sequence[Conversation], first: Conversation) -> dict[str, An
     calls = sum(seat.dialogue.turns for seat in seats)
     figures = {"valid_calls": calls - sum(seat.dialogue.invalid for seat in seats), "calls": calls}
     figures |= {f"ending/{ending}": first.ending is ending for ending in Ending}
+    figures["refused_stops"] = first.dialogue.early_stops
     if first.tokens.ids:
         figures["tokens"] = sum(len(seat.tokens.ids) for seat in seats)
         figures["sampled_tokens"] = sum(sum(seat.tokens.own) for seat in seats)

@@ -35,7 +35,7 @@ def require_hardware(config: Config, kind: Kind) -> None:
 
 def require_room(config: Config, base: Base) -> None:
     """The expert's episodes must fit, at every stage of the curriculum."""
-    for name, game in build_stages(config, config.game.build()):
+    for name, game in build_stages(config, config.game.build_for_training()):
         expert, adversary = load_player("expert", game), load_player("random", game, Side.ADVERSARY)
         shown = demonstrate(game, expert, adversary, seeds=world_seeds(Purpose.TRAINING, SAMPLE, "room"))
         needs = f"is too short for {game.name} at {name}, where the expert needs"

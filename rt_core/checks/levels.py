@@ -16,11 +16,11 @@ EPISODES = 16
 
 
 def levels(game: AnyGame) -> str:
-    if missing := {"hard", "unseen", *game.ladder} - set(game.levels):
+    if missing := {"hard", "unseen", *game.ladder, *game.held_out} - set(game.levels):
         raise UnfairError(f"there is no level {' or '.join(sorted(missing))}")
     for name in ("hard", *game.ladder):
-        if game.at(name).settings == game.at("unseen").settings:
-            raise UnfairError(f"training may use {name}, and its settings are those of unseen")
+        if game.at(name).is_held_out():
+            raise UnfairError(f"training may use {name}, and its settings are those of a held-out level")
     for name in game.levels:
         level = game.at(name)
         if any(level.views[side].layout != game.views[side].layout for side in Side):

@@ -49,6 +49,7 @@ def ids(game: AnyGame) -> str:
 
 def wording(game: AnyGame) -> str:
     """Where the tensor view cannot tell two entities apart, or two openings, their words must not either."""
+    _require_many_answers(game)
     episodes = Episodes(game, worlds(EPISODES_IN_WORDS))
     turn = open_inquiry(episodes, cast(game))
     answer, seen = game.answer(episodes.state, episodes.rows), turn.observation
@@ -71,6 +72,11 @@ def wording(game: AnyGame) -> str:
                     names = _names(game, turn, row, field.name, slots)
                     groups.append((field.name, [list(_words_about(name, brief)) for name in names], truths))
     return _judge(groups)
+
+
+def _require_many_answers(game: AnyGame) -> None:
+    if game.one_answer:
+        raise InapplicableError("every seed has the same answer")
 
 
 def _judge(groups: Iterable[Group]) -> str:
@@ -99,6 +105,7 @@ def _judge(groups: Iterable[Group]) -> str:
 
 def _found_together(game: AnyGame, count: int) -> tuple[Turn[Any], list[tuple[str, int, Ints, Bools]]]:
     """After random inquiries: the entities of a field and an episode that were discovered at one stroke."""
+    _require_many_answers(game)
     fields = [
         (i, field.name) for i, field in enumerate(game.views[Side.INVESTIGATOR].layout.fields) if not field.choices
     ]

@@ -35,7 +35,10 @@ def contents(folder):
         ("train smoke --set game.budget=4", "a budget of 4 cannot show the truth"),
         ("train smoke --set league.rounds", "must be KEY=VALUE"),
         ("train broken.toml", "broken.toml is not valid TOML"),
-        ("train absent.toml", "neither a config file nor a preset: llm-cpu, llm-large, llm-small, llm-smoke, path"),
+        (
+            "train absent.toml",
+            "neither a config file nor a preset: llm-cpu, llm-large, llm-small, llm-smoke, mystery, path",
+        ),
         ("train smoke --set game.name=chess", "unknown game 'chess'; choose from"),
         ("train smoke --set game.level=herd", "did you mean 'hard'?"),
         ("train smoke --set game.network=columns.csv", "needs the columns 'from' and 'to'"),
@@ -46,6 +49,9 @@ def contents(folder):
         ("train smoke --set league.active=2", "league.active = 2 leaves no room"),
         ("train smoke --set league.investigators=[\\'exprt\\']", "'exprt' is none of the scripts"),
         ("train path --set curriculum.kind=none --set curriculum.stages=[{nodes=5}]", "stages has no effect"),
+        ("train path --set game.level=unseen --set game.nodes=9", "nothing trains on a held-out level of path"),
+        ("train mystery --set game.level=boscombe-valley", "nothing trains on a held-out level of mystery"),
+        ("llm data llm-smoke --out x --set game.name=mystery --set game.level=speckled-band", "held-out level"),
         ("train path --set curriculum.kind=ladder --set curriculum.stages=[{level=\\'unseen\\'}]", "held-out level"),
         ("train path --set curriculum.kind=ladder --set curriculum.stages=[{nodes=13}]", "held-out level"),
         (

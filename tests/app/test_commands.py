@@ -110,9 +110,20 @@ def test_a_person_may_hold_a_lot_at_several_sites_or_a_quantity_at_one(typed, ar
     assert json.loads(call.removeprefix("<tool_call>"))["arguments"] == {"lot": "L1"} | arguments
 
 
-def test_a_person_who_leaves_at_once_scores_nothing(ask, monkeypatch):
+def test_a_person_may_type_a_mysterys_actions_as_they_are_offered(ask, monkeypatch):
+    expert = ask("play", "expert", "--game", "mystery", "--level", "speckled-band")
+    *actions, (culprit, citations) = (turn["call"]["arguments"].values() for turn in expert["turns"])
+    typed = [*map(" ".join, actions), f'close_case "{culprit}" {citations}']
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
+    assert ask("play", "human", "--game", "mystery", "--level", "speckled-band") == expert
+
+
+@pytest.mark.parametrize("game", ["recall", "mystery"])
+def test_a_person_who_leaves_at_once_scores_nothing(rt, monkeypatch, game):
     monkeypatch.setattr("sys.stdin", io.StringIO())
-    assert ask("play", "human")["score"] == 0
+    _, out, prompts = rt("play", "human", "--game", game, "--json")
+    assert json.loads(out)["score"] == 0
+    assert "Error" not in prompts
 
 
 def test_markup_in_a_sites_name_stays_text(rt, tmp_path):

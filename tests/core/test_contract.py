@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rt_core import Episodes, IllegalActionError, Side, TextPlayer, make_game, transcribe
+from rt_core import STOP, Episodes, IllegalActionError, Side, TextPlayer, make_game, transcribe
 from rt_core.turn import stops
 from tests.playing import Witness, same_arrays, script, seeds, sides
 from tests.relay import Relay
@@ -12,6 +12,7 @@ GAMES = {
     "relay": lambda: Relay.at("hard"),
     "path": lambda: make_game("path"),
     **{level: lambda level=level: make_game("recall", level) for level in ("easy", "medium", "hard", "unseen")},
+    **{f"mystery {level}": lambda level=level: make_game("mystery", level) for level in ("hard", "unseen")},
 }
 
 
@@ -101,6 +102,19 @@ def test_an_illegal_action_is_refused_and_changes_nothing(game, action):
 def test_stopping_is_always_legal(game):
     turn = Episodes(game, seeds(5)).next_turn()
     assert turn.allows(stops(5)).all()
+
+
+def test_an_early_stop_is_masked_only_while_a_trainer_refuses_it(game):
+    episodes, masked = Episodes(game, seeds(20), refuse_early_stops=True), []
+
+    def watch(turn, actions):
+        refused = ~turn.observation.legal[:, STOP, 0]
+        assert not (refused & (actions[:, 0] == STOP)).any()
+        masked.extend((turn.side, turn.movers.seat) for _ in range(refused.sum()))
+        episodes.advance(turn, actions)
+
+    episodes.play(sides(game, Witness(episodes)), watch)
+    assert set(masked) == {(Side.INVESTIGATOR, 0)}
 
 
 def test_the_adversary_conceals_even_if_the_investigator_has_no_budget():

@@ -124,3 +124,10 @@ def test_ppo_stops_pushing_an_action_past_the_clip():
     )
     ppo_losses(Judgement(logp, zeros, zeros, zeros.sum()), steps, clip=0.2, entropy_bonus=0).total.backward()
     assert logp.grad.tolist() == pytest.approx([-np.exp(0.1) / 3, 0, np.exp(0.5) / 3, 0])
+
+
+def test_a_learner_whose_early_stops_are_refused_makes_none():
+    game = make_game("mystery", "easy")
+    free, refused = (batch(game, Side.INVESTIGATOR, refuse_early_stops=each).tally.means() for each in (False, True))
+    assert free["early_close"] > 0.5
+    assert refused["early_close"] == 0

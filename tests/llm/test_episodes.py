@@ -8,6 +8,7 @@ from rt_league.evaluation import evaluate
 from rt_league.llm_config import LlmConfig
 from rt_llm.demonstrations import demonstrate
 from rt_llm.engines.engine import Engine, EngineError, Reply
+from rt_llm.episodes import Setup, play_episodes
 from rt_llm.player import LanguagePlayer
 from tests.language import episodes_of
 from tests.playing import seeds
@@ -111,3 +112,11 @@ def test_each_seat_has_a_conversation_of_its_own():
     game = Relay.at()
     (episode,) = episodes_of(player(lambda conversation: "Hm.", game, turns=3), game, 1)
     assert (episode.outcome.metrics["calls"][0], episode.conversation.dialogue.turns) == (6, 3)
+
+
+def test_a_refused_stop_costs_a_turn_and_is_counted():
+    engine, adversary = Scripted(lambda conversation: Stop().render()), load_player("random", PATH, Side.ADVERSARY)
+    setups = [Setup(PATH, adversary, 1, refuse_early_stops=each) for each in (False, True)]
+    free, refused = play_episodes(engine, None, setups, LlmConfig(turns=3))
+    assert (free.conversation.ending, free.outcome.metrics["refused_stops"]) == ("verdict", 0)
+    assert (refused.conversation.ending, refused.outcome.metrics["refused_stops"]) == ("turns", 3)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
+from rt_core.arrays import NONE
 from rt_core.game import State
 from rt_core.games.recall.goods import bad_units
-from rt_core.games.recall.state import NONE, Deleted, Notebook, Paper, Tactic, Truth, Way
+from rt_core.games.recall.state import Deleted, Notebook, Paper, Tactic, Truth, Way
 from rt_core.games.recall.wording import Namer, Wording
 from rt_core.kernels import in_python
 from rt_core.layout import names

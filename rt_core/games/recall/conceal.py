@@ -5,9 +5,9 @@ at most `toll`. One whose toll the investigator's budget could not bear is illeg
 stays solvable.
 """
 
-from rt_core.arrays import Ints, Record
+from rt_core.arrays import NONE, Ints, Record
 from rt_core.games.recall import goods
-from rt_core.games.recall.state import NONE, Deleted, Paper, Tactic, Truth, Way, world_of
+from rt_core.games.recall.state import Deleted, Paper, Tactic, Truth, Way, world_of
 from rt_core.kernels import inner, kernel
 
 

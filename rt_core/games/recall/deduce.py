@@ -3,10 +3,10 @@
 The expert and the tensor view both start from here, so neither knows more than the other.
 """
 
-from rt_core.arrays import Record
+from rt_core.arrays import NONE, Record
 from rt_core.games.recall.risks import at_risk, shortfall
 from rt_core.games.recall.sources import find_candidates, weigh_sources
-from rt_core.games.recall.state import NONE, TACTICS, Notebook, Paper, Tactic, Way, book_of
+from rt_core.games.recall.state import TACTICS, Notebook, Paper, Tactic, Way, book_of
 from rt_core.kernels import inner, kernel
 
 

@@ -1,7 +1,7 @@
 """What can happen to stock, by nature's hand or the adversary's. Each operation conserves quantity."""
 
-from rt_core.arrays import Record
-from rt_core.games.recall.state import NONE, TACTICS, Paper, Truth, Way
+from rt_core.arrays import NONE, Record
+from rt_core.games.recall.state import TACTICS, Paper, Truth, Way
 from rt_core.kernels import inner
 
 

@@ -2,9 +2,9 @@
 
 from enum import IntEnum
 
-from rt_core.arrays import Floats, Ints, Record
+from rt_core.arrays import NONE, Floats, Ints, Record
 from rt_core.games.recall.deduce import deduce, weigh
-from rt_core.games.recall.state import NONE, TACTICS, Inquiry, Notebook, Paper, Truth, Way, book_of, world_of
+from rt_core.games.recall.state import TACTICS, Inquiry, Notebook, Paper, Truth, Way, book_of, world_of
 from rt_core.kernels import inner, kernel
 
 

@@ -1,16 +1,15 @@
 """The recall game's settings and levels."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_core.game import Settings
+from rt_core.game import Chance, Settings
 from rt_core.games.recall.state import TEST_COST
 
 MAX_SITES = 1000
 
-Chance = Annotated[float, Field(ge=0, le=1)]
 FamilyName = Literal["tiered", "hub", "regional", "mesh", "direct"]
 TacticName = Literal["relabel", "mix", "delete", "decoy"]
 

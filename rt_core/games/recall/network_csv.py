@@ -2,8 +2,6 @@
 
 import csv
 import io
-import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,13 +10,13 @@ import networkx as nx
 from rt_core.errors import InputError
 from rt_core.games.recall.levels import MAX_SITES
 from rt_core.games.recall.state import Kind
+from rt_core.naming import fold, tidy
 
 MAX_ROUTES = 10_000
 MAX_BYTES = 20_000_000
 COLUMNS = ("from", "to")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 20
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -28,11 +26,6 @@ class SupplyNetwork:
     names: tuple[str, ...]
     kinds: tuple[Kind, ...]
     routes: tuple[tuple[int, int], ...]
-
-
-def fold(name: str) -> str:
-    """The form in which names are compared: letter case and spacing do not make another site."""
-    return _tidy(name).casefold()
 
 
 def read_network(path: Path) -> SupplyNetwork:
@@ -88,7 +81,7 @@ def _read_rows(path: Path) -> list[tuple[str, str]]:
             where = f"{path}, line {start + 1 + reader.line_num}"
             if "".join(cells[len(header) :]).strip():
                 raise InputError(f"{where} has more cells than the header; quote names that hold {separator!r}")
-            sender, receiver = (_tidy(cells[place]) if place < len(cells) else "" for place in places)
+            sender, receiver = (tidy(cells[place]) if place < len(cells) else "" for place in places)
             if not (sender and receiver):
                 raise InputError(f"{where} has no {'to' if sender else 'from'!r} site")
             rows.append((sender, receiver))
@@ -125,8 +118,3 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
                 return number, separator, header
     first = next((line.strip()[:80] for line in lines if line.strip()), "")
     raise InputError(f"{path} needs the columns 'from' and 'to', but it begins with {first!r}")
-
-
-def _tidy(name: str) -> str:
-    """Control characters become spaces, so that a name cannot steer the terminal that shows it."""
-    return " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", name)).split())

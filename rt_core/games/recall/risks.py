@@ -1,7 +1,7 @@
 """What one known stock's marks and books leave open."""
 
-from rt_core.arrays import Record
-from rt_core.games.recall.state import NONE, Tactic
+from rt_core.arrays import NONE, Record
+from rt_core.games.recall.state import Tactic
 from rt_core.kernels import inner
 
 

@@ -6,8 +6,9 @@ choose by arithmetic, because a branch on what one stock holds is never predicte
 
 from numpy import float32
 
+from rt_core.arrays import NONE
 from rt_core.games.recall.risks import is_open
-from rt_core.games.recall.state import NONE, Notebook, Tactic, Way
+from rt_core.games.recall.state import Notebook, Tactic, Way
 from rt_core.kernels import inner
 
 LAB_TOLERANCE = 0.005

@@ -13,8 +13,6 @@ from numpy import bool_, float32, int8, int16, int32, uint8, uint16
 from rt_core.arrays import Ints, Records, record_type
 from rt_core.kernels import pasted
 
-NONE = -1
-
 
 class Kind(IntEnum):
     SUPPLIER = 0

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from rt_core.arrays import Record
-from rt_core.games.recall.state import NONE, Inquiry, Notebook, Paper, Tactic, Way
+from rt_core.arrays import NONE, Record
+from rt_core.games.recall.state import Inquiry, Notebook, Paper, Tactic, Way
 from rt_core.games.recall.wording import Namer, Wording
 from rt_core.layout import names
 from rt_core.text import Action, Text

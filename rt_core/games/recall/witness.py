@@ -1,7 +1,7 @@
 """Inquiries that show the whole truth. `Plot.slack` keeps their cost within the budget."""
 
-from rt_core.arrays import Ints
-from rt_core.games.recall.state import NONE, Inquiry, Notebook, Paper, Truth, book_of, world_of
+from rt_core.arrays import NONE, Ints
+from rt_core.games.recall.state import Inquiry, Notebook, Paper, Truth, book_of, world_of
 from rt_core.kernels import inner, kernel
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rt_core.arrays import Record, Records
 from rt_core.errors import unknown
-from rt_core.games.recall.network_csv import fold
+from rt_core.naming import find
 from rt_core.tools import CallError
 
 
@@ -60,11 +60,7 @@ class Namer:
         return "".join(f" [{mark}]" for mark, borne in marks if borne)
 
     def find_site(self, name: str) -> int:
-        names = [self.site(index) for index in range(len(self.sites))]
-        for index, known in enumerate(names):
-            if fold(known) == fold(name):
-                return index
-        raise CallError(str(unknown("site", name, names)))
+        return find("site", name, [self.site(index) for index in range(len(self.sites))])
 
     def find_lot(self, code: str) -> list[int]:
         """The stocks of a lot."""

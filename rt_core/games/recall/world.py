@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from rt_core.arrays import Ints, Seeds
+from rt_core.arrays import NONE, Ints, Seeds
 from rt_core.dice import below, between, uniform
 from rt_core.games.recall import goods
 from rt_core.games.recall.conceal import list_cast
 from rt_core.games.recall.network import generate_network, hide_routes
-from rt_core.games.recall.state import NONE, TEST_COST, Kind, Paper, Tactic, Truth, Way, world_of
+from rt_core.games.recall.state import TEST_COST, Kind, Paper, Tactic, Truth, Way, world_of
 from rt_core.kernels import inner, kernel
 
 RAW_SPREAD = 4

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from rt_core import Episodes, Movers, Side, load_player, make_game
+from rt_core.arrays import NONE
 from rt_core.episodes import look
 from rt_core.games.recall.deduce import deduce_all
-from rt_core.games.recall.state import NONE, Inquiry, Kind, Tactic, Way
+from rt_core.games.recall.state import Inquiry, Kind, Tactic, Way
 from tests.playing import concealed, seeds, sides
 
 GAME = make_game("recall", "hard")
