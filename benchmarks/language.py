@@ -24,9 +24,11 @@ def trained(run: Path, *command: object) -> Path:
     return run
 
 
-def main(folder: Path, config: str = "llm-cpu", episodes: int = 200, seed: int = 0) -> None:
+def main(folder: Path, config: str = "llm-cpu", episodes: int = 200, seed: int = 0, rounds: int = 0) -> None:
+    """`--rounds` replaces the config's rounds of GRPO."""
     folder.mkdir(parents=True, exist_ok=True)
     preset, config = load_config(config), str(Path(config).absolute()) if Path(config).is_file() else config
+    rounds = rounds or preset.league.rounds
     os.chdir(folder)
     os.environ["OMP_NUM_THREADS"] = "1"
     terms = [f"--game={preset.game.name}", f"--level={preset.game.level}", "--episodes", episodes, "--seed", seed]
@@ -42,8 +44,9 @@ def main(folder: Path, config: str = "llm-cpu", episodes: int = 200, seed: int =
         jobs.append(beside.submit(score, "base", f"llm:{preset.llm.model}"))
         jobs.append(beside.submit(score, "sft", trained(Path("sft"), "sft", config, "--seed", seed)))
         league.result()
-        grpo = trained(Path("grpo"), "grpo", config, "--seed", seed, "--start=sft", "--league=champion")
-        score("grpo", f"{grpo}:i{preset.league.rounds}")  # the table is too small to choose among the snapshots
+        origins = ("--start=sft", "--league=champion")
+        grpo = trained(Path("grpo"), "grpo", config, "--seed", seed, *origins, f"--set=league.rounds={rounds}")
+        score("grpo", f"{grpo}:i{rounds}")  # the table is too small to choose among the snapshots
         for job in jobs:
             job.result()
 

@@ -69,14 +69,17 @@ def enter(
     loaded = [(game, load_player(name, game, options=options)) for name in names for game in games]
     scores: list[list[float]] = []
     notes: list[dict[str, Any]] = []
+
+    def report(played: int) -> None:
+        on_score(len(scores) * contest.episodes + played, len(loaded) * contest.episodes)
+
     for (game, player), (pooled, rival) in zip(loaded, _adversaries(contest, loaded, actors), strict=True):
-        tally = play_held_out(game, player, rival, contest.episodes, contest.seed)
+        tally = play_held_out(game, player, rival, contest.episodes, contest.seed, report)
         scores.append(tally.scores.tolist())
         notes.append({})
         if isinstance(player, SlowPlayer):
             player.close()  # so that only one model is loaded at a time
             notes[-1] = {"valid_calls": tally.means().get("valid_calls"), "best_of_pool": pooled, "options": options}
-        on_score(len(scores), len(loaded))
     parts = (slice(start, start + len(games)) for start in range(0, len(scores), len(games)))
     return [
         Entry(player=name, scores=scores[own], notes=notes[own], **_lineage(name, games[0]))

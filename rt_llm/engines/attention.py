@@ -55,16 +55,15 @@ def attend(
     pieces = zip(spans, query.split(counts, 2), torch.cat([key, value]).split(counts, 2), strict=True)
     for (memory, count), asking, new in pieces:
         keys, values = memory.extend(module.layer_idx, new)
-        if count == 1 and sliding_window is None:
-            # Heads that share their keys stand in for tokens, so that the keys are read once.
-            grouped = asking.reshape(1, shared, -1, asking.shape[3])
-            results.append(scaled_dot_product_attention(grouped, keys, values, scale=scaling).reshape(1, 1, -1))
-            continue
-        visible = torch.ones(count, keys.shape[2], dtype=torch.bool, device=key.device).tril_(memory.length)
-        if sliding_window is not None:
-            visible.triu_(memory.length - sliding_window + 1)
-        heads = scaled_dot_product_attention(asking, keys, values, visible, scale=scaling, enable_gqa=True)
-        results.append(heads.transpose(1, 2).reshape(1, count, -1))
+        # Heads that share their keys stand in for tokens, so that the keys are read once.
+        grouped, visible = asking.reshape(1, shared, -1, asking.shape[3]), None
+        if count > 1 or sliding_window is not None:
+            visible = torch.ones(count, keys.shape[2], dtype=torch.bool, device=key.device).tril_(memory.length)
+            if sliding_window is not None:
+                visible.triu_(memory.length - sliding_window + 1)
+            visible = visible.repeat(query.shape[1] // shared, 1)
+        heads = scaled_dot_product_attention(grouped, keys, values, visible, scale=scaling)
+        results.append(heads.reshape(asking.shape).transpose(1, 2).reshape(1, count, -1))
     return torch.cat(results, 1).unflatten(2, (query.shape[1], -1)), None
 
 

@@ -1,6 +1,12 @@
-"""The `transformers` engine. It runs in this process, and a conversation joins or leaves the batch at any token."""
+"""The `transformers` engine. It runs in this process, and a conversation joins or leaves the batch at any token.
 
+Tool calls repeat what came before, so a pass also reads a guess at the next few tokens. Each token is still sampled,
+and what follows a wrong guess is dropped. So guessing saves passes, and changes no sample.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
@@ -19,19 +25,24 @@ from rt_llm.engines.engine import Engine, Reply, prompt
 PASS = 1024
 """Once a pass holds this many tokens, no more prompts join it."""
 COLDEST = 1e-5
+CUE, GUESS = 3, 12
+"""The fewest tokens that must repeat before a guess is made, and the most that are guessed."""
+GUESSES = 384
+"""In all, for one pass. Each takes a row of logits."""
 
 
 @dataclass
 class _Request:
     conversation: Conversation
     memory: Memory
-    room: int
-    dice: np.random.Generator
+    rolls: list[float]
+    """One for each token that it has room for, so that a sample does not depend on the rest of the batch."""
     said: list[int] = field(default_factory=list)
+    guess: list[int] = field(default_factory=list)
 
     @property
     def unread(self) -> list[int]:
-        return self.conversation.tokens.ids[self.memory.length :]
+        return self.conversation.tokens.ids[self.memory.length :] + self.guess
 
 
 class LocalEngine(Engine):
@@ -46,7 +57,8 @@ class LocalEngine(Engine):
     def ask(self, conversation: Conversation) -> None:
         memory = self._resting.pop(conversation, None) or Memory()
         if (room := prompt(self._base, conversation)) > 0:
-            self._requests.append(_Request(conversation, memory, room, np.random.default_rng(conversation.seed)))
+            rolls = np.random.default_rng(conversation.seed).random(room).tolist()
+            self._requests.append(_Request(conversation, memory, rolls))
         else:
             self._ready.append(Reply(conversation, None))
 
@@ -68,42 +80,68 @@ class LocalEngine(Engine):
 
     @torch.inference_mode()
     def _advance(self) -> None:
-        """One pass, which gives each conversation in it one token."""
+        """One pass, which gives each conversation in it at least one token."""
         batch, total = [], 0
         for request in self._requests:
             if request.said or total < PASS:
                 batch.append(request)
                 total += len(request.unread)
-        for request, token, logprob in zip(batch, *_sample(self._logits(batch), batch), strict=True):
+        samples = _sample(self._logits(batch), batch)
+        for request in batch:
+            self._take(request, list(islice(samples, len(request.guess) + 1)))
+
+    def _take(self, request: _Request, samples: list[tuple[int, float]]) -> None:
+        tokens, ended = request.conversation.tokens, False
+        for (token, logprob), guessed in zip(samples, [*request.guess, None], strict=True):
             request.said.append(token)
-            request.conversation.tokens.say([token], [logprob])
-            if token in self._base.format.stops or len(request.said) == request.room:
-                self._requests.remove(request)
-                self._resting[request.conversation] = request.memory
-                self._ready.append(Reply(request.conversation, self._base.format.decode(request.said)))
+            tokens.say([token], [logprob])
+            ended = token in self._base.format.stops or len(request.said) == len(request.rolls)
+            if ended or token != guessed:
+                break
+        request.memory.length = len(tokens.ids) - 1
+        if ended:
+            self._requests.remove(request)
+            self._resting[request.conversation] = request.memory
+            self._ready.append(Reply(request.conversation, self._base.format.decode(request.said)))
+        else:
+            most = min(len(request.rolls) - len(request.said) - 1, GUESSES // len(self._requests))
+            request.guess = _guess(tokens.ids)[:most]
 
     def _logits(self, batch: list[_Request]) -> Tensor:
         device, spans = self._model.device, [(each.memory, len(each.unread)) for each in batch]
         places = [place for memory, count in spans for place in range(memory.length, memory.length + count)]
+        ends = accumulate(count for _, count in spans)
+        kept = [place for each, end in zip(batch, ends, strict=True) for place in range(end - len(each.guess) - 1, end)]
         logits: Tensor = self._model(
             input_ids=torch.tensor([[token for each in batch for token in each.unread]], device=device),
             position_ids=torch.tensor([places], device=device),
-            logits_to_keep=torch.tensor([count for _, count in spans], device=device).cumsum(0) - 1,
+            logits_to_keep=torch.tensor(kept, device=device),
             use_cache=False,
             spans=spans,
         ).logits[0]
         if len(batch[0].memory.layers) != self._base.config.num_hidden_layers:
             raise InputError(f"{self._base.name} has layers without attention, so it needs llm.engine = 'vllm'")
-        for memory, count in spans:
-            memory.length += count
         return logits.float()
 
 
-def _sample(logits: Tensor, batch: list[_Request]) -> tuple[list[int], list[float]]:
-    """Each token takes one roll of its conversation's own dice, so it does not depend on the rest of the batch."""
-    temperatures = logits.new_tensor([[max(each.conversation.settings.temperature, COLDEST)] for each in batch])
-    logprobs = (logits / temperatures).log_softmax(1)
+def _guess(ids: list[int]) -> list[int]:
+    """What followed the latest of the longest repeats of the last tokens. A longer repeat earns a longer guess."""
+    text = "".join(map(chr, ids))
+    for length in range(GUESS, CUE - 1, -1):
+        if (start := text.rfind(text[-length:], 0, -1)) >= 0:
+            return ids[start + length : start + 2 * length]
+    return []
+
+
+def _sample(logits: Tensor, batch: list[_Request]) -> Iterator[tuple[int, float]]:
+    """A token and its log-probability for each row of `logits`."""
+    rows = [
+        (max(each.conversation.settings.temperature, COLDEST), roll)
+        for each in batch
+        for roll in each.rolls[len(each.said) : len(each.said) + len(each.guess) + 1]
+    ]
+    temperatures, rolls = logits.new_tensor(rows, dtype=torch.float64).split(1, dim=1)
+    logprobs = (logits / temperatures.float()).log_softmax(1)
     edges = logprobs.exp().cumsum(1, dtype=torch.float64)
-    rolls = edges.new_tensor([[each.dice.random()] for each in batch]) * edges[:, -1:]
-    tokens = torch.searchsorted(edges, rolls, right=True)
-    return tokens[:, 0].tolist(), logprobs.gather(1, tokens)[:, 0].tolist()
+    tokens = torch.searchsorted(edges, rolls * edges[:, -1:], right=True)
+    return zip(tokens[:, 0].tolist(), logprobs.gather(1, tokens)[:, 0].tolist(), strict=True)

@@ -6,7 +6,7 @@ from peft import AutoPeftModelForCausalLM
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from rt_core import InputError, Side, load_player, make_game, play
-from rt_llm.engines import attention
+from rt_llm.engines import attention, local
 from tests.language import episodes_of, gap
 from tests.playing import seeds
 
@@ -29,6 +29,19 @@ def test_an_episode_is_the_same_alone_in_a_crowd_and_move_by_move(sft):
     assert len({each.dialogue.messages[1].content for each in alone}) > 2  # equal prompts, and unequal samples
     play(sft.game, stepwise := load(2), load_player("random", sft.game, Side.ADVERSARY), seeds(12))
     assert [stepwise.messages(row)[1::2] for row in range(12)] == [each.dialogue.messages[1::2] for each in alone]
+
+
+def test_guessing_ahead_saves_passes_and_changes_no_sample(sft, monkeypatch):
+    passes, sample = [], local._sample
+    monkeypatch.setattr(local, "_sample", lambda *given: passes.append(local.GUESS) or sample(*given))
+
+    def played(guess):
+        monkeypatch.setattr(local, "GUESS", guess)
+        player = load_player(str(sft.folder), sft.game, options={"llm.temperature": 1, "llm.concurrency": 1})
+        return [each.conversation.tokens.ids for each in episodes_of(player, sft.game, 8)]
+
+    assert played(12) == played(0)
+    assert passes.count(12) < passes.count(0)
 
 
 def random_model(tiny, folder, kind, **options):
