@@ -7,13 +7,13 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import typer
 from command import rt, train
 
-from rt_league.config import load_config
+from rt_league.config import load_config, parse_overrides
 from rt_league.intervals import Interval
 from rt_league.leaderboard import read_board
 from rt_league.llm_config import MACHINE
@@ -24,28 +24,36 @@ def trained(run: Path, *command: object) -> Path:
     return run
 
 
-def main(folder: Path, config: str = "llm-cpu", episodes: int = 200, seed: int = 0, rounds: int = 0) -> None:
-    """`--rounds` replaces the config's rounds of GRPO."""
+def main(
+    folder: Path,
+    config: str = "llm-cpu",
+    episodes: int = 200,
+    seed: int = 0,
+    overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
+    champion: Annotated[Path | None, typer.Option(resolve_path=True)] = None,
+) -> None:
+    """`--champion` is a league's run. By default, `quick` is trained on the config's game and level."""
     folder.mkdir(parents=True, exist_ok=True)
-    preset, config = load_config(config), str(Path(config).absolute()) if Path(config).is_file() else config
-    rounds = rounds or preset.league.rounds
+    preset = load_config(config, parse_overrides(overrides or []))
+    config = str(Path(config).absolute()) if Path(config).is_file() else config
     os.chdir(folder)
     os.environ["OMP_NUM_THREADS"] = "1"
-    terms = [f"--game={preset.game.name}", f"--level={preset.game.level}", "--episodes", episodes, "--seed", seed]
+    game, rounds = preset.game, preset.league.rounds
+    training = [config, "--seed", seed, *(f"--set={each}" for each in overrides or [])]
+    terms = [f"--game={game.name}", f"--level={game.level}", "--episodes", episodes, "--seed", seed]
     shared = preset.llm.model_dump(exclude={"model", *MACHINE}) | {"concurrency": preset.llm.concurrency}
     keys = [f"--set=llm.{key}={json.dumps(value)}" for key, value in shared.items()]
 
     def score(name: str, player: object) -> None:
         rt(Path(f"{name}.json"), "compare", player, "--board", name, *terms, *keys)
 
+    if champion is None:
+        train(champion := Path("champion"), "quick", seed, f"game.name={game.name}", f"game.level={game.level}")
+    players = {"blind": "blind", "expert": "expert", "champion": champion, "base": f"llm:{preset.llm.model}"}
     with ThreadPoolExecutor(1) as beside:
-        league = beside.submit(train, Path("champion"), "quick", seed, f"game.level={preset.game.level}")
-        jobs = [beside.submit(score, name, name) for name in ("blind", "expert", "champion")]
-        jobs.append(beside.submit(score, "base", f"llm:{preset.llm.model}"))
-        jobs.append(beside.submit(score, "sft", trained(Path("sft"), "sft", config, "--seed", seed)))
-        league.result()
-        origins = ("--start=sft", "--league=champion")
-        grpo = trained(Path("grpo"), "grpo", config, "--seed", seed, *origins, f"--set=league.rounds={rounds}")
+        jobs = [beside.submit(score, name, player) for name, player in players.items()]
+        jobs.append(beside.submit(score, "sft", trained(Path("sft"), "sft", *training)))
+        grpo = trained(Path("grpo"), "grpo", *training, "--start=sft", f"--league={champion}")
         score("grpo", f"{grpo}:i{rounds}")  # the table is too small to choose among the snapshots
         for job in jobs:
             job.result()
