@@ -31,8 +31,10 @@ def main(
     seed: int = 0,
     overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
     champion: Annotated[Path | None, typer.Option(resolve_path=True)] = None,
+    levels: str = "",
+    level_episodes: int = 10,
 ) -> None:
-    """`--champion` is a league's run. By default, `quick` is trained on the config's game and level."""
+    """`--champion` is a league's run; by default `quick` is trained on the config's game. `--levels` are played too."""
     folder.mkdir(parents=True, exist_ok=True)
     preset = load_config(config, parse_overrides(overrides or []))
     config = str(Path(config).absolute()) if Path(config).is_file() else config
@@ -40,12 +42,16 @@ def main(
     os.environ["OMP_NUM_THREADS"] = "1"
     game, rounds = preset.game, preset.league.rounds
     training = [config, "--seed", seed, *(f"--set={each}" for each in overrides or [])]
-    terms = [f"--game={game.name}", f"--level={game.level}", "--episodes", episodes, "--seed", seed]
+    terms = [f"--game={game.name}", f"--level={game.level}", "--seed", seed]
     shared = preset.llm.model_dump(exclude={"model", *MACHINE}) | {"concurrency": preset.llm.concurrency}
     keys = [f"--set=llm.{key}={json.dumps(value)}" for key, value in shared.items()]
+    elsewhere: dict[str, Any] = {}
 
     def score(name: str, player: object) -> None:
-        rt(Path(f"{name}.json"), "compare", player, "--board", name, *terms, *keys)
+        rt(Path(f"{name}.json"), "compare", player, "--board", name, "--episodes", episodes, *terms, *keys)
+        if levels:
+            more = ("--episodes", level_episodes, f"--sweep=game.level={levels}")
+            elsewhere[name] = rt(Path(f"{name}.levels.json"), "compare", player, *more, *terms, *keys)["rows"]
 
     if champion is None:
         train(champion := Path("champion"), "quick", seed, f"game.name={game.name}", f"game.level={game.level}")
@@ -66,7 +72,7 @@ def main(
     }
     pairs = (("sft", "blind"), ("grpo", "sft"))
     leads = {f"{a} over {b}": Interval.of(scores[a] - scores[b], least=-1).model_dump() for a, b in pairs}
-    print(json.dumps({"rows": rows, "leads": leads}))
+    print(json.dumps({"rows": rows, "leads": leads, "levels": elsewhere}))
 
 
 if __name__ == "__main__":

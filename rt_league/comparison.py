@@ -29,6 +29,7 @@ class Row(BaseModel, frozen=True):
     score: Interval
     behind: Interval
     """How far it trails the first of its setting, world by world."""
+    metrics: dict[str, float] = {}
     valid_calls: float | None = None
     """This and the rest are for a language model."""
     best_of_pool: str | None = None
@@ -76,10 +77,10 @@ def enter(
     for (game, player), (pooled, rival) in zip(loaded, _adversaries(contest, loaded, actors), strict=True):
         tally = play_held_out(game, player, rival, contest.episodes, contest.seed, report)
         scores.append(tally.scores.tolist())
-        notes.append({})
+        notes.append({"metrics": (means := tally.means())})
         if isinstance(player, SlowPlayer):
             player.close()  # so that only one model is loaded at a time
-            notes[-1] = {"valid_calls": tally.means().get("valid_calls"), "best_of_pool": pooled, "options": options}
+            notes[-1] |= {"valid_calls": means.get("valid_calls"), "best_of_pool": pooled, "options": options}
     parts = (slice(start, start + len(games)) for start in range(0, len(scores), len(games)))
     return [
         Entry(player=name, scores=scores[own], notes=notes[own], **_lineage(name, games[0]))

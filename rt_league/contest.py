@@ -53,4 +53,4 @@ class Entry(Section):
     """Players from runs that differ only in their seed share it."""
     training_seed: int | None = None
     notes: list[dict[str, Any]] = Field([])
-    """For a language model, by setting: its share of valid calls, its changed keys, and its best of the pool."""
+    """By setting: its metrics and, for a language model, its valid calls, changed keys and best of the pool."""

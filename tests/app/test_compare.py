@@ -23,7 +23,7 @@ def test_players_are_ranked_by_the_scores_that_eval_gives(rt, compare):
     rows = compare("blind", "expert", "random", "--episodes", 100, "--seed", 3, "--against", "greedy")["rows"]
     assert [(row["rank"], row["player"]) for row in rows] == [(1, "expert"), (2, "random"), (3, "blind")]
     _, out, _ = rt("eval", "random", "--episodes", 100, "--seed", 3, "--against", "greedy", "--json")
-    assert rows[1]["score"] == json.loads(out)["score"]
+    assert (rows[1]["score"], rows[1]["metrics"]) == (json.loads(out)["score"], json.loads(out)["metrics"])
     assert rows[1]["behind"]["mean"] == pytest.approx(rows[0]["score"]["mean"] - rows[1]["score"]["mean"])
 
 
