@@ -44,7 +44,8 @@ def play(setting: Setting, player: str, against: str, episodes: int, seed: int) 
 
 def _narrate(transcript: Transcript, talk: Sequence[Message], seen: bool) -> str:
     """The inquiry, unless the reader has just played it, and then the truth."""
-    turns = {side: [_turn(turn) for turn in transcript.exchanges if turn.side is side] for side in Side}
+    seated = any(turn.seat for turn in transcript.exchanges)
+    turns = {side: [_turn(turn, seated) for turn in transcript.exchanges if turn.side is side] for side in Side}
     inquiry = [] if seen else [transcript.brief, "", *turns[Side.INVESTIGATOR]]
     if talk:  # a language model's own words, invalid calls included
         inquiry = [indent(each.content, "> " if each.role == "assistant" else "  ") for each in talk]
@@ -53,6 +54,7 @@ def _narrate(transcript: Transcript, talk: Sequence[Message], seen: bool) -> str
     return "\n".join([*inquiry, *concealment, "", transcript.truth, "", f"Score: {transcript.score:.3f} ({metrics})"])
 
 
-def _turn(turn: Exchange) -> str:
+def _turn(turn: Exchange, seated: bool) -> str:
     arguments = ", ".join(f"{name}={value!r}" for name, value in turn.call.body()["arguments"].items())
-    return f"> {turn.call.tool}({arguments})\n{indent(turn.result, '  ')}".rstrip()
+    seat = f"seat {turn.seat} " if seated and turn.side is Side.INVESTIGATOR else ""
+    return f"{seat}> {turn.call.tool}({arguments})\n{indent(turn.result, '  ')}".rstrip()

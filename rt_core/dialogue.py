@@ -50,8 +50,9 @@ class Dialogue:
         if not self.messages:
             self._tell(opening(self.text, turn))
         elif self._played is not None:
-            result = self.text.result(turn.known, int(turn.movers.rows[0]), self._played)
-            self._tell(f"{result}\nBudget left: {turn.movers.left[0]}.")
+            row = int(turn.movers.rows[0])
+            parts = self.text.result(turn.known, row, self._played), self.text.news(turn.known, row)
+            self._tell("\n".join([*filter(None, parts), f"Budget left: {turn.movers.left[0]}."]))
         self._played = None
 
     def hear(self, turn: Turn[Any], message: str, may_act: bool = True) -> Action | None:
@@ -63,7 +64,8 @@ class Dialogue:
             if call.effect is Effect.ACT:
                 self._played = self._legal_action(turn, call, may_act)
                 return self._played
-            self._read(turn, [*self.draft, call])
+            draft = self.draft if call.effect is Effect.READ else [*self.draft, call]
+            verdict = self._read(turn, draft)
             if call.effect is Effect.STOP and not turn.observation.legal[0, STOP, 0]:
                 self.early_stops += 1
                 raise CallError(f"{call.tool} is refused, since the evidence is not complete")
@@ -71,9 +73,9 @@ class Dialogue:
             self.refused.append(len(self.messages) - 1)
             self._tell(f"Error: {error}")
             return None
-        self.draft.append(call)
-        if call.effect is Effect.DRAFT:
-            self._tell("Noted.")
+        self.draft = draft
+        if call.effect is not Effect.STOP:
+            self._tell(self.text.reply(turn.known, int(turn.movers.rows[0]), call, verdict))
             return None
         self.closed = True
         return (STOP,)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.arrays import NONE, Floats, Ints, Seeds
 from rt_core.dice import branch
 from rt_core.game import Game, Scorecard
 from rt_core.layout import STOP, Side
@@ -139,16 +139,17 @@ class Episodes:
 
     def _pass_on(self, rows: Ints, last: int) -> None:
         stopped = self._ledger.stopped
-        seats = self._to_move[rows] = self.game.next_seats(self.state, rows, last, stopped.take(rows, axis=0))
-        if stopped[rows, seats].any():
+        seats = self.game.next_seats(self.state, rows, last, stopped.take(rows, axis=0))
+        if (stopped[rows, seats] & (seats != NONE)).any():
             raise ValueError(f"{self.game.name} gave the move to a seat that has stopped")
+        self._to_move[rows] = np.where(seats == NONE, OVER, seats)
 
     def _turn(self, seat: int, rows: Ints) -> Turn[Any]:
         side = self.game.seats[seat].side
         view, buffer = self.game.views[side], self._buffers[side]
-        known = self.state.notebook if side is Side.INVESTIGATOR else self.state
         ledger = self._ledger
         movers = Movers(rows, self._seats[side].index(seat), int(ledger.budgets[seat]), ledger.left[:, seat][rows])
+        known = self.game.known_to(self.state, movers.seat) if side is Side.INVESTIGATOR else self.state
 
         erase(buffer, self._written[side])
         self._written[side] = len(rows)

@@ -80,6 +80,8 @@ class Game(ABC, Generic[S, T, N]):
     """The game's own scripts by name, the investigators' `expert` among them."""
     one_answer: bool = False
     """Whether every seed deals the same answer, as in a case that a person wrote."""
+    one_notebook: bool = True
+    """Whether all investigators read the same one. A network trains only where they do."""
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
@@ -108,10 +110,14 @@ class Game(ABC, Generic[S, T, N]):
     def step(self, state: State[T, N], side: Side, movers: Movers, actions: Ints, points: Floats) -> None:
         """Carry out legal actions, none a stop, and add their dense rewards to `points` [batch, terms]."""
 
+    def known_to(self, state: State[T, N], seat: int) -> N:
+        """An investigator's notebook, by its seat within the side. The first's is the one that a verdict refers to."""
+        return state.notebook
+
     def next_seats(self, state: State[T, N], rows: Ints, last: int, stopped: Bools) -> Ints:
         """Who moves in each of `rows` after seat `last` (-1 at the start); never one that has `stopped`.
 
-        By default each seat plays until it stops, in order.
+        `NONE` ends the inquiry. By default each seat plays until it stops, in order.
         """
         seats: Ints = stopped.argmin(axis=1)
         return seats

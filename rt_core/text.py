@@ -38,6 +38,14 @@ class Text(ABC, Generic[K]):
     def result(self, known: K, row: int, action: Action) -> str:
         """What an action showed, after it is played."""
 
+    def news(self, known: K, row: int) -> str:
+        """What else a seat has been told since its last move, such as what other seats have shared."""
+        return ""
+
+    def reply(self, known: K, row: int, call: Tool, verdict: Fields) -> str:
+        """The answer to a free call that reads or drafts. `verdict` is the draft so far, of one row."""
+        return "Noted."
+
     @abstractmethod
     def closing_calls(self, known: K, row: int, verdict: Fields) -> list[Tool]:
         """The calls that give a verdict of one row, ending with the one that stops. An adversary's is empty."""

@@ -20,6 +20,7 @@ class CallError(ValueError):
 
 class Effect(Enum):
     ACT = auto()  # becomes an action, and is paid from the budget
+    READ = auto()  # is answered from the notebook, for free
     DRAFT = auto()  # adds to the verdict, for free
     STOP = auto()  # may add to the verdict, and ends the seat's part
 

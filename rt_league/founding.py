@@ -28,6 +28,10 @@ def require_networks(config: Config) -> None:
     if config.llm != LlmConfig():
         trainers = "`rt llm` trains a language model, and so does `rt submit --trainer`"
         raise InputError(f"the llm keys have no effect on a league of networks; {trainers}")
+    if not all(stage.game.one_notebook for stage in build_stages(config, config.game.build_for_training())):
+        raise InputError(
+            "a network cannot train in seats that keep separate notebooks; train it alone, and seat it later"
+        )
 
 
 def enrol(config: Config, room: Mapping[Side, int]) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:

@@ -37,7 +37,7 @@ def contents(folder):
         ("train broken.toml", "broken.toml is not valid TOML"),
         (
             "train absent.toml",
-            "neither a config file nor a preset: llm-cpu, llm-large, llm-mystery, llm-small, llm-smoke, mystery, path",
+            "neither a config file nor a preset: llm-cpu, llm-large, llm-mystery, llm-small, llm-smoke, mystery, osint",
         ),
         ("train smoke --set game.name=chess", "unknown game 'chess'; choose from"),
         ("train smoke --set game.level=herd", "did you mean 'hard'?"),
@@ -50,6 +50,7 @@ def contents(folder):
         ("train smoke --set league.investigators=[\\'exprt\\']", "'exprt' is none of the scripts"),
         ("train path --set curriculum.kind=none --set curriculum.stages=[{nodes=5}]", "stages has no effect"),
         ("train path --set game.level=unseen --set game.nodes=9", "nothing trains on a held-out level of path"),
+        ("train osint --set game.swarm=4", "seats that keep separate notebooks"),
         ("train mystery --set game.level=boscombe-valley", "nothing trains on a held-out level of mystery"),
         ("llm data llm-smoke --out x --set game.name=mystery --set game.level=speckled-band", "held-out level"),
         ("train path --set curriculum.kind=ladder --set curriculum.stages=[{level=\\'unseen\\'}]", "held-out level"),

@@ -210,7 +210,12 @@ def test_a_trained_network_finds_a_tell_that_the_blind_script_misses():
 
 @pytest.mark.parametrize(
     ("name", "idle"),
-    [("recall", []), ("mystery", []), ("path", ["order", "ids", "wording", "accusing_everything", "farming"])],
+    [
+        ("recall", []),
+        ("mystery", []),
+        ("osint", []),
+        ("path", ["order", "ids", "wording", "accusing_everything", "farming"]),
+    ],
 )
 def test_our_games_pass_every_check_that_applies(name, idle):
     findings = list(fairness.check(make_game(name)))

@@ -13,6 +13,7 @@ GAMES = {
     "path": lambda: make_game("path"),
     **{level: lambda level=level: make_game("recall", level) for level in ("easy", "medium", "hard", "unseen")},
     **{f"mystery {level}": lambda level=level: make_game("mystery", level) for level in ("hard", "unseen")},
+    "osint": lambda: make_game("osint"),
 }
 
 

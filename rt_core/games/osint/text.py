@@ -1,0 +1,109 @@
+"""The investigator's text view of its notebook."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rt_core.games.osint.prose import Prose
+from rt_core.games.osint.schema import NODE_KINDS, TAKES, Lookup, Role
+from rt_core.games.osint.searching import best_lines, best_name
+from rt_core.games.osint.state import Notebook
+from rt_core.games.osint.swarm import open_lookups
+from rt_core.games.osint.tools import LOOKUPS, AddEdge, Answer, Get, Search, SearchMemory, SearchSharedContext
+from rt_core.games.osint.wording import RELATIONS, Wording
+from rt_core.kernels import in_python
+from rt_core.naming import find
+from rt_core.text import Action, Text
+from rt_core.tools import CallError, Tool
+from rt_core.turn import Fields
+
+TARGETS = {
+    Lookup.GET_POST: "post",
+    Lookup.GET_THREAD: "thread",
+    **dict.fromkeys((Lookup.GET_USER_POSTS, Lookup.GET_USER_ACTIVITY, Lookup.GET_CONNECTIONS), "account"),
+}
+
+
+class InvestigatorText(Text[Notebook]):
+    tools = (*LOOKUPS, SearchMemory, SearchSharedContext, AddEdge, Answer)
+
+    def __init__(self, words: Wording) -> None:
+        self._words = words
+
+    def brief(self, known: Notebook, row: int) -> str:
+        prose, words = Prose(self._words, known, row), self._words
+        rules = (
+            "Add every edge on the way, and no other. An alias stands for its owner, which is one more edge. "
+            "Facts about a name are most often on the [platform] after it. "
+            f"A post marked {words.new} or {words.viral} may be false. "
+            f"A lookup costs 1. The relations are {', '.join(RELATIONS)}."
+        )
+        return "\n".join([*prose.task(), rules, *prose.findings(), *prose.recent(), *prose.subtask()])
+
+    def resolve(self, known: Notebook, row: int, call: Tool) -> Action:
+        assert isinstance(call, Search | Get)
+        prose, bit = Prose(self._words, known, row), 1 << call.lookup
+        # Of a post's two readings, the first was the one listed.
+        named = {prose.label(i): i for i in reversed(range(len(prose.notes))) if TAKES[prose.notes[i].kind] & bit}
+        entry = best_name(TARGETS.get(call.lookup, "name"), call.query if isinstance(call, Search) else call.id, named)
+        if prose.notes[entry].spent & bit:
+            raise CallError(f"{call.tool} has no more on {prose.label(entry)}; search_memory shows what you have found")
+        if not in_python(open_lookups)(prose.notes[entry], int(prose.case.role), int(prose.case.trail)) & bit:
+            raise CallError(f"that is not your subtask. {prose.subtask()[0]}")
+        return call.lookup, entry
+
+    def phrase(self, known: Notebook, row: int, action: Action) -> Tool:
+        tool = LOOKUPS[action[0] - 1]
+        return tool(**dict.fromkeys(tool.model_fields, self._words.label(known.notes[row, action[1]])))
+
+    def result(self, known: Notebook, row: int, action: Action) -> str:
+        prose = Prose(self._words, known, row)
+        target, lines = prose.notes[action[1]], prose.findings(shared=False, latest=True) or ["Nothing new."]
+        if action[0] == Lookup.GET_THREAD:
+            lines.insert(0, f"On the {RELATIONS[target.relation]} of {prose.label(target.subject)}:")
+        return "\n".join(lines + ([] if target.spent >> action[0] & 1 else ["Repeat the call for more."]))
+
+    def news(self, known: Notebook, row: int) -> str:
+        prose = Prose(self._words, known, row)
+        shared = prose.findings(shared=True, latest=True)
+        return "\n".join([*["Your team has shared:"] * bool(shared), *shared, *prose.subtask()])
+
+    def reply(self, known: Notebook, row: int, call: Tool, verdict: Fields) -> str:
+        prose = Prose(self._words, known, row)
+        if isinstance(call, SearchMemory):
+            return best_lines(call.query, prose.findings(shared=False))
+        if isinstance(call, SearchSharedContext):
+            return best_lines(call.query, prose.task() + prose.findings(shared=True))
+        edges = (" ".join(prose.edge(entry)) for entry in _named(verdict, "edges"))
+        return f"Working graph: {'; '.join(edges)}."
+
+    def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
+        prose = Prose(self._words, known, row)
+        edges = [prose.edge(entry) for entry in _named(verdict, "edges")]
+        answer = next(map(prose.label, _named(verdict, "answer")), None)
+        return [*(AddEdge(source=one, relation=how, target=other) for one, how, other in edges), Answer(node=answer)]
+
+    def read_verdict(self, known: Notebook, row: int, calls: Sequence[Tool], verdict: Fields) -> None:
+        prose = Prose(self._words, known, row)
+        nodes = {prose.label(entry): entry for entry in np.flatnonzero(prose.notes.kind < NODE_KINDS).tolist()}
+        for call in calls:
+            if prose.case.role != Role.REASONER and call != Answer():
+                raise CallError("only the reasoner gives the verdict; answer with no node leaves the swarm")
+            if isinstance(call, AddEdge):
+                verdict["edges"][0, _evidence(prose, nodes, call)] = 1
+            elif isinstance(call, Answer) and call.node is not None:
+                verdict["answer"][0, best_name("name", call.node, nodes)] = 1
+
+
+def _named(verdict: Fields, field: str) -> list[int]:
+    return list(map(int, np.flatnonzero(verdict[field][0])))
+
+
+def _evidence(prose: Prose, nodes: dict[str, int], edge: AddEdge) -> int:
+    source, target = (best_name("name", each, nodes) for each in (edge.source, edge.target))
+    notes, relation = prose.notes, find("relation", edge.relation, RELATIONS)
+    found = np.flatnonzero((notes.subject == source) & (notes.relation == relation) & (notes.object == target))
+    if not len(found):
+        claim = f"{prose.label(target)} is the {RELATIONS[relation]} of {prose.label(source)}"
+        raise CallError(f"nothing that you have read says that {claim}")
+    return int(found[0])
