@@ -32,18 +32,19 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 
 
-def measure(folder: Path, player: Path | str, seed: int) -> dict[str, Any]:
-    name = player.name if isinstance(player, Path) else f"{player}-{seed}"
-    fresh = rt(folder / f"{name}.exploit.json", "exploit", player, "--seed", seed, IN_PROCESS)
-    unseen = rt(folder / f"{name}.unseen.json", "exploit", player, "--seed", seed, "--level=unseen", IN_PROCESS)
-    random = rt(folder / f"{name}.eval.json", "eval", player, "--seed", seed, "--episodes", fresh["episodes"])
+def measure(folder: Path, config: str, player: Path | str, seed: int) -> dict[str, Any]:
+    name, game = player.name if isinstance(player, Path) else f"{player}-{seed}", load_config(config).game
+    terms, own = (player, "--seed", seed, f"--game={game.name}"), f"--level={game.level}"
+    fresh = rt(folder / f"{name}.exploit.json", "exploit", *terms, own, IN_PROCESS)
+    unseen = rt(folder / f"{name}.unseen.json", "exploit", *terms, "--level=unseen", IN_PROCESS)
+    random = rt(folder / f"{name}.eval.json", "eval", *terms, own, "--episodes", fresh["episodes"])
     scores = {"against_fresh": fresh["score"], "unseen": unseen["score"], "against_random": random["score"]}
-    return {"player": name, **scores, "f1": random["metrics"]["f1"]}
+    return {"player": name, **scores} | {each: random["metrics"][each] for each in game.build().headline}
 
 
 def preset(folder: Path, config: str, seed: int) -> dict[str, Any]:
     run = folder / f"preset-{seed}"
-    return {"steps": train(run, config, seed)["steps"]} | measure(folder, run, seed)
+    return {"steps": train(run, config, seed)["steps"]} | measure(folder, config, run, seed)
 
 
 def variant(folder: Path, config: str, seed: int, name: str, steps: int) -> dict[str, Any]:
@@ -52,7 +53,7 @@ def variant(folder: Path, config: str, seed: int, name: str, steps: int) -> dict
     league = League(Run.open(run) if run.exists() else found(run, changed), Arena())
     while league.standings.steps < steps:
         league.play_round(lambda update, metrics: None)
-    return {"steps": league.standings.steps} | measure(folder, run, seed)
+    return {"steps": league.standings.steps} | measure(folder, config, run, seed)
 
 
 def doubled(folder: Path, config: str, seed: int) -> dict[str, Any]:
@@ -76,7 +77,7 @@ def main(
     names = [name for name in variants.split(",") if own.changed(VARIANTS[name]) != own]
     with ProcessPoolExecutor(jobs) as pool:
         presets = {seed: pool.submit(preset, folder, config, seed) for seed in numbers}
-        rows = [*presets.values(), *(pool.submit(measure, folder, "expert", seed) for seed in numbers)]
+        rows = [*presets.values(), *(pool.submit(measure, folder, config, "expert", seed) for seed in numbers)]
         steps = {seed: row.result()["steps"] for seed, row in presets.items()}
         rows += [pool.submit(doubled, folder, config, seed) for seed in numbers]
         rows += [pool.submit(variant, folder, config, seed, name, steps[seed]) for name in names for seed in numbers]

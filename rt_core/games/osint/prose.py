@@ -33,7 +33,8 @@ class Prose:
             return []
         role, trail = int(self.case.role), int(self.case.trail)
         open_to = [self.words.label(note) for note in self.notes if in_python(open_lookups)(note, role, trail)]
-        return [f"You are a swarm's {names(Role)[role]}, on trail {trail + 1}. Look up: {', '.join(open_to)}."]
+        part = f"You are a swarm's {names(Role)[role]}, on trail {trail + 1}, and give no verdict."
+        return [f"{part} Look up: {', '.join(open_to)}."]
 
     def recent(self) -> list[str]:
         moves = range(max(self.case.moves - RECENT, 0), self.case.moves)

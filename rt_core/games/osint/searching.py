@@ -16,13 +16,22 @@ def words_of(text: str) -> set[str]:
     return set(_WORD.findall(fold(text)))
 
 
-def best_name(what: str, query: str, known: Mapping[str, int]) -> int:
+def exact_name(what: str, given: str, known: Mapping[str, int]) -> int:
+    """A near miss may be another name, that has not been found."""
+    asked = words_of(given)
+    for name, entry in known.items():
+        if words_of(name) == asked:
+            return entry
+    raise CallError(str(unknown(what, given, known)) if known else f"no {what} has been found yet")
+
+
+def best_name(query: str, known: Mapping[str, int]) -> int:
     """The name that the query has whole, or else that shares the most words with it."""
     asked = words_of(query)
     fits = {name: (words_of(name) <= asked, len(words_of(name) & asked)) for name in known}
     best = max(fits.values(), default=(False, 0))
     if not best[1]:
-        raise CallError(str(unknown(what, query, known)) if known else f"no {what} has been found yet")
+        raise CallError(str(unknown("name", query, known)))
     tied = [name for name, fit in fits.items() if (fit[0] if best[0] else fit == best)]
     if len(tied) > 1:
         raise CallError(f"those words fit {' and '.join(tied)}; look up one at a time")

@@ -6,7 +6,7 @@ import numpy as np
 
 from rt_core.games.osint.prose import Prose
 from rt_core.games.osint.schema import NODE_KINDS, TAKES, Lookup, Role
-from rt_core.games.osint.searching import best_lines, best_name
+from rt_core.games.osint.searching import best_lines, best_name, exact_name
 from rt_core.games.osint.state import Notebook
 from rt_core.games.osint.swarm import open_lookups
 from rt_core.games.osint.tools import LOOKUPS, AddEdge, Answer, Get, Search, SearchMemory, SearchSharedContext
@@ -45,7 +45,8 @@ class InvestigatorText(Text[Notebook]):
         prose, bit = Prose(self._words, known, row), 1 << call.lookup
         # Of a post's two readings, the first was the one listed.
         named = {prose.label(i): i for i in reversed(range(len(prose.notes))) if TAKES[prose.notes[i].kind] & bit}
-        entry = best_name(TARGETS.get(call.lookup, "name"), call.query if isinstance(call, Search) else call.id, named)
+        what = TARGETS.get(call.lookup, "name")
+        entry = best_name(call.query, named) if isinstance(call, Search) else exact_name(what, call.id, named)
         if prose.notes[entry].spent & bit:
             raise CallError(f"{call.tool} has no more on {prose.label(entry)}; search_memory shows what you have found")
         if not in_python(open_lookups)(prose.notes[entry], int(prose.case.role), int(prose.case.trail)) & bit:
@@ -92,7 +93,7 @@ class InvestigatorText(Text[Notebook]):
             if isinstance(call, AddEdge):
                 verdict["edges"][0, _evidence(prose, nodes, call)] = 1
             elif isinstance(call, Answer) and call.node is not None:
-                verdict["answer"][0, best_name("name", call.node, nodes)] = 1
+                verdict["answer"][0, exact_name("name", call.node, nodes)] = 1
 
 
 def _named(verdict: Fields, field: str) -> list[int]:
@@ -100,7 +101,7 @@ def _named(verdict: Fields, field: str) -> list[int]:
 
 
 def _evidence(prose: Prose, nodes: dict[str, int], edge: AddEdge) -> int:
-    source, target = (best_name("name", each, nodes) for each in (edge.source, edge.target))
+    source, target = (exact_name("name", each, nodes) for each in (edge.source, edge.target))
     notes, relation = prose.notes, find("relation", edge.relation, RELATIONS)
     found = np.flatnonzero((notes.subject == source) & (notes.relation == relation) & (notes.object == target))
     if not len(found):

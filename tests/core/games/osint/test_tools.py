@@ -128,6 +128,13 @@ def test_a_name_that_has_not_been_found_is_refused_like_one_that_does_not_exist(
     assert world.errors[1].startswith(f"Error: unknown name {world.name!r}")
 
 
+def test_an_answer_must_be_the_whole_name(world):
+    first, last = world.name.split()
+    for near in (first, f"{first} Nobody", f"{first} {last} or somebody"):
+        assert world.play(*world.lookups, call("answer", node=near))["right_answer"] == 0
+    assert world.play(*world.lookups, call("answer", node=f" {first.upper()}  {last}"))["right_answer"] == 1
+
+
 NAMES = {"Ana Arlow": 0, "Ana Brenk": 1, "@blue_owl": 2, "@blue.owl": 3, "Ashbury": 4}
 
 
@@ -136,13 +143,13 @@ NAMES = {"Ana Arlow": 0, "Ana Brenk": 1, "@blue_owl": 2, "@blue.owl": 3, "Ashbur
     [("who employs ANA  ARLOW?", 0), ("brenk's home", 1), ("blue_owl", 2), ("@blue.owl.", 3), ("Ana in ashbury", 4)],
 )
 def test_a_search_takes_free_words(query, entry):
-    assert best_name("name", query, NAMES) == entry
+    assert best_name(query, NAMES) == entry
 
 
 @pytest.mark.parametrize("query", ["ana", "Ana Arlow, Ashbury", "Ana Arlow and Ana Brenk"])
 def test_words_that_fit_two_names_are_refused(query):
     with pytest.raises(CallError, match="one at a time"):
-        best_name("name", query, NAMES)
+        best_name(query, NAMES)
 
 
 def test_a_player_that_copies_a_name_from_its_prompt_scores_nothing():
