@@ -114,6 +114,8 @@ class GrpoConfig(Section):
     """The weight of the divergence from where it started."""
     correction: float = Field(2.0, ge=1, le=100)
     """The cap on a token's weight, which is its chance under the trainer over its chance under the sampler."""
+    invalid_cost: Share = 0.02
+    """Taken from an episode's reward for each invalid call. The score alone does not mind a loop of them."""
     shuffle: bool = False
     """A control: shuffle the update's rewards, so that there is nothing to learn."""
 

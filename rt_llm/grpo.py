@@ -1,7 +1,7 @@
 """Multi-turn GRPO (Shao and others, 2024) on TRL's trainer.
 
-An episode's advantage is its score less the mean of its group, which shares one world and one concealment. It is
-not divided by the group's spread, or a group of near-equal scores would count as much as one with a real lesson.
+An episode's advantage is its reward less the mean of its group, which shares one world and one concealment. It is
+not divided by the group's spread, or a group of near-equal rewards would count as much as one with a real lesson.
 Each sampled token has the loss
 
     min(trainer / sampler, cap) * clipped surrogate + kl * divergence from the start,

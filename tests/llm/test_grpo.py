@@ -38,6 +38,18 @@ def test_it_raises_the_held_out_score_and_does_not_on_shuffled_rewards(sft, tmp_
     assert control.low < before.high
 
 
+def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path, monkeypatch):
+    hot = {"grpo_start": str(sft.folder), "grpo_temperature": 2, "grpo_invalid_cost": 0.25}
+    run, episodes, play = found(tmp_path, smoke_config(**hot), Kind.GRPO), [], coach.play_episodes
+    monkeypatch.setattr(coach, "play_episodes", lambda *given: episodes.extend(play(*given)) or episodes)
+    with closing(open_engine(Base(run.config.llm), 16)) as engine:
+        rollouts = Coach(run, Watcher(), engine).play(0, job_of(run).start)
+    errors = [each.conversation.transcript().count("[user]\nError:") for each in episodes]
+    assert len(set(errors)) > 1
+    assert [each.reward for each in rollouts] == [x.score - n / 4 for x, n in zip(episodes, errors, strict=True)]
+    assert {each.score for each in episodes} <= {0, 1}
+
+
 @pytest.fixture(scope="module")
 def gradients(sft, tmp_path_factory):
     """Gives one minibatch, and the loss's gradient at each token's log-probability. `shift` falsifies the sampler's."""
