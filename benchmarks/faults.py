@@ -39,7 +39,7 @@ def wait_for(found: Callable[[], Any]) -> Any:
     while not (result := found()):
         if time.monotonic() > deadline:
             raise TimeoutError("the job has stalled")
-        time.sleep(0.05)
+        time.sleep(0.3)
     return result
 
 

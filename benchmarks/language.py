@@ -34,9 +34,13 @@ def main(
     levels: str = "",
     level_episodes: int = 10,
 ) -> None:
-    """`--champion` is a league's run; by default `quick` is trained on the config's game. `--levels` are played too."""
+    """`--champion` is a league's run; by default `quick` is trained on the config's game.
+
+    `--levels` are played too, with the config's own limit on turns, whatever `--set` says.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     preset = load_config(config, parse_overrides(overrides or []))
+    turns = load_config(config).llm.turns
     config = str(Path(config).absolute()) if Path(config).is_file() else config
     os.chdir(folder)
     os.environ["OMP_NUM_THREADS"] = "1"
@@ -50,8 +54,8 @@ def main(
     def score(name: str, player: object) -> None:
         rt(Path(f"{name}.json"), "compare", player, "--board", name, "--episodes", episodes, *terms, *keys)
         if levels:
-            more = ("--episodes", level_episodes, f"--sweep=game.level={levels}")
-            elsewhere[name] = rt(Path(f"{name}.levels.json"), "compare", player, *more, *terms, *keys)["rows"]
+            more = ("--episodes", level_episodes, f"--sweep=game.level={levels}", f"--set=llm.turns={turns}")
+            elsewhere[name] = rt(Path(f"{name}.levels.json"), "compare", player, *terms, *keys, *more)["rows"]
 
     if champion is None:
         train(champion := Path("champion"), "quick", seed, f"game.name={game.name}", f"game.level={game.level}")
