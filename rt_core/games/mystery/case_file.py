@@ -1,27 +1,16 @@
 """A case as a person writes it in YAML. `docs/mystery.md` gives the format."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from pydantic import BeforeValidator, Field, model_validator
 
-from rt_core.errors import InputError, explain
 from rt_core.games.mystery.state import CODES, MAX_LEADS, MAX_SUSPECTS
-from rt_core.naming import fold, tidy
+from rt_core.naming import fold
+from rt_core.yaml_file import Name, Part, Prose, read_yaml
 
-MAX_BYTES = 200_000
-
-Prose = Annotated[str, AfterValidator(tidy)]
-Name = Annotated[Prose, Field(min_length=1, max_length=100)]
 Names = Annotated[list[Name], BeforeValidator(lambda given: [given] * bool(given) if isinstance(given, str) else given)]
 """A list, or one name alone."""
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Bearing(Part):
@@ -74,29 +63,4 @@ class CaseFile(Part):
 
 
 def read_case(path: Path) -> CaseFile:
-    """Every scalar is read as text, so that `No`, `1.10` and `007` stay as they were typed."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the case {path}: {error.strerror}") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, which is the limit")
-    try:
-        tree: Any = YAML(typ="base").load(content)
-    except (YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML in UTF-8 or UTF-16: {_one_line(error)}") from None
-    if not isinstance(tree, dict):
-        raise InputError(f"{path} must have the keys {', '.join(CaseFile.model_fields)}")
-    try:
-        return CaseFile.model_validate(tree)
-    except ValidationError as error:
-        parents = {".".join(map(str, each["loc"][:-1])) for each in error.errors()}
-        keys = [*CaseFile.model_fields, *Lead.model_fields, *Evidence.model_fields]
-        known = [f"{parent}.{key}".lstrip(".") for parent in parents for key in keys]
-        raise InputError(f"{path}: {explain(error, known)}") from None
-
-
-def _one_line(error: Exception) -> str:
-    problem, mark = getattr(error, "problem", None) or str(error), getattr(error, "problem_mark", None)
-    return (f"line {mark.line + 1}: " if mark else "") + re.split(r'\n| with value "', problem)[0]
+    return read_yaml(path, "case", CaseFile, Lead, Evidence)
