@@ -1,4 +1,4 @@
-"""`rt llm data`, `sft`, `grpo` and `push`, and `rt resume` for their runs."""
+"""`rt llm data`, `sft`, `grpo`, `push` and `draft`, and `rt resume` for their runs."""
 
 from collections.abc import Mapping, Sequence
 from math import ceil
@@ -19,6 +19,7 @@ from rt_llm.data import read_data, write_data
 
 WIDE_GAP = 0.1
 """Mean difference in log-probability. Precision alone gives far less."""
+DRAFT_KEYS = ("llm.temperature", "llm.timeout", "llm.retries", "llm.key_variable")
 
 
 def data(config: Config, source: str, out: Path | None) -> Result:
@@ -92,6 +93,16 @@ def push(source: str, repo: str, public: bool, episodes: int, overrides: Sequenc
         )
     scores = {name: result.score.model_dump() for name, result in results.items()}
     return Result({"url": url, "scores": scores}, [*(f"{name}: {x.score}" for name, x in results.items()), url])
+
+
+def draft(game: str, description: str, model: str, out: Path, overrides: Sequence[str]) -> Result:
+    from rt_llm import drafting
+
+    options = parse_overrides(overrides)
+    require_keys(options, DRAFT_KEYS, "has no effect on this command, which takes")
+    setting = drafting.draft(game, description, model, out, Config().changed(options).llm, notes.print)
+    trial = command("rt", "check", game, f"--set=game.{setting}={out}")
+    return Result({"file": str(out)}, [f"{out} is valid. Read it, and then check that it plays fairly: {trial}"])
 
 
 def _status(point: Mapping[str, float]) -> str:

@@ -88,3 +88,18 @@ def push(
     from rt_app import llm
 
     llm.push(run, repo, public, episodes, overrides or []).show(json)
+
+
+@app.command()
+def draft(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="A game that reads such a file, as audit does a domain.")],
+    description: Annotated[str, typer.Argument(metavar="DESCRIPTION", help="In plain words.")],
+    model: Annotated[str, typer.Option(metavar="api:MODEL@URL", help="Who writes it.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new file.")],
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Have a model write a game's file from a description, and validate it."""
+    from rt_app import llm
+
+    llm.draft(game, description, model, out, overrides or []).show(json)

@@ -51,7 +51,7 @@ class Dialogue:
             self._tell(opening(self.text, turn))
         elif self._played is not None:
             row = int(turn.movers.rows[0])
-            parts = self.text.result(turn.known, row, self._played), self.text.news(turn.known, row)
+            parts = self.text.result(turn.known, row, self._played), self.text.news(turn.known, row, turn.movers.seat)
             self._tell("\n".join([*filter(None, parts), f"Budget left: {turn.movers.left[0]}."]))
         self._played = None
 

@@ -52,6 +52,21 @@ class Response(NamedTuple):
     score: float
 
 
+class Rung(NamedTuple):
+    """A ladder moves on from a level when a metric's mean, over the latest episodes, is above a threshold."""
+
+    metric: str
+    threshold: float
+    episodes: int
+
+
+class Draft(NamedTuple):
+    """A file that `rt draft` can have a model write. The game validates it as it is built."""
+
+    setting: str
+    instructions: str
+
+
 class Game(ABC, Generic[S, T, N]):
     """One game with fixed settings. It holds no episode, so one instance serves any number of batches."""
 
@@ -65,11 +80,10 @@ class Game(ABC, Generic[S, T, N]):
     """The levels that a curriculum may train on, easiest first."""
     held_out: ClassVar[tuple[str, ...]] = ("unseen",)
     """The levels that no investigator may train on."""
-    sparring_partner: ClassVar[str | None] = None
-    """An adversary script that plays attacks which learners are slow to find. A league mixes in some of its moves."""
     dense_terms: ClassVar[tuple[str, ...]] = ()
     headline: ClassVar[tuple[str, ...]] = ()
     """The two metrics that best show progress, for figures."""
+    draft: ClassVar[Draft | None] = None
 
     settings: S
     seats: tuple[Seat, ...]
@@ -78,6 +92,10 @@ class Game(ABC, Generic[S, T, N]):
     texts: Mapping[Side, Text[Any]]
     scripts: Mapping[Side, Mapping[str, Player]]
     """The game's own scripts by name, the investigators' `expert` among them."""
+    sparring_partner: str | None = None
+    """An adversary script that plays attacks which learners are slow to find. A league mixes in some of its moves."""
+    rung: Rung | None = None
+    """Without one, a ladder goes by the score."""
     one_answer: bool = False
     """Whether every seed deals the same answer, as in a case that a person wrote."""
     one_notebook: bool = True

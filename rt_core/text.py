@@ -38,7 +38,7 @@ class Text(ABC, Generic[K]):
     def result(self, known: K, row: int, action: Action) -> str:
         """What an action showed, after it is played."""
 
-    def news(self, known: K, row: int) -> str:
+    def news(self, known: K, row: int, seat: int) -> str:
         """What else a seat has been told since its last move, such as what other seats have shared."""
         return ""
 

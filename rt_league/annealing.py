@@ -29,7 +29,7 @@ def lesson(config: Config, side: Side, progress: float) -> Lesson:
     dense = _anneal(shared.dense, 0, progress)
     minibatch = ceil(shared.minibatch / max(shared.count, 1))  # each learner's part of a gradient step
     refusing = side is Side.INVESTIGATOR and config.curriculum.refuse_early_stops
-    return Lesson(side, own.discount, own.gae_lambda, minibatch, dense, shared.shuffle, refusing)
+    return Lesson(side, own.discount, own.gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing)
 
 
 def _anneal(first: float, last: float, progress: float) -> float:

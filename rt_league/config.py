@@ -141,6 +141,8 @@ class LearnerConfig(Section):
     minibatch: int = Field(512, ge=8)
     """Steps in each gradient step."""
     clip: float = Field(0.2, gt=0, le=1)
+    shaping: bool = True
+    """Pay the investigator at each step the change in what its belief would score. Without it, only at the end."""
     dense: float = Field(0, ge=0, le=0.25)
     """The most that the game's dense rewards add to an episode, as a share of the mean score."""
     shuffle: bool = False

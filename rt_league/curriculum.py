@@ -10,6 +10,7 @@ import numpy as np
 from rt_core import Game, InputError, Side
 from rt_core.arrays import Floats
 from rt_league.config import Config
+from rt_league.metrics import Tally
 from rt_league.standings import Progress
 
 
@@ -25,7 +26,8 @@ def build_stages(config: Config, game: Game[Any, Any, Any]) -> list[Stage]:
         if given:
             raise InputError("curriculum.stages has no effect while curriculum.kind is 'none'")
         return [Stage(level, game)]
-    easier = game.ladder[: game.ladder.index(level)] if level in game.ladder else ()
+    rungs = [game.levels[name] for name in game.ladder]  # a level may have two names
+    easier = game.ladder[: rungs.index(game.levels[level])] if game.levels[level] in rungs else ()
     stages: dict[str, Stage] = {}
     for changes in given or [{"level": name} for name in easier]:
         try:
@@ -79,14 +81,23 @@ class Curriculum:
         stage = self.stages[rng.choice(len(self.stages), p=self._shares)]
         return stage if any(seat.side is side and seat.budget for seat in stage.game.seats) else self.stages[-1]
 
-    def climb(self, results: Sequence[tuple[Stage, float]]) -> None:
-        """Take one update's scores. The ladder goes up a rung when a full window's mean passes the threshold."""
-        rung = int(self._shares.argmax())
-        scores = [score for stage, score in results if stage is self.stages[rung]]
-        if self._config.kind == "ladder" and scores and rung + 1 < len(self.stages):
-            self._window = [*self._window, fmean(scores)][-self._config.window :]
-            if len(self._window) == self._config.window and fmean(self._window) > self._config.threshold:
-                self._shares, self._window = np.roll(self._shares, 1), []
+    def climb(self, results: Sequence[tuple[Stage, Tally]]) -> None:
+        """Take one update's play. The ladder goes up when a full window's mean passes the threshold.
+
+        The window counts updates, or episodes where the game has a `Rung` of its own.
+        """
+        place = int(self._shares.argmax())
+        tallies = [tally for stage, tally in results if stage is self.stages[place]]
+        if self._config.kind != "ladder" or not tallies or place + 1 == len(self.stages):
+            return
+        tally = Tally.total(tallies)
+        if rung := self.stages[place].game.rung:
+            latest, size, threshold = [tally.means()[rung.metric]] * len(tally.scores), rung.episodes, rung.threshold
+        else:
+            latest, size, threshold = [tally.reward(Side.INVESTIGATOR)], self._config.window, self._config.threshold
+        self._window = [*self._window, *latest][-size:]
+        if len(self._window) == size and fmean(self._window) > threshold:
+            self._shares, self._window = np.roll(self._shares, 1), []
 
     def adapt(self, gains: Sequence[float]) -> None:
         self._shares = self._shares_by(gains)

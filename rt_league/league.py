@@ -147,9 +147,7 @@ class League:
             figures["reward"] = Tally.total([batch.tally for batch in batches]).reward(trainee.side)
             metrics |= {f"{trainee.name}/{name}": value for name, value in figures.items()}
         first = self._trainees[0]
-        self._curriculum.climb(
-            [(each.stage, b.tally.reward(first.side)) for each, b in played if each.trainee is first]
-        )
+        self._curriculum.climb([(each.stage, batch.tally) for each, batch in played if each.trainee is first])
         return metrics | {f"play/{name}": x for name, x in Tally.total([b.tally for b in asked[first]]).means().items()}
 
     def _freeze(self, candidates: Sequence[Trainee], number: int) -> None:

@@ -31,6 +31,7 @@ class Lesson:
     discount: float
     gae_lambda: float
     minibatch: int = 256
+    shaping: bool = True
     dense: float = 0.0
     shuffle: bool = False
     refuse_early_stops: bool = False
@@ -100,7 +101,7 @@ class Recorder(Player):
         worth, value, advantage = final, np.zeros_like(final), np.zeros_like(final)
         for step in reversed(self._steps):
             if step.columns.acted.any():
-                rows, standing = step.rows, step.columns.standing + dense * step.points
+                rows, standing = step.rows, lesson.shaping * step.columns.standing + dense * step.points
                 rewards = worth[rows] - standing
                 if lesson.shuffle:
                     # Centred, or a longer episode would still collect more of other episodes' rewards.

@@ -21,10 +21,10 @@ def train_alone(
     rival: Player,
     config: Config,
     updates: int,
-    on_update: Callable[[int, float], None] = lambda update, score: None,
+    on_update: Callable[[int, Tally], None] = lambda update, tally: None,
     inquiry_budget: int | None = None,
 ) -> NetworkPlayer:
-    """It anneals over the updates, and reports the investigator's score after each."""
+    """It anneals over the updates, and reports the play of each."""
     name = f"{side}-alone"
     learner = Learner(game, {name: side}, config)
 
@@ -40,5 +40,5 @@ def train_alone(
         learner.update(name, batches, annealing.rates(config, side, update / updates), update)
         if (update + 1) % config.league.updates == 0 or update + 1 == updates:
             learner.refit_thresholds()
-        on_update(update + 1, Tally.total([batch.tally for batch in batches]).reward(Side.INVESTIGATOR))
+        on_update(update + 1, Tally.total([batch.tally for batch in batches]))
     return learner.player(name)

@@ -50,9 +50,9 @@ class Coach(Clerk):
             raise InputError(f"llm.context = {settings.context} is too short for an episode's first message")
         self._record(update, episodes, perf_counter() - began)
 
-        scores = np.array([each.score for each in episodes])
-        self._curriculum.climb(list(zip(stages, scores.reshape(own.groups, -1).mean(axis=1), strict=True)))
-        rewards = scores - own.invalid_cost * np.array([each.conversation.dialogue.invalid for each in episodes])
+        tallies = [Tally.of(self._run.game, each.outcome) for each in episodes]
+        self._curriculum.climb([(stages[number // own.group], tally) for number, tally in enumerate(tallies)])
+        rewards = np.array([each.score - own.invalid_cost * each.conversation.dialogue.invalid for each in episodes])
         if own.shuffle:
             rng.shuffle(rewards)
         return [Rollout(each.conversation.tokens, x) for each, x in zip(episodes, rewards.tolist(), strict=True)]

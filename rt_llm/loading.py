@@ -1,6 +1,5 @@
 """The kinds of player `llm:MODEL` and `api:MODEL@URL`. Loading one checks it, and starts nothing."""
 
-import re
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from rt_core import Game, InputError, Side
 from rt_core.registry import GameChoice, home_game
 from rt_league.config import Config
-from rt_league.llm_config import MACHINE, LlmConfig, require_plain_url
+from rt_league.llm_config import MACHINE, LlmConfig
 from rt_league.roles import Role
 from rt_league.run import Run
 from rt_league.sources import is_run, open_source
@@ -94,14 +93,10 @@ class ApiPlayers:
     @staticmethod
     def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
         _require_investigator(side)
-        from rt_llm.engines.api import ApiEngine
+        from rt_llm.engines.api import ApiEngine, split_api
 
-        parts = re.fullmatch(r"(.+?)@(https?://.+)", source, re.IGNORECASE)
-        if parts is None:
-            raise InputError("an API's model is named api:MODEL@URL, as in api:qwen@http://localhost:8000/v1")
-        require_plain_url(parts[2])
         settings = _settings(LlmConfig(), options)
-        return LanguagePlayer(game, partial(ApiEngine, parts[1], parts[2], settings), settings)
+        return LanguagePlayer(game, partial(ApiEngine, *split_api(source), settings), settings)
 
     @staticmethod
     def home(source: str) -> GameChoice | None:

@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import openai
 
-from rt_core import InputError
-from rt_league.llm_config import LlmConfig
+from rt_core import InputError, Message
+from rt_league.llm_config import LlmConfig, require_plain_url
 from rt_llm.conversation import Conversation
 from rt_llm.engines.engine import Engine, EngineError, Reply, Requests
 
@@ -15,6 +16,15 @@ NO_KEY = "none"
 SHORTEST_KEY = 8
 """A shorter one is a placeholder, and may be a word that the model needs."""
 TOO_LONG = re.compile(r"context[ _](length|window|size)|prompt is too long", re.IGNORECASE)
+
+
+def split_api(source: str) -> tuple[str, str]:
+    """The model and the URL of `MODEL@URL`."""
+    parts = re.fullmatch(r"(.+?)@(https?://.+)", source, re.IGNORECASE)
+    if parts is None:
+        raise InputError("an API's model is named api:MODEL@URL, as in api:qwen@http://localhost:8000/v1")
+    require_plain_url(parts[2])
+    return parts[1], parts[2]
 
 
 def read_key(variable: str) -> str:
@@ -39,7 +49,7 @@ class ApiEngine(Engine):
         self._requests = Requests(settings.concurrency)
 
     def ask(self, conversation: Conversation) -> None:
-        self._requests.start(self._complete, conversation)
+        self._requests.start(self._continue, conversation)
 
     def replies(self) -> list[Reply]:
         return self._requests.finished()
@@ -48,15 +58,16 @@ class ApiEngine(Engine):
         self._requests.abandon()
         self._client.close()
 
-    def _complete(self, conversation: Conversation) -> str | None:
-        messages: Any = [{"role": each.role, "content": each.content} for each in conversation.dialogue.messages]
+    def _continue(self, conversation: Conversation) -> str | None:
+        settings = conversation.settings
+        return self.complete(conversation.dialogue.messages, settings.temperature, settings.reply, conversation.seed)
+
+    def complete(self, messages: Sequence[Message], temperature: float, most: int, seed: int) -> str | None:
+        """The next message, of at most some tokens, or None if the context is full."""
+        sent: Any = [{"role": each.role, "content": each.content} for each in messages]
         try:
             answer = self._client.chat.completions.create(
-                model=self._model,
-                messages=messages,
-                temperature=conversation.settings.temperature,
-                max_completion_tokens=conversation.settings.reply,
-                seed=conversation.seed,
+                model=self._model, messages=sent, temperature=temperature, max_completion_tokens=most, seed=seed
             )
             message = answer.choices[0].message.content or ""
             return message.replace(self._key if len(self._key) >= SHORTEST_KEY else "[key]", "[key]")

@@ -37,7 +37,7 @@ def contents(folder):
         ("train broken.toml", "broken.toml is not valid TOML"),
         (
             "train absent.toml",
-            "neither a config file nor a preset: llm-cpu, llm-large, llm-mystery, llm-small, llm-smoke, mystery, osint",
+            "neither a config file nor a preset: audit, llm-audit, llm-cpu, llm-large, llm-mystery, llm-small",
         ),
         ("train smoke --set game.name=chess", "unknown game 'chess'; choose from"),
         ("train smoke --set game.level=herd", "did you mean 'hard'?"),

@@ -118,7 +118,7 @@ def test_a_person_may_type_a_mysterys_actions_as_they_are_offered(ask, monkeypat
     assert ask("play", "human", "--game", "mystery", "--level", "speckled-band") == expert
 
 
-@pytest.mark.parametrize("game", ["recall", "mystery", "osint"])
+@pytest.mark.parametrize("game", ["recall", "mystery", "osint", "audit"])
 def test_a_person_who_leaves_at_once_scores_nothing(rt, monkeypatch, game):
     monkeypatch.setattr("sys.stdin", io.StringIO())
     _, out, prompts = rt("play", "human", "--game", game, "--json")

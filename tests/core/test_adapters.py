@@ -9,7 +9,9 @@ from rt_core.adapters import GymEnv, ZooEnv, stepper
 from tests.playing import seeds, sides
 from tests.relay import Relay
 
-GAMES = {name: make_game(name) for name in ("recall", "path", "mystery", "osint")} | {"relay": Relay.at("hard")}
+GAMES = {name: make_game(name) for name in ("recall", "path", "mystery", "osint", "audit")} | {
+    "relay": Relay.at("hard")
+}
 every_game = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 
 

@@ -214,6 +214,7 @@ def test_a_trained_network_finds_a_tell_that_the_blind_script_misses():
         ("recall", []),
         ("mystery", []),
         ("osint", []),
+        ("audit", []),
         ("path", ["order", "ids", "wording", "accusing_everything", "farming"]),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 
 from rt_core import STOP, Episodes, IllegalActionError, Side, TextPlayer, make_game, transcribe
 from rt_core.turn import stops
-from tests.playing import Witness, same_arrays, script, seeds, sides
+from tests.playing import Witness, same_arrays, seeds, sides
 from tests.relay import Relay
 
 GAMES = {
@@ -14,6 +14,7 @@ GAMES = {
     **{level: lambda level=level: make_game("recall", level) for level in ("easy", "medium", "hard", "unseen")},
     **{f"mystery {level}": lambda level=level: make_game("mystery", level) for level in ("hard", "unseen")},
     "osint": lambda: make_game("osint"),
+    **{f"audit {level}": lambda level=level: make_game("audit", level) for level in ("6", "7")},
 }
 
 
@@ -35,19 +36,23 @@ def test_an_episode_does_not_depend_on_its_batch(game, investigator):
     assert np.array_equal(whole.verbs[Side.INVESTIGATOR], backwards.verbs[Side.INVESTIGATOR][::-1])
 
 
+def replay(game, played, side):
+    """Each seat says its own calls, and then stops in words too."""
+    last = played.exchanges[-1].call if side is Side.INVESTIGATOR else game.texts[side].closing_calls(None, 0, {})[0]
+    seats = {}
+
+    def speak(conversation):
+        calls = [turn.call for turn in played.exchanges if (turn.side, turn.seat) == (side, len(seats))]
+        return next(seats.setdefault(id(conversation), iter([*calls, last]))).render()
+
+    return speak
+
+
 @pytest.mark.parametrize("investigator", ["random", "expert", "blind"])
 def test_a_transcript_replays_through_the_text_view_to_the_same_score(game, investigator):
     for seed in seeds(8):
         played = transcribe(game, *sides(game, investigator).values(), int(seed))
-        speakers = {}
-        for side in Side:
-            calls = [turn.call for turn in played.exchanges if turn.side is side]
-            if side is Side.ADVERSARY:
-                calls += game.texts[side].closing_calls(None, 0, {})
-            speakers[side] = TextPlayer(game.texts[side], script(*(call.render() for call in calls)))
-        if len(game.seats) > 2 and investigator == "blind":  # the second seat must stop in words too
-            closing = played.exchanges[-1].call.render()
-            speakers[Side.INVESTIGATOR] = TextPlayer(game.texts[Side.INVESTIGATOR], script(closing, closing))
+        speakers = {side: TextPlayer(game.texts[side], replay(game, played, side)) for side in Side}
         replayed = transcribe(game, *speakers.values(), int(seed))
         assert replayed == played
         assert not any(dialogue.invalid for side in Side for dialogue in speakers[side].dialogues.values())

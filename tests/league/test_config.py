@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from rt_core.games.audit.levels import AuditSettings
 from rt_core.games.mystery.levels import MysterySettings
 from rt_core.games.osint.levels import OsintSettings
 from rt_core.games.path.state import PathSettings
@@ -42,10 +43,11 @@ def test_a_file_is_found_beside_the_config_that_names_it_and_an_override_in_the_
 
 def test_the_docs_list_exactly_the_keys_that_exist():
     rows = "".join(
-        (DOCS / f"{page}.md").read_text() for page in ("config", "llm-config", "recall", "path", "mystery", "osint")
+        (DOCS / f"{page}.md").read_text()
+        for page in ("config", "llm-config", "recall", "path", "mystery", "osint", "audit")
     )
     listed = set(re.findall(r"^\| `(seed|\w+\.\w+)` \|", rows, re.MULTILINE))
-    games = (RecallSettings, PathSettings, MysterySettings, OsintSettings)
+    games = (RecallSettings, PathSettings, MysterySettings, OsintSettings, AuditSettings)
     own = {f"game.{name}" for settings in games for name in settings.model_fields}
     assert listed == {*Config().flat(), *own}
 

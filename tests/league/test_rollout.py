@@ -68,6 +68,13 @@ def test_the_investigators_rewards_add_up_to_its_score():
     assert np.sort(steps.standing[~steps.acted]) == pytest.approx(scores, abs=1e-6)
 
 
+def test_without_shaping_every_step_is_worth_the_final_score():
+    played = batch(RECALL, Side.INVESTIGATOR, shaping=False)
+    steps = only(played)[1]
+    assert np.abs(steps.value_targets[steps.acted, None] - played.tally.scores).min(axis=1).max() < 1e-5
+    assert np.ptp(steps.standing[steps.acted]) > 0.01
+
+
 def test_dense_rewards_add_at_most_their_share_of_the_mean_score():
     plain, dense = (batch(RECALL, Side.INVESTIGATOR, dense=share) for share in (0, 0.25))
     extra = np.abs(openings(dense).value_targets - openings(plain).value_targets)

@@ -64,7 +64,7 @@ class InvestigatorText(Text[Notebook]):
             lines.insert(0, f"On the {RELATIONS[target.relation]} of {prose.label(target.subject)}:")
         return "\n".join(lines + ([] if target.spent >> action[0] & 1 else ["Repeat the call for more."]))
 
-    def news(self, known: Notebook, row: int) -> str:
+    def news(self, known: Notebook, row: int, seat: int) -> str:
         prose = Prose(self._words, known, row)
         shared = prose.findings(shared=True, latest=True)
         return "\n".join([*["Your team has shared:"] * bool(shared), *shared, *prose.subtask()])

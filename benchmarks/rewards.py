@@ -1,0 +1,63 @@
+"""The steps that an investigator needs to reach one score, under each way of paying it.
+
+It trains alone against a scripted adversary. A step is a move of either side, or a verdict. The score is the mean
+over the last few updates' training episodes. Only shaping is discounted: elsewhere that would pay for stopping.
+"""
+
+import json
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import typer
+
+from rt_core import Side, load_player
+from rt_league.arena import Arena
+from rt_league.config import load_config
+from rt_league.metrics import Tally
+from rt_league.solo import train_alone
+
+TERMINAL = {"learner.shaping": False, "investigator.discount": 1.0, "investigator.gae_lambda": 0.9}
+REWARDS: dict[str, dict[str, Any]] = {"terminal": TERMINAL, "points": TERMINAL | {"learner.dense": 0.25}, "shaping": {}}
+SMOOTHING = 4
+
+
+def curve(saved: Path, config: str, changes: dict[str, Any], against: str, updates: int) -> list[list[float]]:
+    """The steps so far and the score, at each update."""
+    if not saved.exists():
+        chosen, points = load_config(config, changes), [[0.0, 0.0]]
+        game = chosen.game.build()
+
+        def note(update: int, tally: Tally) -> None:
+            points.append([points[-1][0] + tally.steps, tally.reward(Side.INVESTIGATOR)])
+
+        train_alone(Arena(), game, Side.INVESTIGATOR, load_player(against, game, Side.ADVERSARY), chosen, updates, note)
+        saved.write_text(json.dumps(points[1:]))
+    result: list[list[float]] = json.loads(saved.read_text())
+    return result
+
+
+def main(
+    folder: Path,
+    config: str = "audit",
+    against: str = "random",
+    score: float = 0.6,
+    updates: int = 120,
+    seeds: str = "6,7,8",
+) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for name, changes in REWARDS.items():
+        for seed in map(int, seeds.split(",")):
+            points = curve(folder / f"{name}-{seed}.json", config, changes | {"seed": seed}, against, updates)
+            smooth = [
+                (points[end - 1][0], fmean(x for _, x in points[end - SMOOTHING : end]))
+                for end in range(SMOOTHING, len(points) + 1)
+            ]
+            needed = next((steps for steps, mean in smooth if mean >= score), None)
+            rows.append({"reward": name, "seed": seed, "needed": needed, "steps": smooth[-1][0], "last": smooth[-1][1]})
+    print(json.dumps({"score": score, "rows": rows}))
+
+
+if __name__ == "__main__":
+    typer.run(main)
