@@ -96,6 +96,14 @@ def test_a_plain_ray_job_trains_a_language_model_on_workers_that_lack_its_base(c
     assert Run.open(cluster.disk / "runs" / "llm-smoke-grpo-1").standings().steps == 2
 
 
+def test_a_submitted_trainer_takes_its_demonstrations_along(cluster, tmp_path):
+    messages = [{"role": "user", "content": "Where?"}, {"role": "assistant", "content": "Here."}]
+    (data := tmp_path / "mine.jsonl").write_text(json.dumps({"messages": messages}))
+    ended, _ = submit(cluster, "llm-smoke", "--trainer=sft", f"--set=data.file={data}", "--set=sft.epochs=1")
+    assert (ended["status"], ended["result"]["steps"]) == ("succeeded", 1)
+    assert not Run.open(cluster.disk / ended["run"]).config.data.file.startswith(str(tmp_path))
+
+
 def test_a_request_that_the_cluster_can_never_meet_is_named(cluster):
     code, _, err = cluster.run(*RT, "submit", "smoke", "--set=learner.device=cuda", "--set=game.name=path")
     assert code == 1

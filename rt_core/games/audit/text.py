@@ -96,7 +96,7 @@ class InvestigatorText(Text[Notebook]):
         chain = () if anomaly == "clean" else ("feature", "score", "affected")
         parts = {field: prose.names[slot] for field in chain for slot in named[field]}
         remedy = names(Remedy)[named["remedy"][0]] if named["remedy"] else None
-        return [*calls, FileReport(anomaly=anomaly, remedy=remedy, dismissed=words["dismissed"] or None, **parts)]
+        return [*calls, FileReport(anomaly=anomaly, remedy=remedy, dismissed=words["dismissed"], **parts)]
 
     def read_verdict(self, known: Notebook, row: int, calls: Sequence[Tool], verdict: Fields) -> None:
         """A claim keeps its meaning through a change of schema, so it may use either name."""
@@ -133,7 +133,7 @@ def _read_report(prose: Prose, call: FileReport, report: Report) -> None:
         (report.feature, "feature", call.feature, features),
         (report.score, "score", call.score, prose.of_kind(Kind.SCORE)),
         (report.onset if anomaly == Anomaly.DRIFT else report.group, "cohort", call.affected, _cohorts(prose)),
-        *((report.dismissed, "feature", name, features) for name in call.dismissed or ()),
+        *((report.dismissed, "feature", name, features) for name in call.dismissed),
     ]
     for field, what, name, among in parts:
         if name:

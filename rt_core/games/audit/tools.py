@@ -1,5 +1,7 @@
 """The auditor's tools."""
 
+from pydantic import Field
+
 from rt_core.tools import Effect, Tool
 
 
@@ -52,4 +54,4 @@ class FileReport(Tool):
     feature: str | None = None
     score: str | None = None
     affected: str | None = None
-    dismissed: list[str] | None = None
+    dismissed: list[str] = Field([])

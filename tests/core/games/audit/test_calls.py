@@ -169,7 +169,7 @@ def test_a_change_of_schema_renames_fields_retires_records_and_keeps_claims():
     audit.call("records", cohort="June")
     assert "unknown record" in audit.call("counterfactual", feature=new, record="R1")
     assert audit.call("counterfactual", feature=new, record="R5").startswith(f"Raising {new} in R5")
-    assert audit.report(feature=new, score=None, dismissed=None)[1]["causal"] == 1
+    assert audit.report(feature=new, score=None, dismissed=[])[1]["causal"] == 1
 
 
 def test_two_auditors_take_turns_on_their_own_budgets_and_each_is_told_everything():
