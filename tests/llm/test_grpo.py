@@ -42,7 +42,7 @@ def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path, monkeyp
     hot = {"grpo_start": str(sft.folder), "grpo_temperature": 2, "grpo_invalid_cost": 0.25}
     run, episodes, play = found(tmp_path, smoke_config(**hot), Kind.GRPO), [], coach.play_episodes
     monkeypatch.setattr(coach, "play_episodes", lambda *given: episodes.extend(play(*given)) or episodes)
-    with closing(open_engine(Base(run.config.llm), 16)) as engine:
+    with closing(open_engine(Base(job_of(run).config.llm), 16)) as engine:
         rollouts = Coach(run, Watcher(), engine).play(0, job_of(run).start)
     errors = [each.conversation.transcript().count("[user]\nError:") for each in episodes]
     assert len(set(errors)) > 1
