@@ -61,7 +61,7 @@ class Rung(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """A file that `rt draft` can have a model write. The game validates it as it is built."""
+    """A file that `rt llm draft` can have a model write. The game validates it as it is built."""
 
     setting: str
     instructions: str

@@ -48,9 +48,9 @@ class Coach(Clerk):
         episodes = play_episodes(self._engine, adapter, setups, settings)
         if not all(any(each.conversation.tokens.own) for each in episodes):
             raise InputError(f"llm.context = {settings.context} is too short for an episode's first message")
-        self._record(update, episodes, perf_counter() - began)
+        seconds, tallies = perf_counter() - began, [Tally.of(self._run.game, each.outcome) for each in episodes]
+        self._record(update, episodes, Tally.total(tallies), seconds)
 
-        tallies = [Tally.of(self._run.game, each.outcome) for each in episodes]
         self._curriculum.climb([(stages[number // own.group], tally) for number, tally in enumerate(tallies)])
         rewards = np.array([each.score - own.invalid_cost * each.conversation.dialogue.invalid for each in episodes])
         if own.shuffle:
@@ -64,8 +64,7 @@ class Coach(Clerk):
         drawn = rng.choice(len(standings.adversaries), self._config.grpo.groups, p=weights)
         return [standings.adversaries[each].id for each in drawn]
 
-    def _record(self, update: int, episodes: list[Episode], seconds: float) -> None:
-        tally = Tally.of_each(self._run.game, [each.outcome for each in episodes])
+    def _record(self, update: int, episodes: list[Episode], tally: Tally, seconds: float) -> None:
         point = {f"play/{name}": value for name, value in tally.means().items()} | self._curriculum.metrics()
         point[f"{SIDE}/reward"] = tally.reward(SIDE)
         point["throughput/tokens_per_second"] = tally.sums["sampled_tokens"] / seconds

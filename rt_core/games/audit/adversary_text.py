@@ -58,9 +58,7 @@ class AdversaryText(Text[Known]):
     def brief(self, known: Known, row: int) -> str:
         prose = Prose(self._words, known.notebook, row)
         task = "Keep the auditor from the truth. Only the first answer to a query can be bent. The auditor knows:"
-        return "\n".join(
-            [self.reveal(known, row), task, *prose.task(), *map(prose.entry, range(prose.book.case.queries))]
-        )
+        return "\n".join([self.reveal(known, row), task, *prose.task(), *prose.log()])
 
     def resolve(self, known: Known, row: int, call: Tool) -> Action:
         assert isinstance(call, Move)

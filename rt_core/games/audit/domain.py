@@ -82,8 +82,9 @@ class Domain(Part):
         return Equations(kinds, shares, variances**0.5, stated, total)
 
     def _check_names(self) -> None:
-        _require_distinct([*self.groups, *self.features, *self.scores, self.decision], "the domain")
-        for name in (*self.groups, *self.features, *self.scores, self.decision):
+        names = [*self.groups, *self.features, *self.scores, self.decision]
+        _require_distinct(names, "the domain")
+        for name in names:
             if RESERVED.fullmatch(fold(name)):
                 raise ValueError(f"the game keeps the name {name!r} for itself")
         for effect, causes in (self.features | self.scores).items():

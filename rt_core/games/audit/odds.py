@@ -13,7 +13,6 @@ from rt_core.arrays import NONE, Floats, Record, Records, record_type, records
 from rt_core.games.audit.state import DRIFT, FIRST_ONSET, GAP, HIDDEN, LAST_ONSET, Angle, Anomaly, Kind, Notebook
 from rt_core.kernels import inner
 
-ANOMALIES = len(Anomaly)
 SPLITS = 2
 """The angles that a decoy shows from: the risk factor by group, and the season by period."""
 NOISE, FORGED_GAP, VISIBLE = 0.12, 0.8, 0.45
@@ -23,7 +22,7 @@ HYPOTHESIS = record_type(anomaly=np.int8, feature=np.int8, score=np.int8, chance
 
 
 class Priors(NamedTuple):
-    """The expert's constants. `benchmarks/tune_expert.py` searches for them on training seeds."""
+    """The expert's constants, not yet tuned. `benchmarks/tune_expert.py` can search for them on training seeds."""
 
     width: float = 0.15  # of the error in a feature's gap or step
     wider: float = 1.6  # a factor on it, and on what chance leaves, for a score

@@ -41,6 +41,9 @@ class Prose:
         caused = [self._equation(names, v) for v in self.of_kind(Kind.FEATURE) if self.book.stated[v].any()]
         return [*lines, *["Known causes:"] * bool(caused), *caused]
 
+    def log(self) -> list[str]:
+        return [self.entry(index) for index in range(self.book.case.queries)]
+
     def entry(self, index: int) -> str:
         entry, names = self.book.log[index], self._names_at(index)
         if entry.query == Query.RECORDS:

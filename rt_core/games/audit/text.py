@@ -32,7 +32,7 @@ class InvestigatorText(Text[Notebook]):
     def brief(self, known: Notebook, row: int) -> str:
         prose = Prose(self._words, known, row)
         pair = ["Two auditors take turns and share findings. The first one's report counts."] * (self._auditors > 1)
-        return "\n".join([*prose.task(), *pair, *map(prose.entry, range(prose.book.case.queries))])
+        return "\n".join([*prose.task(), *pair, *prose.log()])
 
     def resolve(self, known: Notebook, row: int, call: Tool) -> Action:
         prose = Prose(self._words, known, row)
