@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -14,8 +15,9 @@ os.environ |= {"RAY_worker_niceness": "0", "OMP_NUM_THREADS": "1"}
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
+gc.set_threshold(50_000)  # with torch, Ray and Gradio loaded, the default spends much time rescanning them
 
-SLOWEST = ("cluster/test_jobs", "llm/test_vllm", "app/test_faults", "cluster/test_learners", "app/test_processes")
+SLOWEST = ("cluster/test_jobs", "app/test_faults", "app/test_processes", "llm/test_vllm", "llm/test_workers")
 
 
 def pytest_collection_modifyitems(items):
