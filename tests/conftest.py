@@ -17,7 +17,15 @@ settings.load_profile("seeded")
 
 gc.set_threshold(50_000)  # with torch, Ray and Gradio loaded, the default spends much time rescanning them
 
-SLOWEST = ("cluster/test_jobs", "app/test_faults", "app/test_processes", "llm/test_vllm", "llm/test_workers")
+SLOWEST = (
+    "app/test_faults",
+    "app/test_processes",
+    "cluster/test_jobs",
+    "cluster/test_learners",
+    "core/test_checks",
+    "llm/test_vllm",
+    "llm/test_workers",
+)
 
 
 def pytest_collection_modifyitems(items):
