@@ -1,5 +1,6 @@
 """MLflow as a view of a run folder. Run as a module, it copies new rounds each time a line arrives."""
 
+import gc
 import os
 import signal
 import sys
@@ -141,3 +142,4 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    gc.freeze()  # the driver is waiting, and would wait for a last search for cycles too

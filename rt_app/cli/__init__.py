@@ -1,5 +1,7 @@
 """The `rt` command and its exit codes. Each command imports what it needs only when it runs."""
 
+import atexit
+import gc
 import sys
 from errno import EDQUOT, ENOSPC
 
@@ -9,6 +11,7 @@ __all__ = ["app", "main"]
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python ends by searching torch and Ray for cycles, which takes seconds
     try:
         app(prog_name="rt")
     except (ValueError, OSError, RuntimeError) as error:
