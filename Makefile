@@ -3,15 +3,19 @@ BIN := .venv/bin
 READY := .venv/.ready
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: train test acceptance lint setup
+# Only the modules that are used get bytecode, on their first import.
+unexport PYTHONDONTWRITEBYTECODE
+INSTALL := $(BIN)/pip install --quiet --no-compile -c constraints.txt
+
+.PHONY: train test acceptance lint setup kernels
 
 train: $(READY)
 	$(BIN)/rt train quick
 
-test: $(READY)
+test: kernels
 	$(PYTEST) --ignore tests/acceptance
 
-acceptance: $(READY)
+acceptance: kernels
 	$(PYTEST) tests/acceptance
 
 lint: $(READY)
@@ -22,9 +26,13 @@ lint: $(READY)
 
 setup: $(READY)
 
+# Otherwise each test worker and each of its actors would compile the same game at once.
+kernels: $(READY)
+	echo audit recall osint mystery | xargs -n 1 -P 2 $(BIN)/rt play expert --game >/dev/null
+
 # torch goes first and alone, so that pip takes a build that the machine already offers.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt torch
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	$(INSTALL) torch
+	$(INSTALL) -e '.[dev]'
 	touch $@
