@@ -6,15 +6,18 @@ import secrets
 import signal
 import site
 import socket
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import ray_constants
+from ray._private import ray_constants, services
 
 from rt_core import InputError
 from rt_league.job import job_address
@@ -87,21 +90,24 @@ def _start(cpus: int, scratch: Path) -> None:
     cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
     home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": cache}
     home[USER_HOME] = str(Path.home())
-    clustered, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False  # read at import
-    try:
-        with environment(LOOPBACK | home):
-            ray.init(
-                "local",
-                num_cpus=cpus,
-                resources={OWN: 1},
-                include_dashboard=False,
-                logging_level=logging.ERROR,
-                log_to_driver=False,
-                _temp_dir=str(scratch),
-                _node_ip_address="127.0.0.1",
-            )
-    finally:
-        ray_constants.ENABLE_RAY_CLUSTER = clustered
+    # A SIGTERM to our process group, as from `timeout`, would end Ray, and Ray would end us before the checkpoint.
+    # Only Linux ends Ray with us when it has left the group.
+    apart = partial(services.ConsolePopen, process_group=0 if sys.platform == "linux" else None)
+    with (
+        environment(LOOPBACK | home),
+        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # read at import
+        patch.object(services, "ConsolePopen", apart),
+    ):
+        ray.init(
+            "local",
+            num_cpus=cpus,
+            resources={OWN: 1},
+            include_dashboard=False,
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+            _temp_dir=str(scratch),
+            _node_ip_address="127.0.0.1",
+        )
 
 
 def _choose_token() -> None:

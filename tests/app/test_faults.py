@@ -34,6 +34,11 @@ def played(folder):
     return Run.open(folder).standings().round if Run.exists(folder) else 0
 
 
+def group_of(process):
+    with suppress(ProcessLookupError):
+        return os.getpgid(process.pid)
+
+
 @pytest.fixture
 def copy(smoke, tmp_path):
     return shutil.copytree(smoke[0], tmp_path / "run")
@@ -44,7 +49,7 @@ def copy(smoke, tmp_path):
     [(signal.SIGTERM, os.kill, 0), (signal.SIGINT, os.killpg, 1), (signal.SIGTERM, os.killpg, 1)],
 )
 def test_a_signal_gives_a_checkpoint_and_the_command_to_resume(rt, tmp_path, number, send, actors):
-    """A second driver is refused on the way."""
+    """A second driver is refused on the way. Ray is outside the driver's process group, so it outlives the signal."""
     folder, changes = tmp_path / "a run", {"game_name": "path", "league_updates": 12, "league_rounds": 1000}
     run = new_run(folder, **changes)
     command = [*RT, "resume", folder, f"--set=rollout.actors={actors}", UNTRACKED]
@@ -52,6 +57,7 @@ def test_a_signal_gives_a_checkpoint_and_the_command_to_resume(rt, tmp_path, num
         try:
             wait_until(lambda: played(folder), pause=0.05)
             assert "being trained by another process" in rt("resume", folder)[2]
+            assert [each.pid for each in family(driver) if group_of(each) == driver.pid] == [driver.pid]
             send(driver.pid, number)
             err = driver.communicate(timeout=120)[1]
         finally:
