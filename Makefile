@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
 # Only the modules that are used get bytecode, on their first import.
 unexport PYTHONDONTWRITEBYTECODE
@@ -13,10 +13,11 @@ train: $(READY)
 	$(BIN)/rt train quick
 
 test: kernels
-	$(PYTEST) --ignore tests/acceptance
+	$(PYTEST) -n 2 --ignore tests/acceptance
 
+# A worker for each of its three files, which are about as long as each other.
 acceptance: kernels
-	$(PYTEST) tests/acceptance
+	$(PYTEST) -n 3 tests/acceptance
 
 lint: $(READY)
 	$(BIN)/ruff check .
