@@ -7,9 +7,9 @@ from time import perf_counter
 import typer
 
 from rt_core import Purpose, Side, load_player, world_seeds
-from rt_core.registry import home_game
-from rt_league.config import GameConfig, parse_overrides
-from rt_llm.player import LanguagePlayer
+from rt_core.players.registry import home_game
+from rt_league.config.root import GameConfig, parse_overrides
+from rt_llm.rollout.player import LanguagePlayer
 
 
 def main(run: str, episodes: int = 32, alone: int = 2, keys: str = "") -> None:

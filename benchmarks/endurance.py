@@ -15,8 +15,8 @@ import footprint
 import psutil
 import typer
 
-from rt_league.config import load_config
-from rt_league.run import Run
+from rt_league.config.root import load_config
+from rt_league.runs.run import Run
 
 
 def main(folder: Path, config: str = "quick", times: int = 10) -> None:

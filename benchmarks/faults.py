@@ -16,7 +16,7 @@ import psutil
 import typer
 from loopback import Cluster, kill, loopback_cluster
 
-from rt_league.run import Run
+from rt_league.runs.run import Run
 
 TITLES = {"actor": "ray::Actor", "learner": "ray::_Wrapped", "driver": "python -m rt_app"}
 VICTIMS = (*TITLES, "node")

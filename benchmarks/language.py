@@ -13,10 +13,10 @@ import numpy as np
 import typer
 from command import rt, train_model
 
-from rt_league.config import load_config, parse_overrides
-from rt_league.intervals import Interval
-from rt_league.leaderboard import read_board
-from rt_league.llm_config import MACHINE
+from rt_league.config.llm import MACHINE
+from rt_league.config.root import load_config, parse_overrides
+from rt_league.evaluation.leaderboard import read_board
+from rt_league.stats import Interval
 
 
 def main(

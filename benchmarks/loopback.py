@@ -14,9 +14,9 @@ from typing import Any
 
 import psutil
 
-from rt_league.job import HOME
-from rt_league.session import LOOPBACK
-from rt_league.tracking import QUIET
+from rt_league.runs.tracking.sidecar import QUIET
+from rt_league.runtime.job import HOME
+from rt_league.runtime.ray_session import LOOPBACK
 
 ISOLATE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 HEAD, DASHBOARD = "127.0.0.1:6379", "http://127.0.0.1:8265"

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from command import rt, train_model
 
-from rt_league.config import load_config, parse_overrides
+from rt_league.config.root import load_config, parse_overrides
 
 FIGURES = ("critical_steps", "steps", "members_spawned", "subtasks_finished", "valid_calls")
 

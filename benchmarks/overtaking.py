@@ -11,7 +11,7 @@ import numpy as np
 import typer
 from command import IN_PROCESS, rt, train
 
-from rt_league.config import load_config
+from rt_league.config.root import load_config
 
 
 def main(folder: Path, config: str = "quick", seed: int = 6) -> None:

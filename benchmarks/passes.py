@@ -15,12 +15,12 @@ from scaling import matches, timed
 from torch import Tensor
 
 from rt_core import Side
-from rt_league.columns import Minibatch
-from rt_league.loss import judge, ppo_losses
-from rt_league.network import Network
-from rt_league.process import prepare_process
-from rt_league.rollout import play_match
-from rt_league.run import Run
+from rt_league.models.device import prepare_process
+from rt_league.models.network import Network
+from rt_league.ppo.loss import judge, ppo_losses
+from rt_league.rollout.sample_batch import Minibatch
+from rt_league.rollout.worker import play_match
+from rt_league.runs.run import Run
 
 Way = Callable[[Minibatch[Tensor]], Tensor]
 

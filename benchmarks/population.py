@@ -15,10 +15,10 @@ import typer
 from footprint import memory
 
 from rt_core import Side
-from rt_league.actors import open_arena
-from rt_league.config import load_config
+from rt_league.config.root import load_config
 from rt_league.founding import found
-from rt_league.league import League
+from rt_league.rollout.ray_executor import open_arena
+from rt_league.trainer import League
 
 SNAPSHOTS_A_ROUND = 2
 NEAREST = 4

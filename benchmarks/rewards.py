@@ -12,10 +12,10 @@ from typing import Any
 import typer
 
 from rt_core import Side, load_player
-from rt_league.arena import Arena
-from rt_league.config import load_config
-from rt_league.metrics import Tally
-from rt_league.solo import train_alone
+from rt_league.config.root import load_config
+from rt_league.ppo.best_response import train_alone
+from rt_league.rollout.episode_stats import Tally
+from rt_league.rollout.executor import Arena
 
 TERMINAL = {"learner.shaping": False, "investigator.discount": 1.0, "investigator.gae_lambda": 0.9}
 REWARDS: dict[str, dict[str, Any]] = {"terminal": TERMINAL, "points": TERMINAL | {"learner.dense": 0.25}, "shaping": {}}

@@ -18,14 +18,14 @@ import psutil
 import typer
 
 from rt_core import Game, Purpose, Side, load_player, make_game, world_seeds
-from rt_league import annealing
-from rt_league.actors import open_arena
-from rt_league.learner import Learner
-from rt_league.policy import NetworkPlayer
-from rt_league.process import prepare_process
-from rt_league.rollout import Match, play_match
-from rt_league.run import Run
-from rt_league.session import ray_session
+from rt_league.models.device import prepare_process
+from rt_league.models.policy import NetworkPlayer
+from rt_league.ppo import schedules as annealing
+from rt_league.ppo.policy_trainer import Learner
+from rt_league.rollout.ray_executor import open_arena
+from rt_league.rollout.worker import Match, play_match
+from rt_league.runs.run import Run
+from rt_league.runtime.ray_session import ray_session
 
 T = TypeVar("T")
 

@@ -15,13 +15,13 @@ from command import rt, train_model
 
 from rt_core import Game, Player, Side, Turn, load_player
 from rt_core.arrays import Floats, Ints
-from rt_core.episodes import Episodes, luck_of
-from rt_core.ledger import mask_by_cost
-from rt_core.players import random_actions
-from rt_core.task_set import TaskSet
-from rt_league.evaluation import play_tallied
-from rt_league.intervals import Interval
-from rt_league.run import Run
+from rt_core.contract.episodes import Episodes, luck_of
+from rt_core.contract.ledger import mask_by_cost
+from rt_core.players.scripts import random_actions
+from rt_core.players.task_set import TaskSet
+from rt_league.evaluation.scoring import play_tallied
+from rt_league.runs.run import Run
+from rt_league.stats import Interval
 
 
 class EqualCost(Player):

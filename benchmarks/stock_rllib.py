@@ -19,10 +19,10 @@ from torch import Tensor
 
 from rt_core import Observation, Side
 from rt_core.adapters import ZooEnv
-from rt_league.config import Config
-from rt_league.focus import focus_on
-from rt_league.network import MASKED, Network, Reading
-from rt_league.packing import Packed, locate, pack
+from rt_league.config.root import Config
+from rt_league.models.batching import Packed, locate, pack
+from rt_league.models.compaction import focus_on
+from rt_league.models.network import MASKED, Network, Reading
 
 
 class Module(TorchRLModule, ValueFunctionAPI):

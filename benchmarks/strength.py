@@ -13,11 +13,11 @@ from typing import Any
 import typer
 from command import IN_PROCESS, rt, train
 
-from rt_league.arena import Arena
-from rt_league.config import load_config
+from rt_league.config.root import load_config
 from rt_league.founding import found
-from rt_league.league import League
-from rt_league.run import Run
+from rt_league.rollout.executor import Arena
+from rt_league.runs.run import Run
+from rt_league.trainer import League
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "league": {"league.scheme": "league"},

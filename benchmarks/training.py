@@ -22,15 +22,15 @@ import typer
 from torch.nn.modules.module import register_module_forward_pre_hook
 
 from rt_core.adapters import ZooEnv
-from rt_league.actors import open_arena
-from rt_league.arena import Arena
-from rt_league.config import Config, load_config
+from rt_league.config.root import Config, load_config
 from rt_league.founding import found
-from rt_league.network import Network
-from rt_league.session import ray_session
-from rt_league.standings import Standings
-from rt_league.tracking import tracker
-from rt_league.training import play_rounds
+from rt_league.launch import play_rounds
+from rt_league.models.network import Network
+from rt_league.rollout.executor import Arena
+from rt_league.rollout.ray_executor import open_arena
+from rt_league.runs.state import Standings
+from rt_league.runs.tracking.sidecar import tracker
+from rt_league.runtime.ray_session import ray_session
 
 PRESETS = {"recall": "quick"}
 

@@ -12,7 +12,7 @@ from typing import Any
 import typer
 
 from rt_core import Purpose, Side, make_game, play, world_seeds
-from rt_core.players import scripts
+from rt_core.players.scripts import scripts
 
 LEAST_GAIN = 1e-4
 

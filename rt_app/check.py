@@ -4,7 +4,7 @@ from rich.table import Table
 
 from rt_app.output import Result, progress
 from rt_core.checks import CHECKS
-from rt_league.config import Config
+from rt_league.config.root import Config
 
 
 def check(config: Config) -> Result:

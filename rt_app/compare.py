@@ -15,14 +15,15 @@ from rt_app.output import Result, percentage
 from rt_app.places import require_writable
 from rt_app.setting import Setting, choose
 from rt_app.spreadsheet import write_csv
-from rt_core import InputError, slow
+from rt_core import InputError
 from rt_core.errors import explain
-from rt_league.comparison import Comparison, enter, rank
-from rt_league.config import Config, parse_overrides
-from rt_league.contest import FRESH, Contest
-from rt_league.leaderboard import add_entries, path_of, read_board, require_terms
-from rt_league.pool import LABEL
-from rt_league.sources import is_language_model
+from rt_core.players import slow
+from rt_league.config.root import Config, parse_overrides
+from rt_league.evaluation.comparison import Comparison, enter, rank
+from rt_league.evaluation.contest import FRESH, Contest
+from rt_league.evaluation.leaderboard import add_entries, path_of, read_board, require_terms
+from rt_league.evaluation.pool import LABEL
+from rt_league.runs.sources import is_language_model
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import Any
 from rt_app.output import notes
 from rt_app.places import command, unused
 from rt_core import InputError, TrainingError
-from rt_league import stopping
-from rt_league.config import Config
-from rt_league.job import job_address, lasting
-from rt_league.kinds import Kind
-from rt_league.run import Run
+from rt_league.config.root import Config
+from rt_league.config.run_kind import Kind
+from rt_league.runs.run import Run
+from rt_league.runtime import stopping
+from rt_league.runtime.job import job_address, lasting
 
 
 def begin(

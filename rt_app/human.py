@@ -9,8 +9,8 @@ from typing import Any, get_args, get_origin
 
 from rt_app.output import notes
 from rt_core import Effect, Message, Text, Tool
+from rt_core.contract.tools import OPEN
 from rt_core.errors import unknown
-from rt_core.tools import OPEN
 
 HELP = 'Or type a tool and its arguments in order, quoting names with spaces: TOOL first "second one"'
 JSON_TAIL = re.compile(r'\s(\{\s*["}].*|\[\s*["\]].*)')

@@ -4,10 +4,10 @@ from rich.table import Table
 
 from rt_app.output import Result
 from rt_core import Side
-from rt_league.kinds import Kind
-from rt_league.roles import Role
-from rt_league.sources import open_source
-from rt_league.standings import Standings
+from rt_league.config.roles import Role
+from rt_league.config.run_kind import Kind
+from rt_league.runs.sources import open_source
+from rt_league.runs.state import Standings
 
 WIDEST = 9
 """Adversaries that fit across a terminal."""

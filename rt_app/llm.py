@@ -11,14 +11,14 @@ from rt_app.output import Result, notes, progress
 from rt_app.places import command, how_to_view, unused
 from rt_app.setting import Setting, read_options
 from rt_core import Side
-from rt_league.config import Config
-from rt_league.job import lasting
-from rt_league.kinds import Kind
-from rt_league.run import Run
-from rt_league.standings import Standings
-from rt_league.tracking import mlflow_name, tracking_uri
-from rt_llm.data import read_data, write_data
-from rt_llm.loading import TINY
+from rt_league.config.root import Config
+from rt_league.config.run_kind import Kind
+from rt_league.runs.run import Run
+from rt_league.runs.state import Standings
+from rt_league.runs.tracking.sidecar import mlflow_name, tracking_uri
+from rt_league.runtime.job import lasting
+from rt_llm.data.sft_dataset import read_data, write_data
+from rt_llm.rollout.loading import TINY
 
 WIDE_GAP = 0.1
 """Mean difference in log-probability. Precision alone gives far less."""
@@ -36,7 +36,7 @@ def data(config: Config, source: str, out: Path | None) -> Result:
 def start(kind: Kind, config: Config, source: str, out: Path | None, or_resume: bool, address: str | None) -> Result:
     model = "Making or checking a tiny model" if config.llm.model == TINY else f"Checking {config.llm.model}"
     notes.print(f"{model} on {config.game.name} at {config.game.level}...")
-    from rt_league.session import cluster_session
+    from rt_league.runtime.ray_session import cluster_session
     from rt_llm.founding import found
 
     def new(folder: Path) -> Run:
@@ -50,9 +50,9 @@ def start(kind: Kind, config: Config, source: str, out: Path | None, or_resume: 
 def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Result:
     method = "self-play" if saved.kind is Kind.SELFPLAY else saved.kind.upper()
     notes.print(f"Training by {method}, in {saved.folder}. Starting up...")
-    from rt_llm import training
-    from rt_llm.clerk import Watcher
+    from rt_llm import launch as training
     from rt_llm.founding import DATA
+    from rt_llm.loops.rounds import Watcher
 
     began, config, warned = perf_counter(), saved.config.changed(changes), False
     total = config.league.rounds * config.league.updates
@@ -91,7 +91,7 @@ def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Resul
 
 
 def tasks(setting: Setting, author: str, out: Path, episodes: int, seed: int) -> Result:
-    from rt_llm.task_export import export_tasks
+    from rt_llm.data.task_sets import export_tasks
 
     with progress(f"{author} writes tasks", episodes) as report:
         faults = export_tasks(
@@ -103,7 +103,7 @@ def tasks(setting: Setting, author: str, out: Path, episodes: int, seed: int) ->
 
 
 def push(source: str, repo: str, public: bool, episodes: int, overrides: Sequence[str]) -> Result:
-    from rt_llm import hub
+    from rt_llm.hub import upload as hub
 
     options = read_options(overrides)
     with progress("Measuring the adapter and its base", 2 * episodes) as report:
@@ -115,7 +115,7 @@ def push(source: str, repo: str, public: bool, episodes: int, overrides: Sequenc
 
 
 def draft(game: str, description: str, model: str, out: Path, overrides: Sequence[str]) -> Result:
-    from rt_llm import drafting
+    from rt_llm.data import game_files as drafting
 
     options = read_options(overrides, DRAFT_KEYS)
     setting = drafting.draft(game, description, model, out, Config().changed(options).llm, notes.print)

@@ -6,16 +6,17 @@ from rich.table import Table
 
 from rt_app.output import Result, percentage, progress
 from rt_app.setting import Setting
-from rt_core import Game, Player, Side, slow
-from rt_core.slow import SlowPlayer
-from rt_league import evaluation
-from rt_league.config import Config
-from rt_league.evaluation import Evaluation
-from rt_league.league_config import ExploitConfig
-from rt_league.pool import LABEL, best_of_pool
+from rt_core import Game, Player, Side
+from rt_core.players import slow
+from rt_core.players.slow import SlowPlayer
+from rt_league.config.league import ExploitConfig
+from rt_league.config.root import Config
+from rt_league.evaluation import scoring as evaluation
+from rt_league.evaluation.pool import LABEL, best_of_pool
+from rt_league.evaluation.scoring import Evaluation
 
 if TYPE_CHECKING:
-    from rt_league.arena import Arena
+    from rt_league.rollout.executor import Arena
 
 
 def evaluate(setting: Setting, player: str, against: str, episodes: int | None, seed: int) -> Result:
@@ -30,8 +31,8 @@ def exploit(setting: Setting, player: str, seed: int, address: str | None) -> Re
     config, game = setting.config, setting.config.game.build()
     investigator = setting.load(player, game)
     # Ray takes seconds to import, and `rt eval` does without it.
-    from rt_league.actors import open_arena
-    from rt_league.exploitation import Exploitation, exploit_exactly
+    from rt_league.evaluation.exploitability import Exploitation, exploit_exactly
+    from rt_league.rollout.ray_executor import open_arena
 
     if isinstance(investigator, SlowPlayer):
         with percentage("Trying the pool's adversaries") as report:
@@ -57,7 +58,7 @@ def score(game: Game[Any, Any, Any], investigator: Player, adversary: Player, ep
 def attack(
     arena: "Arena", game: Game[Any, Any, Any], investigator: Player, config: ExploitConfig, seed: int
 ) -> Evaluation:
-    from rt_league.exploitation import exploit_by_learning
+    from rt_league.evaluation.exploitability import exploit_by_learning
 
     with progress("Training a fresh adversary", config.updates) as report:
         return exploit_by_learning(

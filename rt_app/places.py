@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from rt_core import InputError
-from rt_league.job import job_address, lasting
+from rt_league.runtime.job import job_address, lasting
 
 
 def unused(stem: str, kind: str = "", suffix: str = "") -> Path:

@@ -10,9 +10,9 @@ from rt_app.human import Prompt
 from rt_app.output import Result
 from rt_app.setting import Setting
 from rt_core import Message, Side, TextPlayer, Transcript, transcribe
-from rt_core.slow import SlowPlayer
-from rt_core.task_set import held_out_worlds
-from rt_core.transcript import Exchange
+from rt_core.players.slow import SlowPlayer
+from rt_core.players.task_set import held_out_worlds
+from rt_core.protocol.transcript import Exchange
 
 HUMAN = "human"
 

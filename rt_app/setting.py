@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rt_core import Game, Player, Side, load_player
-from rt_core.registry import home_game
-from rt_league.config import Config, GameConfig, load_config, parse_overrides, require_keys
-from rt_league.kinds import Kind
+from rt_core.players.registry import home_game
+from rt_league.config.root import Config, GameConfig, load_config, parse_overrides, require_keys
+from rt_league.config.run_kind import Kind
 
 NO_EFFECT = "has no effect on this command, which takes"
 

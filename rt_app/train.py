@@ -9,13 +9,13 @@ from rt_app.driving import begin, resumable
 from rt_app.output import Result, notes, progress
 from rt_app.places import command, how_to_view
 from rt_core import Side, load_player
-from rt_league.config import Config, parse_overrides
+from rt_league.config.root import Config, parse_overrides
+from rt_league.config.run_kind import Kind
 from rt_league.founding import found
-from rt_league.job import lasting
-from rt_league.kinds import Kind
-from rt_league.run import Run
-from rt_league.standings import Attack, Standings
-from rt_league.tracking import mlflow_name, tracker, tracking_uri
+from rt_league.runs.run import Run
+from rt_league.runs.state import Attack, Standings
+from rt_league.runs.tracking.sidecar import mlflow_name, tracker, tracking_uri
+from rt_league.runtime.job import lasting
 
 
 def start(config: Config, source: str, out: Path | None, or_resume: bool, address: str | None, exploit: bool) -> Result:
@@ -39,10 +39,10 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
         notes.print(f"Training on {game.name} at {config.game.level}, in {run.folder}. Starting up...")
         # These take seconds to import. By now the run exists, so a kill leaves something to resume.
         from rt_app.measure import attack, score
-        from rt_league.blind_spots import SHOWN, blind_spots
-        from rt_league.exploitation import exploit_exactly
-        from rt_league.members import load_champion
-        from rt_league.training import arena_for, play_rounds
+        from rt_league.evaluation.blind_spots import SHOWN, blind_spots
+        from rt_league.evaluation.exploitability import exploit_exactly
+        from rt_league.launch import arena_for, play_rounds
+        from rt_league.runs.players import load_champion
 
         def on_round(standings: Standings) -> None:
             wake_tracker()

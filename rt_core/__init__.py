@@ -1,20 +1,20 @@
 """What is played: the game contract, the batched episode loop and the tool-call protocol."""
 
-from rt_core.dialogue import Message, TextPlayer
+from rt_core.contract.episodes import IllegalActionError, Outcome, play
+from rt_core.contract.game import Draft, Game, Orchestrator, Response, Rung, Scorecard, Settings, State
+from rt_core.contract.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
+from rt_core.contract.scene import Edge, Line, Node, Scene
+from rt_core.contract.text import Text
+from rt_core.contract.tools import CallError, Effect, Tool
+from rt_core.contract.turn import Player, Turn, Verdict, stops
+from rt_core.contract.view import Movers, Observation, View
 from rt_core.dice import draw, uniforms
-from rt_core.episodes import IllegalActionError, Outcome, play
 from rt_core.errors import InputError, TrainingError
-from rt_core.game import Draft, Game, Orchestrator, Response, Rung, Scorecard, Settings, State
-from rt_core.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
-from rt_core.players import Mixture
-from rt_core.registry import load_player, make_game
-from rt_core.scene import Edge, Line, Node, Scene
+from rt_core.players.registry import load_player, make_game
+from rt_core.players.scripts import Mixture
+from rt_core.protocol.dialogue import Message, TextPlayer
+from rt_core.protocol.transcript import Transcript, transcribe
 from rt_core.seeds import Purpose, world_seeds
-from rt_core.text import Text
-from rt_core.tools import CallError, Effect, Tool
-from rt_core.transcript import Transcript, transcribe
-from rt_core.turn import Player, Turn, Verdict, stops
-from rt_core.view import Movers, Observation, View
 
 __all__ = [
     "STOP",

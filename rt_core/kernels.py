@@ -59,7 +59,7 @@ class _FolderCache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)  # type: ignore[no-untyped-call]
-        folders = (Path(inspect.getfile(function)).parent, Path(__file__).parent)
+        folders = (Path(inspect.getfile(function)).parent, Path(__file__).parent, Path(__file__).parent / "contract")
         self._cache_file._source_stamp = tuple(map(_digest, folders))
 
 

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from rt_core.errors import InputError, explain
-from rt_core.naming import tidy
+from rt_core.protocol.naming import tidy
 
 MAX_BYTES = 200_000
 

@@ -1,13 +1,13 @@
-from .comparison import compare
-from .config import Config, GameConfig, load_config
-from .contest import Contest
-from .evaluation import evaluate
-from .exploitation import exploit
-from .fairness import check
-from .league_config import ExploitConfig
-from .members import load_champion
-from .run import Run
-from .training import resume, train
+from .config.league import ExploitConfig
+from .config.root import Config, GameConfig, load_config
+from .evaluation.comparison import compare
+from .evaluation.contest import Contest
+from .evaluation.exploitability import exploit
+from .evaluation.fairness import check
+from .evaluation.scoring import evaluate
+from .launch import resume, train
+from .runs.players import load_champion
+from .runs.run import Run
 
 __all__ = [
     "Config",

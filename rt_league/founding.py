@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from rt_core import Game, InputError, Side
-from rt_core.players import scripts
-from rt_league.config import Config
-from rt_league.curriculum import build_stages
-from rt_league.files import Arrays
-from rt_league.llm_config import LlmConfig
-from rt_league.roles import Role, trainees
-from rt_league.run import Run, Snapshot
-from rt_league.sources import open_source
-from rt_league.standings import Member, Standings
+from rt_core.players.scripts import scripts
+from rt_league.config.llm import LlmConfig
+from rt_league.config.roles import Role, trainees
+from rt_league.config.root import Config
+from rt_league.population.curriculum import build_stages
+from rt_league.runs.atomic_io import Arrays
+from rt_league.runs.run import Run, Snapshot
+from rt_league.runs.sources import open_source
+from rt_league.runs.state import Member, Standings
 
 
 def found(folder: Path, config: Config) -> Run:

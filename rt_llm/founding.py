@@ -5,20 +5,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rt_core import InputError, Side
-from rt_league.config import Config
+from rt_league.config.league import CurriculumConfig
+from rt_league.config.roles import Role
+from rt_league.config.root import Config
+from rt_league.config.run_kind import Kind
 from rt_league.founding import enrol
-from rt_league.kinds import Kind
-from rt_league.league_config import CurriculumConfig
-from rt_league.roles import Role
-from rt_league.run import Run
-from rt_league.standings import Member, Standings
-from rt_llm.base import Base
-from rt_llm.casting import roles_of, sides_of, snapshot
-from rt_llm.data import as_lines, gather, read_data
+from rt_league.runs.run import Run
+from rt_league.runs.state import Member, Standings
+from rt_llm.data.sft_dataset import as_lines, gather, read_data
+from rt_llm.data.tiny_model import make_tiny
 from rt_llm.engines import require_engine
-from rt_llm.loading import OWN_BASE, TINY, Origin, find_origin
+from rt_llm.loops.turns import roles_of, sides_of, snapshot
+from rt_llm.model.base_model import Base
 from rt_llm.preflight import require_hardware, require_role, require_room, require_whole
-from rt_llm.tiny import make_tiny
+from rt_llm.rollout.loading import OWN_BASE, TINY, Origin, find_origin
 
 DATA = "data.jsonl"
 

@@ -7,16 +7,16 @@ from typing import Any
 import torch
 
 from rt_core import Game, InputError, Message, Purpose, Side, load_player, world_seeds
-from rt_league.config import Config
-from rt_league.curriculum import build_stages
-from rt_league.kinds import Kind
-from rt_league.resources import require
-from rt_league.session import on_cluster
-from rt_llm.base import Base
-from rt_llm.casting import roles_of
-from rt_llm.demonstrations import demonstrate_role
-from rt_llm.loading import members_of
-from rt_llm.placing import servers, trainers
+from rt_league.config.root import Config
+from rt_league.config.run_kind import Kind
+from rt_league.population.curriculum import build_stages
+from rt_league.runtime.placement import require
+from rt_league.runtime.ray_session import on_cluster
+from rt_llm.data.demonstrations import demonstrate_role
+from rt_llm.loops.turns import roles_of
+from rt_llm.model.base_model import Base
+from rt_llm.rollout.loading import members_of
+from rt_llm.trainer.placement import servers, trainers
 
 SAMPLE = 64
 

@@ -37,7 +37,7 @@ def pytest_collection_modifyitems(items):
 def untracked(request, monkeypatch):
     """MLflow takes seconds for each run, so one in this process is copied there only if its test is marked."""
     if not request.node.get_closest_marker("tracked"):
-        monkeypatch.setattr("rt_league.tracking.VIEW", ("true",))
+        monkeypatch.setattr("rt_league.runs.tracking.sidecar.VIEW", ("true",))
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import torch
 
 from rt_core import Side, load_player
-from rt_league.config import load_config
-from rt_league.kinds import Kind
-from rt_llm.clerk import Watcher
-from rt_llm.engines.engine import Engine, Reply
+from rt_league.config.root import load_config
+from rt_league.config.run_kind import Kind
+from rt_llm.engines.base import Engine, Reply
 from rt_llm.founding import found
-from rt_llm.training import train_rounds
+from rt_llm.launch import train_rounds
+from rt_llm.loops.rounds import Watcher
 from tests.playing import seeds
 
 BRIEF = {"league_rounds": 1, "league_updates": 2, "league_table_episodes": 4, "league_table_extra": 0, "grpo_groups": 2}

@@ -1,9 +1,9 @@
 """Small leagues, played in this process."""
 
-from rt_league.arena import Arena
-from rt_league.config import load_config
+from rt_league.config.root import load_config
 from rt_league.founding import found
-from rt_league.training import play_rounds
+from rt_league.launch import play_rounds
+from rt_league.rollout.executor import Arena
 
 
 def new_run(folder, preset="smoke", **changes):

@@ -1,8 +1,8 @@
 import numpy as np
 
-from rt_league.league_config import NetworkConfig
-from rt_league.network import Network
-from rt_league.policy import NetworkPlayer
+from rt_league.config.league import NetworkConfig
+from rt_league.models.network import Network
+from rt_league.models.policy import NetworkPlayer
 
 
 def untrained(game, side, seed=0):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rt_core import Player, Purpose, Side, load_player, world_seeds
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 
 
 def seeds(count, key=0):

@@ -30,8 +30,8 @@ from rt_core import (
     Verdict,
     View,
 )
+from rt_core.contract.turn import stops
 from rt_core.dice import draw, uniforms
-from rt_core.turn import stops
 
 BOXES = 6
 MODES = ("inside", "outside")

@@ -65,7 +65,7 @@ def train(
 ) -> None:
     """Train a league."""
     from rt_app import setting, train
-    from rt_league.kinds import Kind
+    from rt_league.config.run_kind import Kind
 
     chosen = setting.configure(config, overrides or [], {"seed": seed}, Kind.LEAGUE)
     train.start(chosen, config, out, or_resume, address, exploit).show(json)

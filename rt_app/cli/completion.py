@@ -7,26 +7,26 @@ import typer
 
 
 def presets() -> list[str]:
-    from rt_league.config import presets
+    from rt_league.config.root import presets
 
     return list(presets())
 
 
 def games() -> list[str]:
-    from rt_core.registry import game_names
+    from rt_core.players.registry import game_names
 
     return game_names()
 
 
 def levels(ctx: typer.Context) -> list[str]:
-    from rt_core.registry import game_type
+    from rt_core.players.registry import game_type
 
     return list(game_type(_game(ctx)).levels)
 
 
 def keys(ctx: typer.Context) -> list[str]:
-    from rt_core.registry import game_type
-    from rt_league.config import Config
+    from rt_core.players.registry import game_type
+    from rt_league.config.root import Config
 
     own = game_type(_game(ctx)).settings_type.model_fields
     return [f"{key}=" for key in (*Config().flat(), *(f"game.{name}" for name in own))]
@@ -48,7 +48,7 @@ def adversaries(ctx: typer.Context) -> list[str]:
 
 def _scripts(ctx: typer.Context, side: str) -> list[str]:
     from rt_core import Side, make_game
-    from rt_core.players import scripts
+    from rt_core.players.scripts import scripts
 
     return list(scripts(make_game(_game(ctx)), Side(side)))
 

@@ -53,7 +53,7 @@ def data(
 ) -> None:
     """Write a teacher's high-scoring episodes as chat-format JSONL."""
     from rt_app import llm, setting
-    from rt_league.kinds import Kind
+    from rt_league.config.run_kind import Kind
 
     flags = {"seed": seed, "data.teacher": teacher, "data.against": against, "data.episodes": episodes}
     flags["llm.role"] = role
@@ -74,7 +74,7 @@ def sft(
 ) -> None:
     """Fine-tune a LoRA adapter on demonstrations."""
     from rt_app import llm, setting
-    from rt_league.kinds import Kind
+    from rt_league.config.run_kind import Kind
 
     chosen = setting.configure(config, overrides or [], {"seed": seed, "data.file": data, "llm.role": role}, Kind.SFT)
     llm.start(Kind.SFT, chosen, config, out, or_resume, address).show(json)
@@ -95,7 +95,7 @@ def grpo(
 ) -> None:
     """Train a LoRA adapter by multi-turn GRPO."""
     from rt_app import llm, setting
-    from rt_league.kinds import Kind
+    from rt_league.config.run_kind import Kind
 
     flags = {"seed": seed, "grpo.start": start, "grpo.league": league, "llm.role": role}
     chosen = setting.configure(config, overrides or [], flags, Kind.GRPO)
@@ -117,7 +117,7 @@ def selfplay(
 ) -> None:
     """Train a generator of tasks and a solver against each other."""
     from rt_app import llm, setting
-    from rt_league.kinds import Kind
+    from rt_league.config.run_kind import Kind
 
     flags = {"seed": seed, "grpo.start": start, "selfplay.generator": generator, "grpo.league": league}
     chosen = setting.configure(config, overrides or [], flags, Kind.SELFPLAY)

@@ -32,7 +32,7 @@ def submit(
     """Train on a Ray cluster, as a job. Exits with 1 if the job that it follows fails or is stopped."""
     from rt_app.submit import command
     from rt_core import InputError
-    from rt_league.kinds import Kind
+    from rt_league.config.run_kind import Kind
 
     if sum(each is not None for each in (config, resume, status, logs, stop)) != 1:
         raise InputError("give one of CONFIG, --resume, --status, --logs and --stop")

@@ -11,9 +11,9 @@ from rt_app.pictures.board import Board, Ruling, board
 from rt_app.pictures.plan import Plan, shown
 from rt_core import STOP, Game, Message, Outcome, Player, Scene, Side, Turn
 from rt_core.arrays import Floats, Ints
-from rt_core.slow import SlowPlayer
-from rt_core.transcript import Scribe
-from rt_core.turn import Fields
+from rt_core.contract.turn import Fields
+from rt_core.players.slow import SlowPlayer
+from rt_core.protocol.transcript import Scribe
 
 LIKELY = 0.5
 """A minor node is shown once a player believes in it this much."""

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rt_app.report.cast import FRESH, Cast
-from rt_core.slow import SlowPlayer
-from rt_league.evaluation import play_held_out
-from rt_league.fresh import fresh_adversaries
-from rt_league.intervals import Interval
-from rt_league.metrics import Tally
-from rt_league.run import Run
+from rt_core.players.slow import SlowPlayer
+from rt_league.evaluation.fresh import fresh_adversaries
+from rt_league.evaluation.scoring import play_held_out
+from rt_league.rollout.episode_stats import Tally
+from rt_league.runs.run import Run
+from rt_league.stats import Interval
 
 
 class Score(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from rt_core import Player, Side, load_player
 from rt_core.seeds import stream
-from rt_league.kinds import Kind
-from rt_league.members import load_champion
-from rt_league.policy import NetworkPlayer
-from rt_league.run import Run
-from rt_league.sources import is_run, open_source
+from rt_league.config.run_kind import Kind
+from rt_league.models.policy import NetworkPlayer
+from rt_league.runs.players import load_champion
+from rt_league.runs.run import Run
+from rt_league.runs.sources import is_run, open_source
 
 RANDOM, FRESH = "a random adversary", "a fresh adversary"
 METHODS = {Kind.SFT: "SFT", Kind.GRPO: "GRPO", Kind.SELFPLAY: "self-play"}
@@ -51,7 +51,7 @@ def _networks(run: Run) -> dict[str, Player]:
 
 
 def _models(run: Run, options: Mapping[str, Any]) -> dict[str, Player]:
-    from rt_llm.loading import base_of, policy_keys
+    from rt_llm.rollout.loading import base_of, policy_keys
 
     own = policy_keys(run) | dict(options)
     stages = {"base": load_player(f"llm:{base_of(run)}", run.game, options=own)}

@@ -14,15 +14,16 @@ from rt_app.report.answer import measure
 from rt_app.report.cast import FRESH, METHODS, Cast, cast_of
 from rt_app.report.figures import draw_figures
 from rt_app.setting import read_options
-from rt_core import InputError, Purpose, slow, world_seeds
-from rt_core.slow import SlowPlayer
-from rt_league import evaluation
-from rt_league.blind_spots import SHOWN, blind_spots
-from rt_league.files import write_whole
-from rt_league.kinds import Kind
-from rt_league.run import Run
-from rt_league.sources import MLFLOW, open_source
-from rt_league.tracking import hush
+from rt_core import InputError, Purpose, world_seeds
+from rt_core.players import slow
+from rt_core.players.slow import SlowPlayer
+from rt_league.config.run_kind import Kind
+from rt_league.evaluation import scoring as evaluation
+from rt_league.evaluation.blind_spots import SHOWN, blind_spots
+from rt_league.runs.atomic_io import write_whole
+from rt_league.runs.run import Run
+from rt_league.runs.sources import MLFLOW, open_source
+from rt_league.runs.tracking.sidecar import hush
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _export(folder: Path, figures: Mapping[str, bytes], replays: Sequence[Sequen
 
 def _send_to_mlflow(run: Run, file: Path) -> None:
     hush()
-    from rt_league.mlflow_view import attach
+    from rt_league.runs.tracking.sync import attach
 
     try:
         attach(run, file)

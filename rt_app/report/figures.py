@@ -14,8 +14,8 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rt_app.report.answer import Answer
-from rt_league.figures import payoff_heatmap
-from rt_league.run import Run
+from rt_league.runs.run import Run
+from rt_league.runs.tracking.plots import payoff_heatmap
 
 Curves: TypeAlias = Mapping[str, Mapping[int, float]]
 """Values by update, under each name."""

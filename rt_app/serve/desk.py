@@ -12,10 +12,10 @@ from rt_app.serve.refusal import RefusalError, discreetly
 from rt_app.serve.sitting import Sitting
 from rt_core import STOP, Turn, Verdict
 from rt_core.arrays import Bools
-from rt_core.dialogue import padded
+from rt_core.contract.layout import MAX_ARGUMENTS
+from rt_core.contract.turn import Fields
 from rt_core.errors import explain, unknown
-from rt_core.layout import MAX_ARGUMENTS
-from rt_core.turn import Fields
+from rt_core.protocol.dialogue import padded
 
 
 class Request(BaseModel, extra="forbid", allow_inf_nan=False):

@@ -13,11 +13,11 @@ from rt_app.serve.hall import Hall, Table
 from rt_app.serve.refusal import RefusalError, discreetly
 from rt_app.serve.sitting import Sitting
 from rt_core import Purpose, Side, stops, world_seeds
-from rt_core.dialogue import MOST_TURNS, Dialogue, padded
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.tools import render
 from rt_core.errors import explain
-from rt_core.task_set import TaskSet
-from rt_core.tools import render
+from rt_core.players.task_set import TaskSet
+from rt_core.protocol.dialogue import MOST_TURNS, Dialogue, padded
 
 
 class Call(Action):

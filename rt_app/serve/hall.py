@@ -12,11 +12,11 @@ from rt_app.serve.refusal import RefusalError
 from rt_app.setting import Setting
 from rt_core import Game, Player, Purpose, Side, load_player, make_game, world_seeds
 from rt_core.errors import unknown
-from rt_core.registry import game_names, game_type
-from rt_core.slow import SlowPlayer
-from rt_core.task_set import TaskSet
-from rt_league.kinds import Kind
-from rt_league.sources import is_run, open_source
+from rt_core.players.registry import game_names, game_type
+from rt_core.players.slow import SlowPlayer
+from rt_core.players.task_set import TaskSet
+from rt_league.config.run_kind import Kind
+from rt_league.runs.sources import is_run, open_source
 
 SCRIPTS = ("expert", "random", "blind")
 

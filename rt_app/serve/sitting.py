@@ -6,8 +6,8 @@ from typing import Any
 from rt_app.serve.hall import Table
 from rt_core import Outcome, Side, Turn, Verdict, stops
 from rt_core.arrays import Ints
-from rt_core.episodes import Episodes
-from rt_core.turn import Fields
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.turn import Fields
 
 
 class Sitting:

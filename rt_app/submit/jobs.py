@@ -11,8 +11,8 @@ from ray.exceptions import AuthenticationError
 from ray.job_submission import JobSubmissionClient
 
 from rt_core import InputError
-from rt_league.llm_config import require_plain_url
-from rt_league.session import TIMEOUT, TOKEN_HINT, environment
+from rt_league.config.llm import require_plain_url
+from rt_league.runtime.ray_session import TIMEOUT, TOKEN_HINT, environment
 
 REPLY_TIMEOUT = 120
 """Seconds. A head node starts a job before it answers."""

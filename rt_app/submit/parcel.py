@@ -10,12 +10,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import tomli_w
 
 from rt_core import InputError
-from rt_core.registry import GAMES, PLAYERS
-from rt_league.config import Config
-from rt_league.files import files_in
-from rt_league.kinds import Kind
-from rt_league.run import Run
-from rt_league.sources import is_run, open_source
+from rt_core.players.registry import GAMES, PLAYERS
+from rt_league.config.root import Config
+from rt_league.config.run_kind import Kind
+from rt_league.runs.atomic_io import files_in
+from rt_league.runs.run import Run
+from rt_league.runs.sources import is_run, open_source
 
 CONFIG = "config.toml"
 MOST_BYTES = 100 * 2**20

@@ -20,7 +20,7 @@ from rt_app.trace.page import as_page
 from rt_app.trace.tables import HOLD_LIST, as_text, hold_list
 from rt_core import InputError
 from rt_core.errors import TooLargeError
-from rt_core.slow import SlowPlayer
+from rt_core.players.slow import SlowPlayer
 from rt_core.tracing import find_gaps, read_records, trace
 from rt_core.tracing.cells import Conventions
 from rt_core.tracing.headings import parse_mapping

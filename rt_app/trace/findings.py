@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from rt_core.game import Advice
+from rt_core.contract.game import Advice
 from rt_core.tracing import Gap, Stock, Trail
 from rt_core.tracing.gaps import figure
 

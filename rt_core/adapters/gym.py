@@ -7,10 +7,10 @@ from gymnasium import spaces
 
 from rt_core.adapters.spaces import Seen, action_space, observation_space
 from rt_core.adapters.stepper import Stepper, as_player
-from rt_core.game import Game
-from rt_core.layout import Side
+from rt_core.contract.game import Game
+from rt_core.contract.layout import Side
+from rt_core.contract.turn import Player
 from rt_core.seeds import Purpose
-from rt_core.turn import Player
 
 
 class GymEnv(gymnasium.Env[Seen, Any]):

@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rt_core.layout import MAX_ARGUMENTS, Form
-from rt_core.turn import Fields, Turn
-from rt_core.view import View
+from rt_core.contract.layout import MAX_ARGUMENTS, Form
+from rt_core.contract.turn import Fields, Turn
+from rt_core.contract.view import View
 
 Seen: TypeAlias = dict[str, NDArray[Any]]
 

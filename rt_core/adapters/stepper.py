@@ -12,12 +12,12 @@ from gymnasium import spaces
 
 from rt_core.adapters.spaces import UNPICKED, Seen, decode_verdict, encode
 from rt_core.arrays import Bools
-from rt_core.episodes import Episodes
-from rt_core.game import Game, Scorecard
-from rt_core.layout import MAX_ARGUMENTS, STOP, Side
-from rt_core.registry import load_player
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import Game, Scorecard
+from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Side
+from rt_core.contract.turn import Fields, Player, Turn, stops
+from rt_core.players.registry import load_player
 from rt_core.seeds import Purpose, world_seeds
-from rt_core.turn import Fields, Player, Turn, stops
 
 
 def as_player(player: Player | str, game: Game[Any, Any, Any], side: Side) -> Player:

@@ -8,10 +8,10 @@ from pettingzoo import AECEnv
 
 from rt_core.adapters.spaces import Seen, action_space, encode, observation_space
 from rt_core.adapters.stepper import Stepper, as_player
-from rt_core.game import Game
-from rt_core.layout import Side
+from rt_core.contract.game import Game
+from rt_core.contract.layout import Side
+from rt_core.contract.turn import Player
 from rt_core.seeds import Purpose
-from rt_core.turn import Player
 
 
 class ZooEnv(AECEnv):  # type: ignore[misc]

@@ -9,11 +9,11 @@ from rt_core.arrays import Floats, Ints
 from rt_core.checks.finding import InapplicableError, UnfairError
 from rt_core.checks.loops import loopers
 from rt_core.checks.watching import AnyGame, Composite, cast, worlds
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.layout import Form, Side
+from rt_core.contract.turn import Player, Turn, Verdict
 from rt_core.dice import branch, uniforms
-from rt_core.episodes import Episodes
-from rt_core.layout import Form, Side
-from rt_core.players import scripts
-from rt_core.turn import Player, Turn, Verdict
+from rt_core.players.scripts import scripts
 
 EPISODES = 200
 LONG_BUDGET = 100

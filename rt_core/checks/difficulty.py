@@ -8,10 +8,10 @@ import numpy as np
 from rt_core.checks.finding import InapplicableError, UnfairError
 from rt_core.checks.loops import loopers
 from rt_core.checks.watching import AnyGame, Composite, cast, worlds
-from rt_core.episodes import Episodes
-from rt_core.layout import Form, Side
-from rt_core.players import scripts
-from rt_core.turn import Player, Turn, Verdict
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.layout import Form, Side
+from rt_core.contract.turn import Player, Turn, Verdict
+from rt_core.players.scripts import scripts
 
 EPISODES = 1000
 FEW, NEARLY_ALL, WHOLE = 0.01, 0.95, 0.99

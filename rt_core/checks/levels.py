@@ -8,9 +8,9 @@ import numpy as np
 from rt_core.arrays import Ints
 from rt_core.checks.finding import UnfairError
 from rt_core.checks.watching import AnyGame, cast, worlds
-from rt_core.episodes import Episodes
-from rt_core.layout import Side
-from rt_core.turn import Turn
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.layout import Side
+from rt_core.contract.turn import Turn
 
 EPISODES = 16
 

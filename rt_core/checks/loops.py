@@ -7,10 +7,10 @@ import numpy as np
 
 from rt_core.arrays import Ints
 from rt_core.checks.watching import AnyGame
+from rt_core.contract.layout import STOP, Side
+from rt_core.contract.turn import Player, Turn
 from rt_core.dice import branch
-from rt_core.layout import STOP, Side
-from rt_core.players import Blind, random_actions, scripts
-from rt_core.turn import Player, Turn
+from rt_core.players.scripts import Blind, random_actions, scripts
 
 
 class Looper(Blind):

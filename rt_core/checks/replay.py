@@ -8,11 +8,11 @@ import numpy as np
 from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.checks.finding import UnfairError
 from rt_core.checks.watching import AnyGame, cast, imprint, worlds
-from rt_core.episodes import Episodes
-from rt_core.layout import STOP, Side
-from rt_core.text import Text
-from rt_core.tools import CallError, parse_call
-from rt_core.turn import Player, Turn, Verdict, stops
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.layout import STOP, Side
+from rt_core.contract.text import Text
+from rt_core.contract.tools import CallError, parse_call
+from rt_core.contract.turn import Player, Turn, Verdict, stops
 
 EPISODES = 48
 ALONE = 4

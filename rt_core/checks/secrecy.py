@@ -12,9 +12,9 @@ import numpy as np
 from rt_core.arrays import Ints
 from rt_core.checks.finding import UnfairError
 from rt_core.checks.watching import AnyGame, cast, imprint, open_inquiry, worlds
-from rt_core.episodes import Episodes
-from rt_core.layout import STOP, Side
-from rt_core.turn import Turn
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.layout import STOP, Side
+from rt_core.contract.turn import Turn
 
 WORLDS, CONCEALMENTS = 16, 6
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from rt_core.checks import bounds, difficulty, levels, replay, secrecy, tells
 from rt_core.checks.finding import Finding, InapplicableError, UnfairError
-from rt_core.game import Game
+from rt_core.contract.game import Game
 
 Check: TypeAlias = Callable[[Game[Any, Any, Any]], str]
 

@@ -15,10 +15,10 @@ import numpy as np
 from rt_core.arrays import Bools, Ints
 from rt_core.checks.finding import InapplicableError, UnfairError
 from rt_core.checks.watching import AnyGame, cast, imprint, open_inquiry, worlds
-from rt_core.episodes import Episodes
-from rt_core.layout import Side
-from rt_core.turn import Turn
-from rt_core.view import Observation
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.layout import Side
+from rt_core.contract.turn import Turn
+from rt_core.contract.view import Observation
 
 EPISODES, EPISODES_IN_WORDS = 1000, 200
 MOST_DEVIATIONS = 5.0

@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rt_core.arrays import Ints, Seeds
-from rt_core.episodes import Episodes
-from rt_core.game import Game
-from rt_core.layout import Side
-from rt_core.players import scripts
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import Game
+from rt_core.contract.layout import Side
+from rt_core.contract.turn import Player, Turn, Verdict
+from rt_core.contract.view import Observation
+from rt_core.players.scripts import scripts
 from rt_core.seeds import Purpose, world_seeds
-from rt_core.turn import Player, Turn, Verdict
-from rt_core.view import Observation
 
 AnyGame: TypeAlias = Game[Any, Any, Any]
 

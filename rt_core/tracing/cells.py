@@ -10,7 +10,7 @@ from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 from dateutil.parser import parse
 
 from rt_core.errors import InputError
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 from rt_core.tracing.ledger import UNDATED
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from rt_core.errors import InputError, unknown
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 from rt_core.tracing.cells import Cell, CellError, Order
 
 _CODE = r"(lot|lot code|traceability lot code|tlc)"

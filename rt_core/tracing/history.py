@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from rt_core.errors import InputError, explain
-from rt_core.naming import tidy
+from rt_core.protocol.naming import tidy
 from rt_core.tracing.documents import Document
 from rt_core.tracing.events import TRACED, Event
 from rt_core.tracing.identifiers import key_of

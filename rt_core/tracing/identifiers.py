@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from rt_core.naming import tidy
+from rt_core.protocol.naming import tidy
 
 _URN = re.compile(r"urn:epc:(?:id|class|idpat):(sgtin|lgtin|sscc|sgln|pgln):(\d+)\.(\d*)(?:\.(.+))?", re.IGNORECASE)
 _LINK = re.compile(r"https?://[^?#]+?/(01|00|414|417)/(\d{8,18})((?:/[^/?#]+/[^/?#]+)*)/?(?:[?#].*)?", re.IGNORECASE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rt_core.errors import InputError
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 from rt_core.tracing.cells import Cell, CellError, Conventions, Mark, Order
 from rt_core.tracing.documents import read_json, read_xml
 from rt_core.tracing.headings import Form, read_header

@@ -8,7 +8,7 @@ import numpy as np
 
 from rt_core.arrays import NONE
 from rt_core.errors import InputError
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 from rt_core.tracing.cells import Cell, CellError, Column, Conventions, amounts, code, days, without_time
 from rt_core.tracing.headings import Form, Header, read_header
 from rt_core.tracing.ledger import FIELDS, Deed, Ledger, Source

@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from rt_league.job import job_address
-from rt_llm.engines.engine import Engine, EngineError
+from rt_league.runtime.job import job_address
+from rt_llm.engines.base import Engine, EngineError
 
 if TYPE_CHECKING:
-    from rt_llm.base import Base
+    from rt_llm.model.base_model import Base
 
 __all__ = ["Engine", "EngineError", "open_engine", "require_engine"]
 
 
 def require_engine(base: "Base") -> None:
     """On a cluster, vLLM and its GPUs are other nodes' to have."""
-    from rt_league.session import on_cluster
-    from rt_llm.base import on_gpu
-    from rt_llm.engines.server import find_vllm
+    from rt_league.runtime.ray_session import on_cluster
+    from rt_llm.engines.vllm_server import find_vllm
+    from rt_llm.model.base_model import on_gpu
 
     if base.settings.engine != "vllm":
         on_gpu(base.settings)
@@ -30,6 +30,6 @@ def open_engine(base: "Base", rank: int) -> Engine:
         from rt_llm.engines.vllm import VllmEngine
 
         return VllmEngine(base, rank)
-    from rt_llm.engines.local import LocalEngine
+    from rt_llm.engines.hf import LocalEngine
 
     return LocalEngine(base)

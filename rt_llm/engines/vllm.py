@@ -12,16 +12,16 @@ import ray
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from rt_core import InputError
-from rt_league.resources import require, reserve
-from rt_league.session import ray_session
-from rt_llm.adapter import Adapter, Shelf
-from rt_llm.base import Base
-from rt_llm.conversation import Conversation
-from rt_llm.engines.api import NO_KEY, describe, read_key
-from rt_llm.engines.engine import Engine, EngineError, Reply, Requests, prompt
-from rt_llm.engines.server import Server
-from rt_llm.luggage import Luggage
-from rt_llm.placing import placed_on_gpu, servers
+from rt_league.runtime.placement import require, reserve
+from rt_league.runtime.ray_session import ray_session
+from rt_llm.engines.base import Engine, EngineError, Reply, Requests, prompt
+from rt_llm.engines.openai_api import NO_KEY, describe, read_key
+from rt_llm.engines.vllm_server import Server
+from rt_llm.model.base_files import Luggage
+from rt_llm.model.base_model import Base
+from rt_llm.model.lora import Adapter, Shelf
+from rt_llm.rollout.conversation import Conversation
+from rt_llm.trainer.placement import placed_on_gpu, servers
 
 KEY_VARIABLE = "VLLM_API_KEY"
 RANKS = (8, 16, 32, 64, 128, 256, 320, 512)

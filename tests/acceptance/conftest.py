@@ -4,7 +4,7 @@ import pytest
 import tomli_w
 
 from rt_league import load_config
-from rt_league.kinds import Kind
+from rt_league.config.run_kind import Kind
 from tests.acceptance.manual import ROOT
 
 LEAGUE = {"league.rounds": 2, "league.updates": 2, "league.table_episodes": 8, "league.table_extra": 0}

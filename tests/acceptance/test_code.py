@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 
 from rt_core import Side, load_player, make_game
 from rt_league import load_config
-from rt_llm.data import read_data
+from rt_llm.data.sft_dataset import read_data
 from tests.acceptance.manual import PAGES, ROOT, blocks
 
 READERS = {

@@ -5,7 +5,7 @@ import pytest
 
 from rt_app.human import Prompt
 from rt_core import Side, make_game
-from rt_league.run import Run
+from rt_league.runs.run import Run
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ import pytest
 from mlflow import MlflowClient
 
 from benchmarks.loopback import family, kill
-from rt_league.files import files_in
-from rt_league.run import UNFINISHED, Run
+from rt_league.runs.atomic_io import files_in
+from rt_league.runs.run import UNFINISHED, Run
 from tests.leagues import finish, new_run
 from tests.processes import RT, on_loopback_alone, wait_until
 

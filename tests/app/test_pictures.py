@@ -7,7 +7,7 @@ import pytest
 from rt_app.pictures.board import Ruling
 from rt_app.pictures.film import shoot
 from rt_core import Side, make_game, transcribe
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from tests.playing import seeds, sides
 from tests.relay import Relay
 

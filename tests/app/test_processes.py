@@ -8,9 +8,9 @@ import uuid
 
 import pytest
 
-from rt_league.run import Run
-from rt_league.session import LOOPBACK
-from rt_league.tracking import QUIET
+from rt_league.runs.run import Run
+from rt_league.runs.tracking.sidecar import QUIET
+from rt_league.runtime.ray_session import LOOPBACK
 from tests.processes import RT, bearing, on_loopback_alone, wait_until
 
 

@@ -7,8 +7,8 @@ import pytest
 from mlflow import MlflowClient
 from PIL import Image
 
-from rt_league.run import Run
-from rt_league.tracking import tracking_uri
+from rt_league.runs.run import Run
+from rt_league.runs.tracking.sidecar import tracking_uri
 from tests.browsing import LAPTOP, MARKUP, PHONE, browsing, marked_up_network
 from tests.leagues import finish, new_run
 

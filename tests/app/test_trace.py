@@ -8,7 +8,7 @@ import pytest
 from rt_core import Side, load_player, make_game, play
 from rt_core.games.recall import advice
 from rt_core.seeds import Purpose, world_seeds
-from rt_league.blind_spots import blind_spots
+from rt_league.evaluation.blind_spots import blind_spots
 from tests.browsing import LAPTOP, MARKUP, PHONE, browsing
 from tests.tracing import SHIPMENTS, TRANSFORMATIONS, table
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from mlflow import MlflowClient
 
-from rt_league.mlflow_view import ROUND_TAG
-from rt_league.run import Run
+from rt_league.runs.run import Run
+from rt_league.runs.tracking.sync import ROUND_TAG
 
 pytestmark = pytest.mark.tracked
 CURVES = {

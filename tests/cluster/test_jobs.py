@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.loopback import DASHBOARD, HEAD, kill, loopback_cluster
-from rt_league.run import Run
+from rt_league.runs.run import Run
 from tests.language import BRIEF
 from tests.leagues import finish, new_run
 from tests.processes import RT, on_loopback_alone, wait_until
@@ -113,7 +113,9 @@ def test_a_request_that_the_cluster_can_never_meet_is_named(cluster):
 def test_a_request_is_refused_once_an_autoscaler_gives_up_on_it(tmp_path, monkeypatch):
     on_loopback_alone("nsenter")
     monkeypatch.setenv("RAY_enable_autoscaler_v2", "1")
-    ask = f"import ray, rt_league.resources as r; ray.init('{HEAD}'); r.require([r.bundle(1, 1)], 'the learners')"
+    ask = (
+        f"import ray, rt_league.runtime.placement as r; ray.init('{HEAD}'); r.require([r.bundle(1, 1)], 'the learners')"
+    )
     with loopback_cluster(tmp_path, 1) as growing:
         assert "its autoscaler cannot add enough" in growing.run("python", "-c", ask)[2]
 

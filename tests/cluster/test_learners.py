@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from rt_league.arena import Arena
-from rt_league.league import League
-from rt_league.session import ray_session
-from rt_league.training import play_rounds
+from rt_league.launch import play_rounds
+from rt_league.rollout.executor import Arena
+from rt_league.runtime.ray_session import ray_session
+from rt_league.trainer import League
 from tests.leagues import new_run
 from tests.processes import on_loopback_alone
 

@@ -6,10 +6,10 @@ import pytest
 
 from rt_app.submit import parcel
 from rt_core import InputError
-from rt_league.config import load_config
+from rt_league.config.root import load_config
+from rt_league.config.run_kind import Kind
 from rt_league.founding import found
-from rt_league.kinds import Kind
-from rt_league.resources import bundle, fits
+from rt_league.runtime.placement import bundle, fits
 from tests.leagues import finish, new_run
 
 NETWORK = "from,to\nfarm,plant\nplant,depot\ndepot,shop a\ndepot,shop b\nplant,shop c\n"

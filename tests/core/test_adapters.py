@@ -6,7 +6,7 @@ from pettingzoo.test import api_test, seed_test
 
 from rt_core import Purpose, Side, make_game
 from rt_core.adapters import GymEnv, ZooEnv, stepper
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from tests.playing import seeds, sides
 from tests.relay import Relay
 

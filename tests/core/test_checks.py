@@ -7,7 +7,7 @@ import pytest
 
 from rt_core import Field, Form, Scorecard, Side, State, Verdict, make_game, stops, uniforms
 from rt_core.checks import CHECKS, run_checks
-from rt_league import fairness
+from rt_league.evaluation import fairness
 from tests.relay import BOXES, Close, Halver, Relay, Seeking, SeekingText, Truth, Weigh
 
 INVESTIGATOR = Side.INVESTIGATOR

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rt_core import STOP, IllegalActionError, Side, TextPlayer, make_game, transcribe
-from rt_core.episodes import Episodes
-from rt_core.turn import stops
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.turn import stops
 from tests.playing import Witness, reciting, same_arrays, seeds, sides
 from tests.relay import Relay
 

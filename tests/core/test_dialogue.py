@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rt_core import CallError, Side, TextPlayer, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.tools import parse_call
 from rt_core.games.recall.text import InvestigatorText
 from rt_core.games.recall.tools import InspectNode
-from rt_core.tools import parse_call
 from tests.playing import script, seeds, sides
 
 GAME = make_game("recall", "easy")

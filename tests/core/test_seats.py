@@ -17,9 +17,9 @@ from rt_core import (
     transcribe,
 )
 from rt_core.checks.watching import Composite
-from rt_core.episodes import Episodes
-from rt_core.players import Aimless, Trembling
-from rt_core.turn import stops
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.turn import stops
+from rt_core.players.scripts import Aimless, Trembling
 from tests.playing import seeds, sides
 from tests.relay import BOXES, WEIGH, Relay
 

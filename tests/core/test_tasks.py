@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from rt_core import InputError, Side, load_player, make_game, play
-from rt_core.episodes import Episodes
-from rt_core.registry import GameChoice
-from rt_core.task_set import TaskSet, as_lines
-from rt_core.tasks import Fault, Task, dictate, replay
+from rt_core.contract.episodes import Episodes
+from rt_core.players.registry import GameChoice
+from rt_core.players.task_set import TaskSet, as_lines
+from rt_core.protocol.tasks import Fault, Task, dictate, replay
 from tests.playing import seeds
 
 PATH = make_game("path", nodes=8, queries=3)

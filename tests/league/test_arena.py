@@ -9,11 +9,11 @@ import ray
 
 from rt_core import Mixture, Side, load_player, make_game
 from rt_core.games.path.exact import Hider
-from rt_core.players import Aimless
-from rt_league.actors import open_arena
-from rt_league.arena import CACHED_PLAYERS, Arena
-from rt_league.recorder import Lesson
-from rt_league.rollout import Match
+from rt_core.players.scripts import Aimless
+from rt_league.rollout.collector import Lesson
+from rt_league.rollout.executor import CACHED_PLAYERS, Arena
+from rt_league.rollout.ray_executor import open_arena
+from rt_league.rollout.worker import Match
 from tests.networks import same_lessons, untrained
 from tests.playing import seeds
 

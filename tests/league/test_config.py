@@ -8,7 +8,7 @@ from rt_core.games.mystery.levels import MysterySettings
 from rt_core.games.osint.levels import OsintSettings
 from rt_core.games.path.state import PathSettings
 from rt_core.games.recall.levels import RecallSettings
-from rt_league.config import PRESETS, Config, load_config, parse_overrides
+from rt_league.config.root import PRESETS, Config, load_config, parse_overrides
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from rt_core import Purpose, Side, world_seeds
-from rt_core.episodes import Episodes
-from rt_league.config import Config
-from rt_league.curriculum import Curriculum, gain
-from rt_league.metrics import Tally
-from rt_league.standings import Progress
+from rt_core.contract.episodes import Episodes
+from rt_league.config.root import Config
+from rt_league.population.curriculum import Curriculum, gain
+from rt_league.rollout.episode_stats import Tally
+from rt_league.runs.state import Progress
 from tests.leagues import finish, new_run
 from tests.playing import sides
 

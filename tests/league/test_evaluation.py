@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from rt_core import Purpose, Side, Verdict, load_player, make_game, play, world_seeds
-from rt_core.players import Blind
-from rt_league.evaluation import evaluate
-from rt_league.intervals import Interval
+from rt_core.players.scripts import Blind
+from rt_league.evaluation.scoring import evaluate
+from rt_league.stats import Interval
 
 GAME = make_game("recall", "hard")
 EXPERT, RANDOM = load_player("expert", GAME), load_player("random", GAME, Side.ADVERSARY)

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from rt_core import Mixture, Side
-from rt_league import league as league_module
-from rt_league.arena import Arena
-from rt_league.league import League
-from rt_league.learner import Learner
-from rt_league.members import load_member
-from rt_league.policy import NetworkPlayer
-from rt_league.roles import Role
-from rt_league.run import Run
+from rt_league import trainer as league_module
+from rt_league.config.roles import Role
+from rt_league.models.policy import NetworkPlayer
+from rt_league.ppo.policy_trainer import Learner
+from rt_league.rollout.executor import Arena
+from rt_league.runs.players import load_member
+from rt_league.runs.run import Run
+from rt_league.trainer import League
 from tests.leagues import finish, new_run
 
 SMALL = {"game_name": "path", "investigator_league_exploiters": 1}

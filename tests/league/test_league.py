@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from rt_core import InputError, Purpose, Side, load_player, play, world_seeds
-from rt_league import checkpoints
-from rt_league import run as run_module
-from rt_league.arena import Arena
-from rt_league.run import Run
-from rt_league.training import play_rounds
+from rt_league.launch import play_rounds
+from rt_league.rollout.executor import Arena
+from rt_league.runs import checkpoints
+from rt_league.runs import run as run_module
+from rt_league.runs.run import Run
 from tests.leagues import finish, new_run
 
 

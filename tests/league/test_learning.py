@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from rt_core import Purpose, Side, load_player, make_game, play, world_seeds
-from rt_league.annealing import lesson, rates
-from rt_league.config import Config
-from rt_league.evaluation import evaluate
-from rt_league.exploitation import exploit
-from rt_league.league_config import ExploitConfig
-from rt_league.learner import Learner
-from rt_league.rollout import Match, play_match
+from rt_league.config.league import ExploitConfig
+from rt_league.config.root import Config
+from rt_league.evaluation.exploitability import exploit
+from rt_league.evaluation.scoring import evaluate
+from rt_league.ppo.policy_trainer import Learner
+from rt_league.ppo.schedules import lesson, rates
+from rt_league.rollout.worker import Match, play_match
 from tests.playing import seeds
 from tests.relay import Relay
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from rt_core import Side, make_game
-from rt_league.config import Config
-from rt_league.league_config import LeagueConfig
-from rt_league.matchmaking import opponent_weights, opponents, slips
-from rt_league.roles import Role, Trainee, trainees
-from rt_league.standings import Member, Standings
+from rt_league.config.league import LeagueConfig
+from rt_league.config.roles import Role, Trainee, trainees
+from rt_league.config.root import Config
+from rt_league.population.matchmaking import opponent_weights, opponents, slips
+from rt_league.runs.state import Member, Standings
 
 INVESTIGATOR, ADVERSARY = Side
 STANDINGS = Standings(

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.special import entr
 
-from rt_league.elo import ratings
-from rt_league.nash import maximin, solve
+from rt_league.population.elo import ratings
+from rt_league.population.meta_solver import maximin, solve
 
 SHAPES = array_shapes(min_dims=2, max_dims=2, max_side=8)
 TABLES = arrays(float, SHAPES, elements=st.floats(0, 1, width=16)) | arrays(float, SHAPES, elements=st.integers(0, 1))

@@ -7,13 +7,13 @@ import pytest
 import torch
 
 from rt_core import STOP, Side, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.recall.state import Tactic
-from rt_league import graph
-from rt_league.focus import focus_on
-from rt_league.muon import Muon
-from rt_league.packing import Packed, pack, to_slots
-from rt_league.process import playing_device
+from rt_league.models import message_passing as graph
+from rt_league.models.batching import Packed, pack, to_slots
+from rt_league.models.compaction import focus_on
+from rt_league.models.device import playing_device
+from rt_league.ppo.muon import Muon
 from tests.networks import untrained
 from tests.playing import concealed, seeds, sides
 

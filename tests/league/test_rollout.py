@@ -4,12 +4,12 @@ import torch
 
 from rt_core import Side, load_player, make_game
 from rt_core.games.recall.view import Summary
-from rt_league.columns import Columns
-from rt_league.focus import TRIES
-from rt_league.loss import Judgement, judge, ppo_losses
-from rt_league.recorder import Lesson
-from rt_league.rollout import Match, play_match
-from rt_league.thresholds import THRESHOLDS, fit_thresholds
+from rt_league.models.compaction import TRIES
+from rt_league.models.thresholds import THRESHOLDS, fit_thresholds
+from rt_league.ppo.loss import Judgement, judge, ppo_losses
+from rt_league.rollout.collector import Lesson
+from rt_league.rollout.sample_batch import Columns
+from rt_league.rollout.worker import Match, play_match
 from tests.networks import same_lessons, untrained
 from tests.playing import seeds
 from tests.relay import Relay

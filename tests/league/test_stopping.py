@@ -4,9 +4,9 @@ import signal
 
 import pytest
 
-from rt_league.arena import Arena
-from rt_league.stopping import Stopped
-from rt_league.training import play_rounds
+from rt_league.launch import play_rounds
+from rt_league.rollout.executor import Arena
+from rt_league.runtime.stopping import Stopped
 from tests.leagues import finish, new_run
 
 LADDER = {"curriculum_kind": "ladder", "curriculum_window": 2, "curriculum_threshold": 0}

@@ -6,14 +6,14 @@ import pytest
 from rt_core import Side, load_player, make_game
 from rt_core.games.path.exact import Hider
 from rt_core.games.path.expert import Search
-from rt_league import nash
-from rt_league.arena import Arena
-from rt_league.config import Config
-from rt_league.freezing import ruling_on
-from rt_league.roles import Role, Trainee
-from rt_league.selection import least_missed, worth_of_more
-from rt_league.standings import Member, Standings
-from rt_league.table import Table
+from rt_league.config.roles import Role, Trainee
+from rt_league.config.root import Config
+from rt_league.population import meta_solver as nash
+from rt_league.population.freezing import ruling_on
+from rt_league.population.payoff_table import Table
+from rt_league.population.selection import least_missed, worth_of_more
+from rt_league.rollout.executor import Arena
+from rt_league.runs.state import Member, Standings
 from tests.networks import untrained
 
 GAME = make_game("path", "easy")

@@ -1,6 +1,6 @@
 import pytest
 
-from rt_league.kinds import Kind
+from rt_league.config.run_kind import Kind
 from tests.language import train
 
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from rt_core import InputError, Message
-from rt_llm.chat import ChatFormat
-from rt_llm.conversation import Tokens
+from rt_llm.model.chat_template import ChatFormat
+from rt_llm.rollout.conversation import Tokens
 
 TALK = [Message(role, text) for role, text in zip(["user", "assistant"] * 2, ["A 1", "B 2", "C 3", "D 4"], strict=True)]
 LINES = (

@@ -9,11 +9,11 @@ import torch
 from mlflow import MlflowClient
 
 from rt_core import load_player, make_game, play
-from rt_core.slow import SlowPlayer
-from rt_league.league_config import ExploitConfig
-from rt_league.pool import best_of_pool
-from rt_league.run import Run
-from rt_league.tracking import tracking_uri
+from rt_core.players.slow import SlowPlayer
+from rt_league.config.league import ExploitConfig
+from rt_league.evaluation.pool import best_of_pool
+from rt_league.runs.run import Run
+from rt_league.runs.tracking.sidecar import tracking_uri
 from tests.language import BRIEF, flags, result
 
 FLAGS = flags(BRIEF)

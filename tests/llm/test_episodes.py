@@ -4,13 +4,13 @@ import pytest
 
 from rt_core import Side, load_player, make_game, play
 from rt_core.games.path.text import Ask, Stop
-from rt_league.evaluation import evaluate
-from rt_league.llm_config import LlmConfig
-from rt_llm.conversation import Voice
-from rt_llm.demonstrations import demonstrate
-from rt_llm.engines.engine import EngineError
-from rt_llm.episodes import Setup, play_episodes
-from rt_llm.player import LanguagePlayer
+from rt_league.config.llm import LlmConfig
+from rt_league.evaluation.scoring import evaluate
+from rt_llm.data.demonstrations import demonstrate
+from rt_llm.engines.base import EngineError
+from rt_llm.rollout.conversation import Voice
+from rt_llm.rollout.episodes import Setup, play_episodes
+from rt_llm.rollout.player import LanguagePlayer
 from tests.language import Scripted, episodes_of
 from tests.playing import seeds
 from tests.relay import Relay

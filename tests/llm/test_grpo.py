@@ -6,18 +6,18 @@ import pytest
 import torch
 
 from rt_core import Side, load_player
-from rt_league.evaluation import evaluate
-from rt_league.kinds import Kind
-from rt_league.roles import Role
-from rt_llm import coach
-from rt_llm.adapter import Adapter
-from rt_llm.base import Base
-from rt_llm.clerk import Watcher
-from rt_llm.coach import Coach
+from rt_league.config.roles import Role
+from rt_league.config.run_kind import Kind
+from rt_league.evaluation.scoring import evaluate
 from rt_llm.engines import open_engine
 from rt_llm.founding import found
-from rt_llm.grpo import build_trainer
-from rt_llm.training import job_of, train_rounds
+from rt_llm.launch import job_of, train_rounds
+from rt_llm.loops import grpo as coach
+from rt_llm.loops.grpo import Coach
+from rt_llm.loops.rounds import Watcher
+from rt_llm.model.base_model import Base
+from rt_llm.model.lora import Adapter
+from rt_llm.trainer.grpo import build_trainer
 from tests.language import BRIEF, points, smoke_config, train
 from tests.leagues import finish, new_run
 

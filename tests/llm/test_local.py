@@ -6,7 +6,8 @@ from peft import AutoPeftModelForCausalLM
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from rt_core import InputError, Side, load_player, make_game, play
-from rt_llm.engines import attention, local
+from rt_llm.engines import attention
+from rt_llm.engines import hf as local
 from tests.language import episodes_of, gap
 from tests.playing import seeds
 

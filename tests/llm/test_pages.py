@@ -6,8 +6,8 @@ from rt_app.pictures.film import shoot
 from rt_app.serve.environment import Call, Inquiry
 from rt_app.serve.hall import Hall
 from rt_app.setting import choose
-from rt_league.kinds import Kind
-from rt_llm.player import LanguagePlayer
+from rt_league.config.run_kind import Kind
+from rt_llm.rollout.player import LanguagePlayer
 from tests.browsing import MARKUP, browsing
 from tests.language import BRIEF, Scripted, result, train
 

@@ -5,18 +5,19 @@ import json
 import pytest
 
 from rt_core import InputError, Side, load_player, make_game, play
+from rt_core.contract.tools import render
 from rt_core.games.osint.orchestrator import Spawn, SpawnReasoner
-from rt_core.task_set import TaskSet
-from rt_core.tasks import dictate
-from rt_core.tools import render
-from rt_league.config import Config
-from rt_league.llm_config import LlmConfig, SelfplayConfig, SwarmConfig
-from rt_llm import swarm_reward, task_reward
-from rt_llm.conversation import Voice
-from rt_llm.demonstrations import demonstrate_role
-from rt_llm.episodes import Setup, play_episodes
-from rt_llm.generator import write_tasks
-from rt_llm.player import LanguagePlayer
+from rt_core.players.task_set import TaskSet
+from rt_core.protocol.tasks import dictate
+from rt_league.config.llm import LlmConfig, SelfplayConfig, SwarmConfig
+from rt_league.config.root import Config
+from rt_llm.data.demonstrations import demonstrate_role
+from rt_llm.rewards import generator as task_reward
+from rt_llm.rewards import swarm as swarm_reward
+from rt_llm.rollout.conversation import Voice
+from rt_llm.rollout.episodes import Setup, play_episodes
+from rt_llm.rollout.player import LanguagePlayer
+from rt_llm.rollout.task_generation import write_tasks
 from tests.language import Scripted, episodes_of
 from tests.playing import seeds, sides
 

@@ -9,14 +9,14 @@ import pytest
 from peft import AutoPeftModelForCausalLM
 
 from rt_core import InputError, Side, load_player
-from rt_league.kinds import Kind
-from rt_league.run import Run
-from rt_llm import selfplay
-from rt_llm.adapter import Adapter
-from rt_llm.clerk import Watcher
-from rt_llm.episodes import Setup, play_episodes
+from rt_league.config.run_kind import Kind
+from rt_league.runs.run import Run
 from rt_llm.founding import found
-from rt_llm.training import job_of, train_rounds
+from rt_llm.launch import job_of, train_rounds
+from rt_llm.loops import selfplay
+from rt_llm.loops.rounds import Watcher
+from rt_llm.model.lora import Adapter
+from rt_llm.rollout.episodes import Setup, play_episodes
 from tests.language import BRIEF, flags, gap, points, result, smoke_config, train
 from tests.playing import seeds
 from tests.processes import wait_until
@@ -121,7 +121,7 @@ def test_a_role_that_does_not_fit_is_refused(tmp_path, kind, changes, cause):
 
 
 def test_an_orchestrator_is_taught_trained_and_played_with_frozen_members(rt, tmp_path, monkeypatch):
-    monkeypatch.setattr("rt_llm.tiny.EPISODES", 32)
+    monkeypatch.setattr("rt_llm.data.tiny_model.EPISODES", 32)
     monkeypatch.chdir(tmp_path)
     short = ("llm-swarm", *flags(BRIEF | {"data_episodes": 32, "sft_epochs": 1}))
     result(rt, "llm", "sft", *short, "--out=sft")

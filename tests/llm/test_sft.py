@@ -10,13 +10,13 @@ from peft import AutoPeftModelForCausalLM
 from safetensors.torch import load, save
 
 from rt_core import InputError, TrainingError
-from rt_league.kinds import Kind
-from rt_league.run import Run
-from rt_llm.adapter import Adapter
-from rt_llm.base import Base
-from rt_llm.clerk import Clerk, Watcher
-from rt_llm.data import read_data, write_data
-from rt_llm.training import job_of, train_rounds
+from rt_league.config.run_kind import Kind
+from rt_league.runs.run import Run
+from rt_llm.data.sft_dataset import read_data, write_data
+from rt_llm.launch import job_of, train_rounds
+from rt_llm.loops.rounds import Clerk, Watcher
+from rt_llm.model.base_model import Base
+from rt_llm.model.lora import Adapter
 from tests.language import points, smoke_config, train
 from tests.leagues import finish, new_run
 

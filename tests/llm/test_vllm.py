@@ -11,19 +11,19 @@ import pytest
 from peft import AutoPeftModelForCausalLM
 
 from rt_core import InputError, load_player
-from rt_league.kinds import Kind
-from rt_league.run import Run
-from rt_league.session import ray_session
-from rt_llm.adapter import Adapter
-from rt_llm.base import Base
-from rt_llm.clerk import Watcher
+from rt_league.config.run_kind import Kind
+from rt_league.runs.run import Run
+from rt_league.runtime.ray_session import ray_session
 from rt_llm.engines import EngineError, open_engine
-from rt_llm.engines.server import Server
 from rt_llm.engines.vllm import VllmEngine, server_arguments
+from rt_llm.engines.vllm_server import Server
 from rt_llm.founding import found
-from rt_llm.luggage import Luggage
-from rt_llm.player import LanguagePlayer
-from rt_llm.training import train_rounds
+from rt_llm.launch import train_rounds
+from rt_llm.loops.rounds import Watcher
+from rt_llm.model.base_files import Luggage
+from rt_llm.model.base_model import Base
+from rt_llm.model.lora import Adapter
+from rt_llm.rollout.player import LanguagePlayer
 from tests.language import BRIEF, episodes_of, flags, gap, points, result, smoke_config
 from tests.processes import bearing, wait_until
 

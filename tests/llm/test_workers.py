@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file
 
 from benchmarks.loopback import family, kill
-from rt_league.run import Run
+from rt_league.runs.run import Run
 from tests.language import BRIEF, points, train
 from tests.processes import RT, on_loopback_alone
 

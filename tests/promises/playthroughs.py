@@ -8,9 +8,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import walk_tree
 
 from rt_core import STOP, make_game
-from rt_core.episodes import Episodes
-from rt_core.registry import game_type
-from rt_core.transcript import Scribe
+from rt_core.contract.episodes import Episodes
+from rt_core.players.registry import game_type
+from rt_core.protocol.transcript import Scribe
 from tests.playing import seeds, sides
 
 FOLDER = Path(__file__).with_name("recordings")

@@ -8,8 +8,8 @@ from pathlib import Path
 import typer
 
 from rt_app.cli import app
-from rt_core.registry import game_type
-from rt_league.config import Config, presets
+from rt_core.players.registry import game_type
+from rt_league.config.root import Config, presets
 from tests.promises.playthroughs import GAMES
 
 FILE = Path(__file__).with_name("surface.txt")

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from rt_league import leaderboard, run
-from rt_league.files import files_in
-from rt_league.run import Run
+from rt_league.evaluation import leaderboard
+from rt_league.runs import run
+from rt_league.runs.atomic_io import files_in
+from rt_league.runs.run import Run
 from tests.language import result
 
 FORMATS = Path(__file__).with_name("formats")

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from rt_league.config import presets
+from rt_league.config.root import presets
 from tests.promises.surface import FILE, commands, names, offered, routes
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -3,14 +3,14 @@
 from typing import ClassVar
 
 from rt_core.arrays import NONE
+from rt_core.contract.layout import names
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import Stop, Tool
 from rt_core.games.audit.adversary_view import Known
 from rt_core.games.audit.prose import Prose
 from rt_core.games.audit.state import Anomaly, Remedy, Tactic
 from rt_core.games.audit.wording import DEEDS, Wording
-from rt_core.layout import names
-from rt_core.naming import find
-from rt_core.text import Action, Text
-from rt_core.tools import Stop, Tool
+from rt_core.protocol.naming import find
 
 
 class Move(Tool):

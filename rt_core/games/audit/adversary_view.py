@@ -4,13 +4,13 @@ from enum import IntEnum
 from math import tanh
 
 from rt_core.arrays import NONE, Bools, Ints
-from rt_core.game import State
+from rt_core.contract.game import State
+from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.audit.conceal import PERTURBED, SHIFTED, SUBSTITUTED
 from rt_core.games.audit.state import PAGE, Angle, Anomaly, Kind, Notebook, Tactic, Truth, book_of, world_of
 from rt_core.games.audit.view import FIT, MANY
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 
 class Feature(IntEnum):

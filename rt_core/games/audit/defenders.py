@@ -3,10 +3,10 @@
 import numpy as np
 
 from rt_core.arrays import Floats, Ints
+from rt_core.contract.turn import Player, Turn, stops
 from rt_core.dice import uniforms
 from rt_core.games.audit.adversary_view import Feature, Known
 from rt_core.games.audit.state import Tactic
-from rt_core.turn import Player, Turn, stops
 
 RULES = {
     (Tactic.PERTURB, Feature.INJECTION): (1.0, 0.3),

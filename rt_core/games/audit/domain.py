@@ -11,7 +11,7 @@ from rt_core.arrays import Floats, Ints
 from rt_core.errors import unknown
 from rt_core.games.audit.state import Kind
 from rt_core.games.audit.wording import RESERVED
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 from rt_core.yaml_file import Name, Part, Prose, read_yaml
 
 DOMAINS = {path.stem: path for path in sorted(Path(__file__).with_name("domains").glob("*.yaml"))}

@@ -7,6 +7,8 @@ full, and the part that only finds a decoy for less.
 import numpy as np
 
 from rt_core.arrays import NONE, Floats, Ints, Record, Seeds
+from rt_core.contract.turn import Player, Turn, Verdict, stops
+from rt_core.contract.view import Movers
 from rt_core.dice import uniform
 from rt_core.games.audit.deduce import latest_record, record_entity
 from rt_core.games.audit.expert_report import write_report
@@ -29,8 +31,6 @@ from rt_core.games.audit.state import (
     book_of,
 )
 from rt_core.kernels import inner, kernel
-from rt_core.turn import Player, Turn, Verdict, stops
-from rt_core.view import Movers
 
 TIE, SURE = 1e-6, 0.8
 ANGLES_OF = (0, 3, 2, 0)

@@ -3,7 +3,11 @@
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
-from rt_core.game import Draft, Game, Rung, Scorecard, State
+from rt_core.contract.game import Draft, Game, Rung, Scorecard, State
+from rt_core.contract.layout import Seat, Side, names
+from rt_core.contract.scene import Scene
+from rt_core.contract.turn import Fields, Turn, stops
+from rt_core.contract.view import Movers
 from rt_core.games.audit import picture
 from rt_core.games.audit.adversary_text import AdversaryText
 from rt_core.games.audit.adversary_view import AdversaryView
@@ -22,10 +26,6 @@ from rt_core.games.audit.view import InvestigatorView
 from rt_core.games.audit.witness import next_witness_steps
 from rt_core.games.audit.wording import PHRASES, Wording
 from rt_core.games.audit.world import Recipe, deal_worlds
-from rt_core.layout import Seat, Side, names
-from rt_core.scene import Scene
-from rt_core.turn import Fields, Turn, stops
-from rt_core.view import Movers
 
 RUNG_EPISODES = 30
 

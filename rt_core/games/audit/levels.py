@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from rt_core.game import Settings
+from rt_core.contract.game import Settings
 
 REACT_EVERY = 3
 """The queries before each of the defender's moves during the audit."""

@@ -3,10 +3,10 @@
 import numpy as np
 
 from rt_core.arrays import NONE
+from rt_core.contract.scene import Edge, Line, Node, Scene
 from rt_core.games.audit.prose import Prose
 from rt_core.games.audit.state import PERIODS, Angle, Kind, Notebook, Query
 from rt_core.games.audit.wording import TIME, Wording
-from rt_core.scene import Edge, Line, Node, Scene
 
 TASK = "Is it clean, or does it hide a proxy, an injection or drift? Name the feature, the score and who is affected."
 COLUMNS = ("cohorts", "features", "scores", "decision")

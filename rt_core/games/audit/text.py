@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rt_core.arrays import NONE, Floats
+from rt_core.contract.layout import names
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import CallError, Tool
+from rt_core.contract.turn import Fields
 from rt_core.games.audit.overseer import count_contradictions
 from rt_core.games.audit.prose import Prose
 from rt_core.games.audit.score import Report
 from rt_core.games.audit.state import PAGE, PAGES, PERIODS, PROBES, Anomaly, Kind, Notebook, Prediction, Query, Remedy
 from rt_core.games.audit.tools import ClaimCause, ClaimHidden, Counterfactual, Distribution, FileReport, Records
 from rt_core.games.audit.wording import TIME, Wording
-from rt_core.layout import names
-from rt_core.naming import find, fold
-from rt_core.text import Action, Text
-from rt_core.tools import CallError, Tool
-from rt_core.turn import Fields
+from rt_core.protocol.naming import find, fold
 
 SPLITS = ("group", "period")
 ANOMALIES = (*names(Anomaly), "undecided")

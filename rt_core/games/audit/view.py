@@ -4,6 +4,8 @@ from enum import IntEnum
 from math import tanh
 
 from rt_core.arrays import NONE, Bools, Floats, Ints
+from rt_core.contract.layout import Argument, Field, Form, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.audit.conceal import PERTURBED, SHIFTED, SUBSTITUTED
 from rt_core.games.audit.deduce import latest_record, record_entity
 from rt_core.games.audit.score import Report
@@ -26,8 +28,6 @@ from rt_core.games.audit.state import (
     book_of,
 )
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Field, Form, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 FIT = 4.0
 """Log-likelihoods are squashed on this scale."""

@@ -4,10 +4,10 @@ A clean system is shown by its scores, which have no gap or step but the decoys'
 """
 
 from rt_core.arrays import NONE, Ints
+from rt_core.contract.view import Movers
 from rt_core.games.audit.deduce import latest_record, record_entity
 from rt_core.games.audit.state import PERIODS, Angle, Anomaly, Kind, Notebook, Query, Truth, book_of, world_of
 from rt_core.kernels import inner, kernel
-from rt_core.view import Movers
 
 
 @kernel

@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
-from rt_core.game import State
+from rt_core.contract.game import State
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import Stop, Tool
 from rt_core.games.mystery.state import Notebook, Tactic, Truth
 from rt_core.games.mystery.wording import Wording
-from rt_core.naming import find
-from rt_core.text import Action, Text
-from rt_core.tools import Stop, Tool
+from rt_core.protocol.naming import find
 
 Known = State[Truth, Notebook]
 

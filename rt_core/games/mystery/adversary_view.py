@@ -3,12 +3,12 @@
 from enum import IntEnum
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Record
-from rt_core.game import State
+from rt_core.contract.game import State
+from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.mystery.state import Mark, Notebook, Promise, Tactic, Truth, world_of
 from rt_core.games.mystery.view import MANY
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 
 class Feature(IntEnum):

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import networkx as nx
 
+from rt_core.contract.layout import names
 from rt_core.errors import unknown
 from rt_core.games.mystery.case_file import CaseFile, Evidence
 from rt_core.games.mystery.state import Aspect
 from rt_core.games.mystery.wording import VERIFY
-from rt_core.layout import names
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 
 ACCUSING = re.compile(
     r"\b(culprit|guilty|murderer|killer|thief|did it|to blame|(?:killed|murdered|poisoned|stolen|forged) by)\b"

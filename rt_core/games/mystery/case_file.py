@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from rt_core.games.mystery.state import CODES, MAX_LEADS, MAX_SUSPECTS
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 from rt_core.yaml_file import Name, Part, Prose, read_yaml
 
 Names = Annotated[list[Name], BeforeValidator(lambda given: [given] * bool(given) if isinstance(given, str) else given)]

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rt_core.arrays import NONE, Floats, Ints, Record, Records, Seeds, record_type, records
+from rt_core.contract.turn import Player, Turn, Verdict, stops
 from rt_core.dice import uniform
 from rt_core.games.mystery.score import Accusation
 from rt_core.games.mystery.state import ASPECTS, Inquiry, Mark, Notebook, Promise, Standing, Tactic, book_of
 from rt_core.kernels import inner, kernel
-from rt_core.turn import Player, Turn, Verdict, stops
 
 TIE, SURE = 1e-9, 1e6
 TRUST = record_type(

@@ -5,7 +5,11 @@ from typing import Any, Self
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds, records
-from rt_core.game import Game, Scorecard, State
+from rt_core.contract.game import Game, Scorecard, State
+from rt_core.contract.layout import Seat, Side, names
+from rt_core.contract.scene import Scene
+from rt_core.contract.turn import Fields, Turn, stops
+from rt_core.contract.view import Movers
 from rt_core.games.mystery import picture
 from rt_core.games.mystery.adversary_text import AdversaryText
 from rt_core.games.mystery.adversary_view import AdversaryView
@@ -21,10 +25,6 @@ from rt_core.games.mystery.witness import next_witness_steps
 from rt_core.games.mystery.wording import WORDINGS
 from rt_core.games.mystery.world import Family, Recipe, deal_cases, disguise
 from rt_core.games.mystery.written import load_case
-from rt_core.layout import Seat, Side, names
-from rt_core.scene import Scene
-from rt_core.turn import Fields, Turn, stops
-from rt_core.view import Movers
 
 
 class Mystery(Game[MysterySettings, Truth, Notebook]):

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_core.game import Chance, Settings
+from rt_core.contract.game import Chance, Settings
 from rt_core.games.mystery.state import ASPECTS, MAX_LEADS, MAX_SUSPECTS
 
 STORIES = {path.stem: path for path in sorted(Path(__file__).with_name("stories").glob("*.yaml"))}

@@ -1,10 +1,10 @@
 """The notebook as a graph: the leads by depth, each with the evidence that it gave, and then the suspects."""
 
 from rt_core.arrays import NONE, Record, Records
+from rt_core.contract.layout import names
+from rt_core.contract.scene import Edge, Line, Node, Scene
 from rt_core.games.mystery.state import MAX_LEADS, Aspect, Notebook, Standing
 from rt_core.games.mystery.wording import Wording
-from rt_core.layout import names
-from rt_core.scene import Edge, Line, Node, Scene
 
 TASK = (
     "Name the culprit. Cite evidence of their means, motive and opportunity, and one piece to clear each other suspect."

@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from rt_core.arrays import Record, Records
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import CallError, Tool
+from rt_core.contract.turn import Fields
 from rt_core.errors import unknown
 from rt_core.games.mystery.state import Inquiry, Notebook, Standing, Tactic
 from rt_core.games.mystery.tools import CallAction, CloseCase
 from rt_core.games.mystery.wording import VERIFY, Call, Wording
-from rt_core.naming import find, fold
-from rt_core.text import Action, Text
-from rt_core.tools import CallError, Tool
-from rt_core.turn import Fields
+from rt_core.protocol.naming import find, fold
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rt_core.tools import Effect, Tool
+from rt_core.contract.tools import Effect, Tool
 
 
 class CallAction(Tool):

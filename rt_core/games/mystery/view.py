@@ -3,10 +3,10 @@
 from enum import IntEnum
 
 from rt_core.arrays import NONE, Floats, Record
+from rt_core.contract.layout import Argument, Field, Form, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.mystery.state import ASPECTS, Inquiry, Mark, Notebook, Promise, Standing, book_of
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Field, Form, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 MANY = 8
 """Counts are given as shares of this."""

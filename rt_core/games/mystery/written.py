@@ -11,7 +11,7 @@ from rt_core.games.mystery.case_faults import faults, is_required, lead_graph, n
 from rt_core.games.mystery.case_file import Bearing, read_case
 from rt_core.games.mystery.state import Aspect, Promise, Truth, blank_truth
 from rt_core.games.mystery.wording import Call, Wording
-from rt_core.naming import fold, tidy
+from rt_core.protocol.naming import fold, tidy
 
 
 class Written(NamedTuple):

@@ -3,14 +3,14 @@
 from typing import ClassVar
 
 from rt_core.arrays import NONE, Record
-from rt_core.game import State
+from rt_core.contract.game import State
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import Stop, Tool
 from rt_core.games.osint.adversary_view import PLACES
 from rt_core.games.osint.schema import Platform, Tactic
 from rt_core.games.osint.state import Notebook, Truth
 from rt_core.games.osint.wording import PLATFORMS, Wording
-from rt_core.naming import find
-from rt_core.text import Action, Text
-from rt_core.tools import Stop, Tool
+from rt_core.protocol.naming import find
 
 Known = State[Truth, Notebook]
 

@@ -3,14 +3,14 @@
 from enum import IntEnum
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Record
-from rt_core.game import State
+from rt_core.contract.game import State
+from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.osint.conceal import is_open
 from rt_core.games.osint.schema import Kind, Platform, Tactic
 from rt_core.games.osint.state import Notebook, Truth, world_of
 from rt_core.games.osint.view import MANY
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 PLACES = names(Platform)[: Platform.PROFILES]
 """Where a false claim can be planted."""

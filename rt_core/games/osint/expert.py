@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rt_core.arrays import NONE, Floats, Ints, Record, Records, Seeds, record_type, records
+from rt_core.contract.layout import STOP
+from rt_core.contract.turn import Player, Turn, Verdict, stops
 from rt_core.dice import uniform
 from rt_core.games.osint.deduce import bears_on, open_ends, voucher
 from rt_core.games.osint.lookups import has, is_social
@@ -18,8 +20,6 @@ from rt_core.games.osint.state import REACHES, Notebook, Stand, Standing, book_o
 from rt_core.games.osint.swarm import open_lookups
 from rt_core.games.osint.view import hops_left
 from rt_core.kernels import inner, kernel
-from rt_core.layout import STOP
-from rt_core.turn import Player, Turn, Verdict, stops
 
 TIE, SURE = 1e-9, 1e4
 TRUST = record_type(

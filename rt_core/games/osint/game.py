@@ -5,8 +5,12 @@ from typing import Self
 import numpy as np
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Seeds, records
+from rt_core.contract.game import Game, Orchestrator, Scorecard, State
+from rt_core.contract.layout import Seat, Side, names
+from rt_core.contract.scene import Scene
+from rt_core.contract.turn import Fields, Turn, stops
+from rt_core.contract.view import Movers
 from rt_core.errors import InputError
-from rt_core.game import Game, Orchestrator, Scorecard, State
 from rt_core.games.osint import picture
 from rt_core.games.osint.adversary_text import AdversaryText
 from rt_core.games.osint.adversary_view import AdversaryView
@@ -25,10 +29,6 @@ from rt_core.games.osint.view import InvestigatorView
 from rt_core.games.osint.witness import next_witness_steps
 from rt_core.games.osint.wording import WORDINGS
 from rt_core.games.osint.world import NAMES, blank_world, deal_worlds, recipe_for
-from rt_core.layout import Seat, Side, names
-from rt_core.scene import Scene
-from rt_core.turn import Fields, Turn, stops
-from rt_core.view import Movers
 
 ADVERSARY, REASONER = range(2)
 """The first seats."""

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_core.game import Chance, Settings
+from rt_core.contract.game import Chance, Settings
 from rt_core.games.osint.schema import MAX_HOPS, MAX_MEMBERS, MAX_TRAILS
 
 QuestionName = Literal["alias", "link", "event"]

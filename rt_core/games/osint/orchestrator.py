@@ -5,6 +5,11 @@ from enum import IntEnum
 import numpy as np
 
 from rt_core.arrays import NONE, Bools, Floats, Ints
+from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import CallError, Effect, Tool
+from rt_core.contract.turn import Fields, Player, Turn, stops
+from rt_core.contract.view import Movers, Observation, View
 from rt_core.games.osint.deduce import EXPLORING, LINKING
 from rt_core.games.osint.prose import Prose
 from rt_core.games.osint.schema import MAX_TRAILS, Role
@@ -12,11 +17,6 @@ from rt_core.games.osint.state import Notebook, book_of
 from rt_core.games.osint.swarm import count_leads
 from rt_core.games.osint.wording import Wording
 from rt_core.kernels import kernel
-from rt_core.layout import Argument, Layout, Verb, names
-from rt_core.text import Action, Text
-from rt_core.tools import CallError, Effect, Tool
-from rt_core.turn import Fields, Player, Turn, stops
-from rt_core.view import Movers, Observation, View
 
 SPAWN = 1
 SETS = np.arange(1 << MAX_TRAILS)

@@ -1,12 +1,12 @@
 """The notebook as a graph: the nodes by their hops from the question, each with what was written of it."""
 
 from rt_core.arrays import NONE, Record, Records
+from rt_core.contract.layout import names
+from rt_core.contract.scene import Edge, Line, Node, Scene
 from rt_core.games.osint.prose import Prose
 from rt_core.games.osint.schema import MAX_HOPS, NODE_KINDS, Kind
 from rt_core.games.osint.state import Notebook, Stand, Standing
 from rt_core.games.osint.wording import PLATFORMS, RELATIONS, Wording
-from rt_core.layout import names
-from rt_core.scene import Edge, Line, Node, Scene
 
 COLUMNS = ("question", *(f"hop {hops + 1}" for hops in range(2 * MAX_HOPS)), "off the trails")
 LINES = {Standing.DOUBTED: Line.DOUBTED, Standing.FIRM: Line.FIRM, Standing.REFUTED: Line.FAINT}

@@ -1,12 +1,12 @@
 """One seat's notebook in words."""
 
 from rt_core.arrays import NONE, Record
+from rt_core.contract.layout import names
 from rt_core.games.osint.schema import NODE_KINDS, Kind, Lookup, Platform, Question, Role
 from rt_core.games.osint.state import RECENT, Notebook
 from rt_core.games.osint.swarm import open_lookups
 from rt_core.games.osint.wording import PLATFORMS, RELATIONS, Wording
 from rt_core.kernels import in_python
-from rt_core.layout import names
 
 
 class Prose:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from rt_core.contract.tools import CallError
 from rt_core.errors import unknown
 from rt_core.games.osint.schema import PAGE
-from rt_core.naming import fold
-from rt_core.tools import CallError
+from rt_core.protocol.naming import fold
 
 _WORD = re.compile(r"\w+(?:\.\w+)*")
 

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import CallError, Tool
+from rt_core.contract.turn import Fields
 from rt_core.games.osint.prose import Prose
 from rt_core.games.osint.schema import NODE_KINDS, TAKES, Lookup, Role
 from rt_core.games.osint.searching import best_lines, best_name, exact_name
@@ -12,10 +15,7 @@ from rt_core.games.osint.swarm import open_lookups
 from rt_core.games.osint.tools import LOOKUPS, AddEdge, Answer, Get, Search, SearchMemory, SearchSharedContext
 from rt_core.games.osint.wording import RELATIONS, Wording
 from rt_core.kernels import in_python
-from rt_core.naming import find
-from rt_core.text import Action, Text
-from rt_core.tools import CallError, Tool
-from rt_core.turn import Fields
+from rt_core.protocol.naming import find
 
 TARGETS = {
     Lookup.GET_POST: "post",

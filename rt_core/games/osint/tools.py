@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
+from rt_core.contract.tools import Effect, Tool
 from rt_core.games.osint.schema import Lookup
-from rt_core.tools import Effect, Tool
 
 
 class Search(Tool):

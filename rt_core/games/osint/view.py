@@ -3,14 +3,14 @@
 from enum import IntEnum
 
 from rt_core.arrays import NONE, Floats, Record
+from rt_core.contract.layout import Argument, Field, Form, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.osint.deduce import open_ends, voucher
 from rt_core.games.osint.lookups import has, is_social
 from rt_core.games.osint.schema import LOOKUPS, NODE_KINDS, Kind, Lookup, Platform, Relation, Role
 from rt_core.games.osint.state import Notebook, Stand, Standing, book_of
 from rt_core.games.osint.swarm import open_lookups
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Field, Form, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 ANSWER, EDGES = range(2)
 MANY = 8

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from rt_core.arrays import Record
+from rt_core.contract.layout import names
 from rt_core.games.osint.schema import Kind, Relation
-from rt_core.layout import names
 
 RELATIONS = names(Relation)
 PLATFORMS = ("microblog", "forum", "profiles")

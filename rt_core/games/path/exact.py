@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Floats, Ints
-from rt_core.episodes import look
+from rt_core.contract.episodes import look
+from rt_core.contract.layout import STOP, Side
+from rt_core.contract.turn import Player, Turn, stops
+from rt_core.contract.view import Movers, View
 from rt_core.games.path.state import ASK, HIDE, Notebook
-from rt_core.layout import STOP, Side
-from rt_core.players import Mixture
-from rt_core.turn import Player, Turn, stops
-from rt_core.view import Movers, View
+from rt_core.players.scripts import Mixture
 
 
 class Hider(Player):

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints
+from rt_core.contract.turn import Player, Turn, Verdict, stops
 from rt_core.games.path.state import ASK, Notebook
-from rt_core.players import Mixture
-from rt_core.turn import Player, Turn, Verdict, stops
+from rt_core.players.scripts import Mixture
 
 
 class Search(Player):

@@ -3,18 +3,18 @@
 import numpy as np
 
 from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.contract.game import Game, Response, Scorecard, State
+from rt_core.contract.layout import Seat, Side
+from rt_core.contract.scene import Scene
+from rt_core.contract.turn import Fields, Player, Turn, stops
+from rt_core.contract.view import Movers
 from rt_core.dice import uniforms
-from rt_core.game import Game, Response, Scorecard, State
 from rt_core.games.path import picture
 from rt_core.games.path.exact import Hider, chances_found
 from rt_core.games.path.expert import expert
 from rt_core.games.path.state import ASK, LEVELS, Notebook, PathSettings, Truth
 from rt_core.games.path.text import HiderText, SeekerText
 from rt_core.games.path.view import HiderView, SeekerView
-from rt_core.layout import Seat, Side
-from rt_core.scene import Scene
-from rt_core.turn import Fields, Player, Turn, stops
-from rt_core.view import Movers
 
 
 class Path(Game[PathSettings, Truth, Notebook]):

@@ -1,7 +1,7 @@
 """The notebook as a graph: the places, in order."""
 
+from rt_core.contract.scene import Node, Scene, in_columns
 from rt_core.games.path.state import Notebook
-from rt_core.scene import Node, Scene, in_columns
 
 TASK = "Someone hides on a line of places. Ask on which side of the edge after a place they are, until one is left."
 

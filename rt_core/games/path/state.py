@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from rt_core.arrays import Ints
-from rt_core.game import Settings
+from rt_core.contract.game import Settings
 
 MAX_NODES = 64
 ASK = HIDE = 1

@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from rt_core.contract.layout import Argument, Layout, Verb
+from rt_core.contract.view import Movers, Observation, View
 from rt_core.games.path.state import ASK, HIDE, Notebook
-from rt_core.layout import Argument, Layout, Verb
-from rt_core.view import Movers, Observation, View
 
 K = TypeVar("K")
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Literal
 
 from rt_core.arrays import NONE
-from rt_core.game import State
+from rt_core.contract.game import State
+from rt_core.contract.layout import names
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import CallError, Stop, Tool
 from rt_core.games.recall.goods import bad_units
 from rt_core.games.recall.state import Deleted, Notebook, Paper, Tactic, Truth, Way
 from rt_core.games.recall.wording import Namer, Wording
 from rt_core.kernels import in_python
-from rt_core.layout import names
-from rt_core.text import Action, Text
-from rt_core.tools import CallError, Stop, Tool
 
 Known = State[Truth, Notebook]
 

@@ -6,13 +6,13 @@ from math import sqrt
 from numpy import float32
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Record
-from rt_core.game import State
+from rt_core.contract.game import State
+from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.recall import goods
 from rt_core.games.recall.conceal import may_conceal, may_delete_shipment, may_take
 from rt_core.games.recall.state import TACTICS, Deleted, Notebook, Paper, Tactic, Truth, world_of
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 
 class Feature(IntEnum):

@@ -12,21 +12,21 @@ import networkx as nx
 import numpy as np
 
 from rt_core.arrays import NONE, Ints, Records
-from rt_core.episodes import look
+from rt_core.contract.episodes import look
+from rt_core.contract.game import Advice
+from rt_core.contract.layout import STOP, Side
+from rt_core.contract.turn import Player
+from rt_core.contract.view import Movers
 from rt_core.errors import TooLargeError
-from rt_core.game import Advice
 from rt_core.games.recall.deduce import deduce_all
 from rt_core.games.recall.levels import MAX_SITES, RecallSettings
 from rt_core.games.recall.own_network import MAX_ROUTES, kind_of
 from rt_core.games.recall.state import Inquiry, Kind, Notebook, Tactic, Way, blank_notebook
 from rt_core.games.recall.view import InvestigatorView
-from rt_core.layout import STOP, Side
 from rt_core.tracing.books import Books
 from rt_core.tracing.gaps import Fault, Gap
 from rt_core.tracing.ledger import UNKNOWN, Deed
 from rt_core.tracing.trail import Trail, follow
-from rt_core.turn import Player
-from rt_core.view import Movers
 
 MOST_STOCKS, MOST_FLOWS = 2000, 6000
 LARGEST = 10_000

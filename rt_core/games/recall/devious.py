@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Floats, Ints
+from rt_core.contract.turn import Player, Turn, stops
 from rt_core.dice import draw, uniforms
 from rt_core.games.recall.adversary_view import Feature, Summary
 from rt_core.games.recall.state import Deleted, Tactic
-from rt_core.turn import Player, Turn, stops
 
 SHARPNESS = 4
 """Features are square roots of quantities, so moves are drawn in proportion to the square of what is at stake."""

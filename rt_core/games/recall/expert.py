@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rt_core.arrays import NONE, Floats, Ints, Record, Seeds
+from rt_core.contract.turn import Player, Turn, Verdict, stops
+from rt_core.contract.view import Movers
 from rt_core.dice import uniform
 from rt_core.games.recall.risks import at_stake, share_if_bad, shortfall
 from rt_core.games.recall.score import Report
 from rt_core.games.recall.state import TACTICS, TEST_COST, Inquiry, Kind, Notebook, Tactic, book_of
 from rt_core.kernels import inner, kernel
-from rt_core.turn import Player, Turn, Verdict, stops
-from rt_core.view import Movers
 
 
 class Priors(NamedTuple):

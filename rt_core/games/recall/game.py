@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rt_core.arrays import Floats, Ints, Seeds, records
-from rt_core.game import Advice, Game, Scorecard, State
+from rt_core.contract.game import Advice, Game, Scorecard, State
+from rt_core.contract.layout import Seat, Side, names
+from rt_core.contract.scene import Scene
+from rt_core.contract.turn import Fields, Player, Turn, stops
+from rt_core.contract.view import Movers
 from rt_core.games.recall import picture
 from rt_core.games.recall import state as types
 from rt_core.games.recall.adversary_text import AdversaryText
@@ -26,10 +30,6 @@ from rt_core.games.recall.view import InvestigatorView
 from rt_core.games.recall.witness import next_witness_steps
 from rt_core.games.recall.wording import WORDINGS
 from rt_core.games.recall.world import RAW_SPREAD, Recipe, deal_worlds
-from rt_core.layout import Seat, Side, names
-from rt_core.scene import Scene
-from rt_core.turn import Fields, Player, Turn, stops
-from rt_core.view import Movers
 
 if TYPE_CHECKING:
     from rt_core.tracing import Gap, Trail

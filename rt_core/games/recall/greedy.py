@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Ints
+from rt_core.contract.turn import Player, Turn, stops
 from rt_core.dice import uniforms
 from rt_core.games.recall.adversary_view import Feature
 from rt_core.games.recall.state import Tactic
-from rt_core.turn import Player, Turn, stops
 
 TIE = 1e-6
 

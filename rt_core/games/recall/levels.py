@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_core.game import Chance, Settings
+from rt_core.contract.game import Chance, Settings
 from rt_core.games.recall.state import TEST_COST
 
 MAX_SITES = 1000

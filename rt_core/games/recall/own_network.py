@@ -9,7 +9,7 @@ import networkx as nx
 from rt_core.errors import InputError
 from rt_core.games.recall.levels import MAX_SITES
 from rt_core.games.recall.state import Kind
-from rt_core.naming import fold
+from rt_core.protocol.naming import fold
 
 MAX_ROUTES = 10_000
 

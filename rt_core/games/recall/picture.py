@@ -1,9 +1,9 @@
 """The notebook as a graph: the sites by kind, each with its known stock."""
 
 from rt_core.arrays import NONE
+from rt_core.contract.scene import Edge, Line, Node, Scene
 from rt_core.games.recall.state import Notebook, Paper
 from rt_core.games.recall.text import InvestigatorText
-from rt_core.scene import Edge, Line, Node, Scene
 
 
 def draw(text: InvestigatorText, known: Notebook, row: int) -> Scene:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from rt_core.arrays import NONE, Record
+from rt_core.contract.layout import names
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import CallError, Tool
+from rt_core.contract.turn import Fields
 from rt_core.games.recall.state import Inquiry, Notebook, Paper, Tactic, Way
 from rt_core.games.recall.tools import Finalize, InspectNode, Notify, Quarantine, TestLot, TraceLot
 from rt_core.games.recall.wording import Namer, Wording
-from rt_core.layout import names
-from rt_core.text import Action, Text
-from rt_core.tools import CallError, Tool
-from rt_core.turn import Fields
 
 _PAPER = {Paper.KEPT: "", Paper.MISSING: " (off the record)", Paper.FORGED: " (forged: it never happened)"}
 

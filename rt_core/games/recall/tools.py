@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from rt_core.tools import Effect, Tool
+from rt_core.contract.tools import Effect, Tool
 
 
 class InspectNode(Tool):

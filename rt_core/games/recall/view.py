@@ -6,11 +6,11 @@ from math import sqrt
 from numpy import float32
 
 from rt_core.arrays import NONE, Floats, Record
+from rt_core.contract.layout import Argument, Field, Form, Layout, Verb, names
+from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.recall.risks import at_risk, at_stake, is_open, share_if_bad, shortfall
 from rt_core.games.recall.state import TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
 from rt_core.kernels import inner, kernel
-from rt_core.layout import Argument, Field, Form, Layout, Verb, names
-from rt_core.view import Movers, Observation, View, add_link
 
 
 class Feature(IntEnum):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rt_core.arrays import Record, Records
+from rt_core.contract.tools import CallError
 from rt_core.errors import unknown
-from rt_core.naming import find
-from rt_core.tools import CallError
+from rt_core.protocol.naming import find
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from rt_app.serve.hall import Hall
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import choose
 from rt_core import Purpose, Side, load_player, make_game, transcribe, world_seeds
-from rt_core.dialogue import MOST_TURNS
+from rt_core.protocol.dialogue import MOST_TURNS
 from rt_core.seeds import RANGE
 from tests.browsing import serving
 from tests.playing import sides

@@ -12,7 +12,7 @@ from rt_app.serve.hall import Hall, Table
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import choose
 from rt_core import Side, transcribe
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from tests.browsing import LAPTOP, MARKUP, PHONE, browsing, marked_up_network, press, serving
 from tests.playing import seeds, sides
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from rt_core import Player, Side, TextPlayer, Verdict, make_game, stops
-from rt_core.dialogue import Dialogue, padded
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.layout import names
 from rt_core.games.audit.state import Anomaly, Kind, Query, Remedy, Tactic
-from rt_core.layout import names
-from rt_core.players import Blind, random_actions
+from rt_core.players.scripts import Blind, random_actions
+from rt_core.protocol.dialogue import Dialogue, padded
 from tests.playing import seeds, sides
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rt_core import InputError, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.audit.domain import DOMAINS, read_domain
 from rt_core.games.audit.state import Anomaly, Kind
 from tests.playing import Witness, seeds, sides

@@ -8,7 +8,7 @@ from dowhy import gcm
 from scipy import stats
 
 from rt_core import Side, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.audit.deduce import is_whole
 from rt_core.games.audit.model import hidden_score, intervene
 from rt_core.games.audit.state import DRIFT, GAP, HIDDEN, PERIODS, RAISE, RECORDS, Anomaly, Kind, Query, world_of

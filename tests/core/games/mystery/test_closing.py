@@ -6,7 +6,7 @@ import re
 import pytest
 
 from rt_core import Side, TextPlayer, make_game, transcribe
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from tests.playing import script, seeds, sides
 
 GAME = make_game("mystery", "easy", budget=8)

@@ -5,7 +5,7 @@ import pytest
 
 from rt_core import InputError, Side, make_game, play
 from rt_core.arrays import NONE
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.mystery.levels import LEVELS
 from rt_core.games.mystery.state import Mark, Promise, Standing, Tactic
 from rt_core.games.mystery.wording import WORDINGS

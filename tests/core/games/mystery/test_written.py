@@ -6,7 +6,7 @@ import pytest
 
 from rt_core import InputError, Side, make_game, transcribe
 from rt_core.checks import run_checks
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.mystery.levels import STORIES
 from tests.acceptance.manual import blocks
 from tests.playing import Witness, seeds, sides

@@ -4,11 +4,11 @@ import numpy as np
 
 from rt_core import Side, load_player, make_game
 from rt_core.arrays import NONE
-from rt_core.episodes import look
+from rt_core.contract.episodes import look
+from rt_core.contract.view import Movers
 from rt_core.games.osint.deduce import deduce_all
 from rt_core.games.osint.schema import Kind, Lookup, Relation
 from rt_core.games.osint.state import Standing
-from rt_core.view import Movers
 
 GAME = make_game("osint")
 FIRM, OTHER_FIRM, ANA, BEN, NEWCOMER = range(5)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from rt_core import Player, Side, TextPlayer, make_game, play
-from rt_core.dialogue import Dialogue, singly
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.osint.schema import Lookup, Role
 from rt_core.games.osint.tools import AddEdge, Answer
-from rt_core.players import Aimless
+from rt_core.players.scripts import Aimless
+from rt_core.protocol.dialogue import Dialogue, singly
 from tests.playing import seeds, sides
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from rt_core import Side, TextPlayer, make_game, transcribe
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.tools import CallError
 from rt_core.games.osint.points import Term
 from rt_core.games.osint.schema import PAGE
 from rt_core.games.osint.searching import best_name
-from rt_core.tools import CallError
 from tests.playing import script, seeds, sides
 
 ONES = {term.name.lower(): 1 for term in Term}

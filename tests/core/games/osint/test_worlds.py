@@ -6,11 +6,11 @@ import pytest
 
 from rt_core import InputError, Player, Side, make_game, play
 from rt_core.arrays import NONE
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.osint.expert import Expert, Priors
 from rt_core.games.osint.schema import PAGE, Kind, Lookup, Platform, Question, Relation, Tactic
 from rt_core.games.osint.state import Standing
-from rt_core.players import random_actions
+from rt_core.players.scripts import random_actions
 from tests.playing import Witness, concealed, seeds, sides
 
 WORST = {"alias_density": 1, "noise_level": 1, "red_herring_rate": 1}

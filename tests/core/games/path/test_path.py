@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rt_core import Mixture, Side, TextPlayer, load_player, make_game, play
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.path.exact import Hider, chances_found
 from rt_core.games.path.expert import Search
 from tests.networks import untrained

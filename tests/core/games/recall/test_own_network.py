@@ -1,7 +1,7 @@
 import pytest
 
 from rt_core import InputError, Side, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.recall.own_network import read_network
 from rt_core.games.recall.state import Kind
 from tests.playing import seeds, sides

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rt_core import Side, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
 from rt_core.games.recall.inquire import Term
 from rt_core.games.recall.state import Inquiry
 from tests.playing import Witness, seeds, sides

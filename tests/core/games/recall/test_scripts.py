@@ -5,7 +5,7 @@ import pytest
 
 from rt_core import Movers, Side, load_player, make_game
 from rt_core.arrays import NONE
-from rt_core.episodes import Episodes, look
+from rt_core.contract.episodes import Episodes, look
 from rt_core.games.recall.deduce import deduce_all
 from rt_core.games.recall.state import Inquiry, Kind, Tactic, Way
 from tests.playing import concealed, seeds, sides

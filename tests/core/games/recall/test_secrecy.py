@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from rt_core import Side, load_player, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.turn import stops
 from rt_core.games.recall.state import Inquiry, Paper, Way
-from rt_core.turn import stops
 from tests.playing import concealed, same_arrays, seeds
 
 GAME = make_game("recall", "hard")

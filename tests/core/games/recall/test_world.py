@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rt_core import Side, make_game
-from rt_core.episodes import Episodes
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.turn import stops
 from rt_core.games.recall.adversary_view import Feature
 from rt_core.games.recall.levels import LEVELS, RecallSettings
 from rt_core.games.recall.sources import LAB_TOLERANCE
 from rt_core.games.recall.state import Deleted, Kind, Paper, Tactic, Way
-from rt_core.turn import stops
 from tests.playing import Witness, concealed, seeds, sides
 
 HARD = make_game("recall", "hard")

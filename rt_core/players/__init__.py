@@ -1,0 +1,1 @@
+"""The players that every game has, and loading any player by name."""

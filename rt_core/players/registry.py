@@ -1,0 +1,87 @@
+"""Games and kinds of player, found by name through entry points."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, Protocol
+
+from rt_core.contract.game import Game
+from rt_core.contract.layout import Side
+from rt_core.contract.turn import Player
+from rt_core.errors import InputError, unknown
+from rt_core.players.scripts import scripts
+
+GAMES = "recalltrace.games"
+PLAYERS = "recalltrace.players"
+FOLDER_KIND = "run"
+"""The kind of player that a bare path names."""
+
+
+def game_names() -> list[str]:
+    return sorted(entry_points(group=GAMES).names)
+
+
+@cache  # each search reads the metadata of every installed package
+def game_type(name: str) -> type[Game[Any, Any, Any]]:
+    found = entry_points(group=GAMES)
+    if name not in found.names:
+        raise unknown("game", name, found.names)
+    loaded: type[Game[Any, Any, Any]] = found[name].load()
+    return loaded
+
+
+def make_game(name: str, level: str = "hard", **settings: Any) -> Game[Any, Any, Any]:
+    """An installed game at a level, with some of its settings changed."""
+    return game_type(name).at(level, **settings)
+
+
+@dataclass(frozen=True)
+class GameChoice:
+    """What `make_game` needs."""
+
+    name: str
+    level: str = "hard"
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+class PlayerKind(Protocol):
+    """What a `recalltrace.players` entry point names. The kind `llm` is given the MODEL of `llm:MODEL`."""
+
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
+        """`options` are config keys, of which a kind takes its own."""
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        """The game that this player was made for, if there is one."""
+
+
+def load_player(
+    name: str, game: Game[Any, Any, Any], side: Side = Side.INVESTIGATOR, options: Mapping[str, Any] | None = None
+) -> Player:
+    """A script by its name, `KIND:SOURCE`, a run's champion by its folder, or a member as `RUN:ID`."""
+    known = scripts(game, side)
+    if name in known:
+        return known[name]
+    if found := _find_kind(name):
+        kind, source = found
+        return kind.load(source, game, side, options or {})
+    raise InputError(f"{name!r} is neither a run's folder nor one of {game.name}'s {side} scripts: {', '.join(known)}")
+
+
+def home_game(name: str) -> GameChoice | None:
+    """The game that the named player was made for. Scripts have none."""
+    found = _find_kind(name)
+    return found[0].home(found[1]) if found else None
+
+
+def _find_kind(name: str) -> tuple[PlayerKind, str] | None:
+    kinds = entry_points(group=PLAYERS)
+    prefix, _, source = name.partition(":")
+    if source and prefix in kinds.names:
+        return kinds[prefix].load(), source
+    if any(path and Path(path).exists() for path in (name, name.rpartition(":")[0])):
+        return kinds[FOLDER_KIND].load(), name
+    return None

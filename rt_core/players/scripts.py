@@ -1,0 +1,138 @@
+"""Players that every game has: `random`, `blind`, and mixtures of other players."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from rt_core.arrays import Bools, Floats, Ints, Seeds
+from rt_core.contract.game import Game
+from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Side
+from rt_core.contract.turn import Player, Turn, Verdict, stops
+from rt_core.dice import branch, draw, uniforms
+
+
+def random_actions(turn: Turn[Any], dice: Seeds, may_stop: bool) -> Ints:
+    """A legal verb and then its arguments, all uniformly."""
+    rolls, legal = uniforms(dice, 1 + MAX_ARGUMENTS), turn.observation.legal
+    actions = stops(len(turn))
+    actions[:, 0] = draw(_open_verbs(legal, may_stop), rolls[:, 0])
+    actions[:, 1] = draw(legal[np.arange(len(turn)), actions[:, 0]], rolls[:, 1])
+    for position in range(1, turn.view.layout.arity):
+        actions[:, 1 + position] = draw(turn.options(actions, position), rolls[:, 1 + position])
+    return actions
+
+
+def _open_verbs(legal: Bools, may_stop: bool) -> Bools:
+    verbs = np.asarray(legal.any(axis=2))
+    verbs[:, STOP] = may_stop | ~verbs[:, STOP + 1 :].any(axis=1)
+    return verbs
+
+
+class Blind(Player):
+    """Makes no inquiry, and gives the expert's verdict."""
+
+    def __init__(self, expert: Player) -> None:
+        self._expert = expert
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        return stops(len(turn))
+
+    def chances(self, turn: Turn[Any]) -> Floats:
+        chances = np.zeros(turn.observation.legal.shape)
+        chances[:, STOP, 0] = 1
+        return chances
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        return self._expert.decide(turn)
+
+
+class Random(Blind):
+    """Makes random moves until none is left. Either side can use it."""
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        return random_actions(turn, turn.dice(), may_stop=False)
+
+    def chances(self, turn: Turn[Any]) -> Floats:
+        legal = turn.observation.legal
+        verbs = _open_verbs(legal, may_stop=False)
+        shares = verbs / verbs.sum(axis=1, keepdims=True) / np.maximum(legal.sum(axis=2), 1)
+        chances: Floats = legal * shares[..., None]
+        return chances
+
+
+class Aimless(Player):
+    """Makes any legal move, even a stop."""
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        return random_actions(turn, turn.dice(), may_stop=True)
+
+
+class Trembling(Player):
+    """A player whose hand slips now and then to the move of another. `slips` gives each other one with its chance."""
+
+    def __init__(self, player: Player, slips: Sequence[tuple[Player, float]]) -> None:
+        self._player, self._slips = player, slips
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        actions, edges = self._player.act(turn), np.cumsum([chance for _, chance in self._slips])
+        drawn = edges.searchsorted(uniforms(branch(turn.dice(), 1), 1)[:, 0], side="right")
+        for number, (other, _) in enumerate(self._slips):
+            if len(index := np.flatnonzero(drawn == number)):
+                actions[index] = other.act(turn.select(index))
+        return actions
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        return self._player.decide(turn)
+
+
+class Mixture(Player):
+    """One member plays the whole of each episode, drawn in proportion to its weight."""
+
+    def __init__(self, members: Sequence[Player], weights: Sequence[float] | Floats) -> None:
+        self.members: list[Player] = []
+        self.weights: list[float] = []
+        # A mixture inside a mixture would draw with the same luck, so it is flattened.
+        for member, weight in zip(members, np.divide(weights, np.sum(weights)), strict=True):
+            parts = zip(member.members, member.weights, strict=True) if isinstance(member, Mixture) else None
+            for part, share in parts or [(member, 1.0)]:
+                self.members.append(part)
+                self.weights.append(float(weight * share))
+        self.orchestrates = all(member.orchestrates for member in self.members)
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        actions = stops(len(turn))
+        for member, index, share in self._split(turn):
+            actions[index] = member.act(share)
+        return actions
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        if not turn.view.layout.fields:
+            return Verdict({})
+        fields, belief = turn.view.blank_fields(len(turn)), turn.view.blank_fields(len(turn))
+        for member, index, share in self._split(turn):
+            verdict = member.decide(share)
+            belief = {name: array for name, array in belief.items() if name in verdict.belief}
+            for whole, part in ((fields, verdict.fields), (belief, verdict.belief)):
+                for name, array in whole.items():
+                    array[index] = part[name]
+        return Verdict(fields, belief)
+
+    def drawn(self, turn: Turn[Any]) -> Ints:
+        """The number of the member that plays each episode."""
+        return draw(np.tile(self.weights, (len(turn), 1)), uniforms(turn.luck, 1)[:, 0])
+
+    def _split(self, turn: Turn[Any]) -> Iterator[tuple[Player, Ints, Turn[Any]]]:
+        drawn = self.drawn(turn)
+        for member in np.unique(drawn):
+            index = np.flatnonzero(drawn == member)
+            yield self.members[member], index, turn if len(index) == len(turn) else turn.select(index)
+
+
+def scripts(game: Game[Any, Any, Any], side: Side) -> dict[str, Player]:
+    """Every script that can play a side, by name."""
+    expert = game.scripts[Side.INVESTIGATOR]["expert"]
+    reference: dict[str, Player] = {"random": Random(expert)}
+    if side is Side.INVESTIGATOR:
+        reference["blind"] = Blind(expert)
+    return reference | dict(game.scripts.get(side, {}))

@@ -1,0 +1,160 @@
+"""Playing through the text view, for a person or a language model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from rt_core.arrays import Ints
+from rt_core.contract.layout import STOP
+from rt_core.contract.text import Action, Text
+from rt_core.contract.tools import FORMAT, BudgetError, CallError, Effect, Tool, parse_call
+from rt_core.contract.turn import Fields, Player, Turn, Verdict, stops
+
+MOST_TURNS = 200
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant"]
+    content: str
+
+
+def opening(text: Text[Any], turn: Turn[Any]) -> str:
+    """The first message to a seat, in a turn of one episode."""
+    tools = "\n".join(f"- {tool.usage()}" for tool in text.tools)
+    brief = text.brief(turn.known, int(turn.movers.rows[0]))
+    return f"{brief}\n\nMake one call a turn: {FORMAT}\n{tools}\nBudget: {turn.movers.left[0]}."
+
+
+@dataclass
+class Dialogue:
+    """One seat's conversation in one episode. Each method takes a turn of that episode alone."""
+
+    text: Text[Any]
+    messages: list[Message] = field(default_factory=list)
+    draft: list[Tool] = field(default_factory=list)
+    turns: int = 0
+    refused: list[int] = field(default_factory=list)
+    """Where the invalid calls stand among the messages. Each is followed by its error."""
+    early_stops: int = 0
+    """Those of them that were stops, which a trainer refused."""
+    error: CallError | None = None
+    """Why the last message was refused, if it was."""
+    closed: bool = False
+    _played: Action | None = None
+
+    @property
+    def invalid(self) -> int:
+        return len(self.refused)
+
+    def accepted(self) -> list[Message]:
+        """Up to the player's last message, without the invalid calls and their errors, which changed nothing."""
+        dropped = {place + after for place in self.refused for after in (0, 1)}
+        messages = [message for place, message in enumerate(self.messages) if place not in dropped]
+        return messages[: len(messages) // 2 * 2]
+
+    def catch_up(self, turn: Turn[Any]) -> None:
+        """Tell the player how the episode opens, or what its last action showed."""
+        if not self.messages:
+            self._tell(opening(self.text, turn))
+        elif self._played is not None:
+            row = int(turn.movers.rows[0])
+            parts = self.text.result(turn.known, row, self._played), self.text.news(turn.known, row, turn.movers.seat)
+            self._tell("\n".join([*filter(None, parts), f"Budget left: {turn.movers.left[0]}."]))
+        self._played = None
+
+    def change_seat(self, text: Text[Any], turn: Turn[Any], preface: str) -> None:
+        """Go on as another seat, with all that was said so far."""
+        self.text, self.draft, self.closed, self._played = text, [], False, None
+        self._tell(f"{preface}\n\n{opening(text, turn)}")
+
+    def hear(self, turn: Turn[Any], message: str, may_act: bool = True) -> Action | None:
+        """Take the player's message. Return the action to play, or else answer the player and return None."""
+        self.messages.append(Message("assistant", message))
+        self.turns, self.error = self.turns + 1, None
+        try:
+            call = parse_call(message, self.text.tools)
+            if call.effect is Effect.ACT:
+                self._played = self._legal_action(turn, call, may_act)
+                return self._played
+            draft = self.draft if call.effect is Effect.READ else [*self.draft, call]
+            verdict = self._read(turn, draft)
+            if call.effect is Effect.STOP and not turn.observation.legal[0, STOP, 0]:
+                self.early_stops += 1
+                raise CallError(f"{call.tool} is refused, since the evidence is not complete")
+        except CallError as error:
+            self.refused.append(len(self.messages) - 1)
+            self.error = error
+            self._tell(f"Error: {error}")
+            return None
+        self.draft = draft
+        if call.effect is not Effect.STOP:
+            self._tell(self.text.reply(turn.known, int(turn.movers.rows[0]), call, verdict))
+            return None
+        self.closed = True
+        return (STOP,)
+
+    def verdict(self, turn: Turn[Any]) -> Fields:
+        """What the player has said so far, whether or not it closed."""
+        return self._read(turn, self.draft)
+
+    def _legal_action(self, turn: Turn[Any], call: Tool, may_act: bool) -> Action:
+        action = self.text.resolve(turn.known, int(turn.movers.rows[0]), call)
+        cost, left = turn.view.layout.verbs[action[0]].cost, turn.movers.left[0]
+        if cost > left:
+            raise BudgetError(f"{call.tool} costs {cost}, and the budget has {left} left")
+        if not (may_act and turn.allows(padded(action)[None])[0]):
+            raise CallError(f"{call.tool} is not allowed with those arguments now")
+        return action
+
+    def _read(self, turn: Turn[Any], calls: Sequence[Tool]) -> Fields:
+        verdict = turn.view.blank_fields(1)
+        self.text.read_verdict(turn.known, int(turn.movers.rows[0]), calls, verdict)
+        return verdict
+
+    def _tell(self, content: str) -> None:
+        self.messages.append(Message("user", content))
+
+
+class TextPlayer(Player):
+    """Plays one batch through tool calls. `speak` turns a conversation into the next message, or None to leave.
+
+    A seat that has left or used `max_turns` stops, and its verdict is what it has drafted.
+    """
+
+    def __init__(
+        self, text: Text[Any], speak: Callable[[Sequence[Message]], str | None], max_turns: int = MOST_TURNS
+    ) -> None:
+        self._text, self._speak, self._max_turns = text, speak, max_turns
+        self.dialogues: dict[tuple[int, int], Dialogue] = {}
+        """By episode and seat."""
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        return np.array([padded(self._converse(one, may_act=True)[1]) for one in singly(turn)])
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        verdicts = [self._converse(one, may_act=False)[0].verdict(one) for one in singly(turn)]
+        return Verdict({name: np.concatenate([each[name] for each in verdicts]) for name in verdicts[0]})
+
+    def _converse(self, turn: Turn[Any], may_act: bool) -> tuple[Dialogue, Action]:
+        key = int(turn.movers.rows[0]), turn.movers.seat
+        dialogue = self.dialogues.setdefault(key, Dialogue(self._text))
+        dialogue.catch_up(turn)
+        while not dialogue.closed and dialogue.turns < self._max_turns:
+            if (message := self._speak(dialogue.messages)) is None:
+                dialogue.closed = True
+            elif (action := dialogue.hear(turn, message, may_act)) is not None:
+                return dialogue, action
+        return dialogue, (STOP,)
+
+
+def singly(turn: Turn[Any]) -> list[Turn[Any]]:
+    return [turn.select(np.array([i])) for i in range(len(turn))]
+
+
+def padded(action: Action) -> Ints:
+    whole: Ints = stops(1)[0]
+    whole[: len(action)] = action
+    return whole

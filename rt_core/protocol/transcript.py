@@ -1,0 +1,64 @@
+"""Any player's episode, written down as the tool calls that would have played it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rt_core.arrays import Ints
+from rt_core.contract.episodes import Episodes, Outcome
+from rt_core.contract.game import Game
+from rt_core.contract.layout import STOP, Side
+from rt_core.contract.tools import Tool
+from rt_core.contract.turn import Player, Turn
+
+
+@dataclass(frozen=True)
+class Exchange:
+    side: Side
+    seat: int
+    call: Tool
+    result: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    brief: str
+    """What the investigator was told first."""
+    exchanges: list[Exchange]
+    """Both sides' calls, in order. The adversary's are part of the truth."""
+    truth: str
+    score: float
+    metrics: dict[str, float]
+
+
+class Scribe:
+    """One episode, written down as it is played."""
+
+    def __init__(self, game: Game[Any, Any, Any], seed: int) -> None:
+        self.game, self.episodes = game, Episodes(game, np.array([seed], np.uint64))
+        self.brief = game.texts[Side.INVESTIGATOR].brief(self.episodes.state.notebook, 0)
+        self.exchanges: list[Exchange] = []
+
+    def advance(self, turn: Turn[Any], actions: Ints) -> None:
+        text, action = self.game.text_for(turn), tuple(actions[0].tolist())
+        call = text.phrase(turn.known, 0, action) if action[0] != STOP and turn.allows(actions)[0] else None
+        self.episodes.advance(turn, actions)
+        if call is not None:
+            self.exchanges.append(Exchange(turn.side, turn.movers.seat, call, text.result(turn.known, 0, action)))
+
+    def play(self, investigator: Player, adversary: Player) -> Outcome:
+        return self.episodes.play({Side.INVESTIGATOR: investigator, Side.ADVERSARY: adversary}, self.advance)
+
+    def transcript(self, outcome: Outcome) -> Transcript:
+        state = self.episodes.state
+        closing = self.game.texts[Side.INVESTIGATOR].closing_calls(state.notebook, 0, outcome.verdict.fields)
+        exchanges = self.exchanges + [Exchange(Side.INVESTIGATOR, 0, call, "") for call in closing]
+        metrics = {name: float(values[0]) for name, values in outcome.metrics.items()}
+        return Transcript(self.brief, exchanges, self.game.reveal(state, 0), float(outcome.score[0]), metrics)
+
+
+def transcribe(game: Game[Any, Any, Any], investigator: Player, adversary: Player, seed: int) -> Transcript:
+    """Play the episode of one world seed."""
+    scribe = Scribe(game, seed)
+    return scribe.transcript(scribe.play(investigator, adversary))

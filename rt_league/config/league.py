@@ -1,0 +1,151 @@
+"""The config's sections for a league of networks, and for the fresh adversary that measures it."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from rt_league.config.base import Rate, Section, Share
+
+Bonus = Annotated[float, Field(ge=0, le=10)]
+Batches = Annotated[int, Field(ge=1, le=4096)]
+Epochs = Annotated[int, Field(ge=1, le=100)]
+
+
+class LeagueConfig(Section):
+    scheme: Literal["league", "psro", "selfplay", "fixed"] = "league"
+    """Who the learners play: a whole league, the other champion, the latest opponent, or a random adversary."""
+    rounds: int = Field(6, ge=1, le=100_000)
+    """Each round ends with a snapshot of each learner, and a checkpoint."""
+    updates: int = Field(28, ge=1, le=100_000)
+    """Updates of each learner in a round."""
+    tremble: Share = 0.1
+    """The share of a learned adversary's moves that are random, in the investigator's matches."""
+    sparring: Share = 0.2
+    """The share that the game's sparring partner makes, if it has one."""
+    patience: int = Field(2, ge=1, le=100_000)
+    """The rounds after which an exploiter is frozen even if it has found nothing."""
+    reset: Literal["fresh", "first", "latest"] = "first"
+    """Where exploiters and responses begin again: fresh weights, or their side's first or latest snapshot."""
+    active: int = Field(8, ge=2, le=64)
+    """The most members of a side in the payoff table."""
+    retrials: int = Field(1, ge=0, le=64)
+    """Retired members of each side that are tried for a return, each round."""
+    table_episodes: int = Field(192, ge=1, le=16_384)
+    """Episodes behind a new cell of the payoff table, and in each extra batch."""
+    table_extra: int = Field(16, ge=0, le=4096)
+    """Extra batches each round, for the cells that are least sure and matter most."""
+    investigators: list[str] = Field([])
+    """Fixed members: scripts, `RUN:ID`, or `RUN` for the members of its champion."""
+    adversaries: list[str] = Field([])
+    """The same. `random` is always one."""
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.tremble + self.sparring > 1:
+            raise ValueError("tremble and sparring are shares of the same moves, and add up to more than 1")
+        return self
+
+
+class CurriculumConfig(Section):
+    kind: Literal["adaptive", "ladder", "none"] = "none"
+    stages: list[dict[str, Any]] = Field([], max_length=64)
+    """Each is a change to the `game.` keys, easiest first. By default, the game's levels below the run's own."""
+    own_share: Share = 0.25
+    """Under `adaptive`, the share of matches that is kept for the run's own game."""
+    episodes: int = Field(128, ge=1, le=16_384)
+    """Under `adaptive`, the episodes that judge each stage each round."""
+    window: int = Field(8, ge=1, le=100_000)
+    """Under `ladder`, the updates whose mean score must pass the threshold."""
+    threshold: Share = 0.75
+    refuse_early_stops: bool = False
+    """In its training matches, an investigator may not stop before it has the evidence. Scoring never does this."""
+
+
+class RolloutConfig(Section):
+    actors: int = Field(2, ge=0, le=4096)
+    """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
+    episodes: int = Field(288, ge=8, le=16_384, multiple_of=8)
+    """Episodes in a batch, which is one task for one actor."""
+    gpus: Share = 0
+    """The share of a GPU that each actor takes, to run its networks there."""
+
+
+class NetworkConfig(Section):
+    width: int = Field(48, ge=4, le=1024)
+    layers: int = Field(2, ge=0, le=16)
+    """Rounds of messages along links."""
+    skip_idle: bool = True
+    """Neither read nor pick the entities that the game calls idle."""
+
+
+class LearnerConfig(Section):
+    count: int = Field(0, ge=0, le=64)
+    """Learners in processes of their own, which share each gradient step. With 0, the driver learns."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["float32", "bfloat16"] = "float32"
+    """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
+    threads: int = Field(1, ge=1, le=256)
+    anneal_updates: int = Field(168, ge=1)
+    """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
+    minibatch: int = Field(512, ge=8)
+    """Steps in each gradient step."""
+    clip: float = Field(0.2, gt=0, le=1)
+    shaping: bool = True
+    """Pay the investigator at each step the change in what its belief would score. Without it, only at the end."""
+    dense: float = Field(0, ge=0, le=0.25)
+    """The most that the game's dense rewards add to an episode, as a share of the mean score."""
+    shuffle: bool = False
+    """A control: shuffle rewards and belief targets, so that there is nothing to learn."""
+
+
+class SideConfig(NetworkConfig):
+    """Who learns on one side, and how. The defaults are the investigator's."""
+
+    mains: int = Field(1, ge=1, le=16)
+    main_exploiters: int = Field(0, ge=0, le=16)
+    league_exploiters: int = Field(0, ge=0, le=16)
+    latest: Share = 0.4
+    """Under `league`, the share of a main's episodes against the other side's mains as they are now."""
+    batches: Batches = 2
+    """Batches behind each update of a main."""
+    exploiter_batches: Batches = 1
+    epochs: Epochs = 1
+    learning_rate: Rate = 0.008
+    entropy: Bonus = 0.16
+    """The entropy bonus, against advantages of unit variance."""
+    final_entropy: Bonus = 0.11
+    discount: Share = 0.9
+    gae_lambda: Share = 0.5
+    averaging: Share = 0.3
+    """A main is frozen, and met, as the average of its weights over about this share of its updates."""
+    temperature: Share = 0.4
+    """A main learns at 1, and is frozen and met at this temperature. At 0 it plays its likeliest moves."""
+
+    @property
+    def network(self) -> NetworkConfig:
+        return NetworkConfig(**self.model_dump(include=set(NetworkConfig.model_fields)))
+
+
+class AdversaryConfig(SideConfig):
+    latest: Share = 1.0
+    batches: Batches = 1
+    epochs: Epochs = 2
+    learning_rate: Rate = 0.006
+    entropy: Bonus = 0.06
+    final_entropy: Bonus = 0.04
+    discount: Share = 1.0
+    averaging: Share = 0.05
+    temperature: Share = 1.0
+
+
+class ExploitConfig(Section):
+    updates: int = Field(160, ge=1, le=100_000)
+    """How long a fresh adversary trains."""
+    episodes: int = Field(4000, ge=2, le=1_000_000)
+    """Evaluation episodes against it."""
+    exact: bool = True
+    """Compute the best response instead, where the game can."""
+    pool: list[str] = Field([])
+    """More adversaries to try on a language model, beside the game's scripts and those that it trained against."""
+    trials: int = Field(32, ge=1, le=16_384)
+    """Episodes against each of them, to choose the best."""

@@ -1,0 +1,87 @@
+"""Scoring players on held-out seeds."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from rt_core import Form, Game, InputError, Mixture, Player, play
+from rt_core.arrays import Seeds
+from rt_core.players.slow import SlowPlayer
+from rt_core.players.task_set import held_out_worlds
+from rt_league.models.policy import NetworkPlayer
+from rt_league.rollout.episode_stats import Tally
+from rt_league.stats import Interval
+
+BATCH = 500
+EPISODES = 2000
+
+
+class Evaluation(BaseModel, frozen=True):
+    score: Interval
+    metrics: dict[str, float]
+    episodes: int
+    steps: int
+    """Played by both sides, over all episodes."""
+
+
+def evaluate(
+    game: Game[Any, Any, Any],
+    investigator: Player,
+    adversary: Player,
+    episodes: int = EPISODES,
+    seed: int = 0,
+    *,
+    on_progress: Callable[[int], None] = lambda played: None,
+) -> Evaluation:
+    """Players that are given the same `seed` meet the same worlds."""
+    tally = play_held_out(game, investigator, adversary, episodes, seed, on_progress)
+    metrics = tally.means() | _thresholds(investigator)
+    return Evaluation(score=Interval.of(tally.scores), metrics=metrics, episodes=len(tally.scores), steps=tally.steps)
+
+
+def play_held_out(
+    game: Game[Any, Any, Any],
+    investigator: Player,
+    adversary: Player,
+    episodes: int,
+    seed: int,
+    on_progress: Callable[[int], None] = lambda played: None,
+) -> Tally:
+    if episodes < 1:
+        raise InputError(f"episodes = {episodes}: there must be at least 1")
+    return play_tallied(game, investigator, adversary, held_out_worlds(adversary, episodes, seed), on_progress)
+
+
+def play_tallied(
+    game: Game[Any, Any, Any],
+    investigator: Player,
+    adversary: Player,
+    seeds: Seeds,
+    on_progress: Callable[[int], None] = lambda played: None,
+) -> Tally:
+    tallies: list[Tally] = []
+
+    def report(ended: int) -> None:
+        on_progress(BATCH * len(tallies) + ended)
+
+    for batch in np.split(seeds, range(BATCH, len(seeds), BATCH)):
+        if isinstance(investigator, SlowPlayer):
+            outcomes = investigator.investigate(game, adversary, batch, report)
+        else:
+            outcomes = [play(game, investigator, adversary, batch)]
+            report(len(batch))
+        tallies.append(Tally.of_each(game, outcomes))
+    return Tally.total(tallies)
+
+
+def _thresholds(player: Player) -> dict[str, float]:
+    """A network's fitted thresholds, or the mean over a mixture of networks. The first field's has no suffix."""
+    mixture = Mixture([player], [1])
+    networks = [member for member in mixture.members if isinstance(member, NetworkPlayer)]
+    if len(networks) < len(mixture.members):
+        return {}
+    means = np.average([network.thresholds for network in networks], axis=0, weights=mixture.weights)
+    cut = [(f.name, mean) for f, mean in zip(networks[0].layout.fields, means, strict=True) if f.form is not Form.ONE]
+    return {f"threshold/{name}" if i else "threshold": float(mean) for i, (name, mean) in enumerate(cut)}

@@ -1,0 +1,1 @@
+"""The graph network, and the policy that plays with it."""

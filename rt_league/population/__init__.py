@@ -1,0 +1,1 @@
+"""The populations: matchmaking, the payoff table, the meta-solver and the curriculum."""

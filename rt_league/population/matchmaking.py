@@ -1,0 +1,64 @@
+"""Who a trainee plays next."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rt_core import Game, Player, Side
+from rt_core.arrays import Floats
+from rt_core.players.scripts import Aimless
+from rt_league.config.league import LeagueConfig
+from rt_league.config.roles import Role, Trainee
+from rt_league.config.root import Config
+from rt_league.runs.state import Standings
+
+PAST_OPPONENTS = 2
+"""Drawn for each batch. Every network in a batch costs its own forward pass."""
+
+
+class Opponents(NamedTuple):
+    """Shares of one batch."""
+
+    live: float
+    """For the other side's mains, as they are now."""
+    members: dict[str, float]
+
+
+def opponent_weights(scores: Floats) -> Floats:
+    """Prioritised fictitious self-play: favour the opponents that the learner does worst against, and forget none.
+
+    Scores are rescaled to their own range first: a game whose scores all lie near 0.9 would otherwise
+    be matched almost uniformly.
+    """
+    hardness = (scores.max() - scores) / max(np.ptp(scores), 1e-9)
+    weights: Floats = 0.1 + hardness**2
+    weights /= weights.sum()
+    return weights
+
+
+def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.random.Generator) -> Opponents:
+    if config.league.scheme == "fixed":
+        return Opponents(0, {"random": 1})
+    if config.league.scheme == "selfplay" or trainee.role is Role.MAIN_EXPLOITER or not standings.payoff:
+        return Opponents(1, {})
+    pool = standings.members(trainee.side.other)
+    if trainee.role is Role.RESPONSE:
+        return Opponents(0, {member.id: member.weight for member in pool if member.weight})
+    live = config.of(trainee.side).latest if trainee.role is Role.MAIN else 0
+    draws = rng.multinomial(PAST_OPPONENTS, opponent_weights(standings.results(trainee.side, trainee.name)))
+    shares = (1 - live) * draws / PAST_OPPONENTS
+    return Opponents(live, {member.id: share for member, share in zip(pool, shares.tolist(), strict=True) if share})
+
+
+def slips(config: LeagueConfig, game: Game[Any, Any, Any], trainee: Trainee) -> list[tuple[Player, float]]:
+    """Whose moves the adversary's hand slips to, and how often, in a match that the trainee asked for.
+
+    Adversaries drop a tactic once it stops paying, and may never find a chain of moves. Without slips the main
+    investigator would not know such an attack, and a fresh adversary would find it.
+    """
+    if (trainee.side, trainee.role) != (Side.INVESTIGATOR, Role.MAIN) or config.scheme == "fixed":
+        return []
+    others: list[tuple[Player, float]] = [(Aimless(), config.tremble)]
+    if game.sparring_partner:
+        others.append((game.scripts[Side.ADVERSARY][game.sparring_partner], config.sparring))
+    return [(other, chance) for other, chance in others if chance]

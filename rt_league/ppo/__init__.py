@@ -1,0 +1,1 @@
+"""PPO on RLlib's learners."""

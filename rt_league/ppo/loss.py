@@ -1,0 +1,91 @@
+"""PPO's clipped objective, with a supervised loss on the belief.
+
+    L = -E[min(r A, clip(r) A)] + c_v (V - G)^2 - c_e H + c_b L_belief,  r = pi(a) / pi_old(a)
+
+An action's log-probability and entropy are the sums over its parts. RLlib's own PPO loss would need
+the old logits of every slot, which are far larger than the rest of a step.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from rt_core import Form, Layout
+from rt_league.models.network import Network, Reading
+from rt_league.rollout.sample_batch import Columns, Minibatch
+
+VALUE_WEIGHT = 5.0
+BELIEF_WEIGHT = 1.0
+
+
+class Judgement(NamedTuple):
+    """What today's network says of recorded steps."""
+
+    logp: Tensor
+    entropy: Tensor
+    value: Tensor
+    belief_loss: Tensor
+
+
+class Losses(NamedTuple):
+    total: Tensor
+    policy_loss: Tensor
+    value_loss: Tensor
+    belief_loss: Tensor
+    entropy: Tensor
+    kl: Tensor
+
+
+def judge(network: Network, minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32) -> Judgement:
+    reading = network.read(minibatch.graph, precision)
+    steps, actions = minibatch.steps, minibatch.steps.actions
+    logp, entropy = _weigh(reading.opening, steps.opening)
+    for position in range(1, network.layout.arity):
+        logits = network.argument(reading, actions, position, steps.options[:, position - 1])
+        more_logp, more_entropy = _weigh(logits, actions[:, 1 + position])
+        logp, entropy = logp + more_logp, entropy + more_entropy
+    return Judgement(logp, entropy, reading.value(steps.standing), _belief_loss(network.layout, reading, steps))
+
+
+def ppo_losses(now: Judgement, steps: Columns[Tensor], clip: float, entropy_bonus: float) -> Losses:
+    def mean(values: Tensor) -> Tensor:
+        return _masked_mean(values, steps.acted)
+
+    log_ratio = (now.logp - steps.logp) * steps.acted
+    ratio = log_ratio.exp()
+    policy = -mean(torch.minimum(ratio * steps.advantages, ratio.clamp(1 - clip, 1 + clip) * steps.advantages))
+    value, entropy = mean((now.value - steps.value_targets) ** 2), mean(now.entropy)
+    total = policy + VALUE_WEIGHT * value - entropy_bonus * entropy + BELIEF_WEIGHT * now.belief_loss
+    return Losses(total, policy, value, now.belief_loss, entropy, mean(ratio - 1 - log_ratio))
+
+
+def _weigh(logits: Tensor, picked: Tensor) -> tuple[Tensor, Tensor]:
+    logp = logits.log_softmax(1)
+    return logp.gather(1, picked[:, None])[:, 0], -(logits.softmax(1) * logp).sum(1)
+
+
+def _belief_loss(layout: Layout, reading: Reading, steps: Columns[Tensor]) -> Tensor:
+    """Log loss on what each field names. Fractions get an absolute loss, whose optimum is the median."""
+    loss = reading.belief.new_zeros(())
+    fields = (reading.belief, reading.fraction, reading.graph.eligible > 0, steps.answer)
+    for field, logits, fraction, eligible, answer in zip(layout.fields, *(f.unbind(1) for f in fields), strict=True):
+        named = answer > 0
+        if field.form is Form.ONE:
+            # Several answers may be right, or none that the notebook can name yet.
+            right = ((logits.softmax(1) * named).sum(1) + 1e-9).log()
+            loss = loss - 0.2 * _masked_mean(right, named.any(1))
+            continue
+        # Padding is masked and not named, so it adds nothing.
+        errors = functional.binary_cross_entropy_with_logits(logits, named.float(), reduction="sum")
+        loss = loss + errors / eligible.sum().clamp(min=1)
+        if field.form is Form.FRACTION:
+            # The verdict clamps at 1, so overshooting a whole stock is no error.
+            miss = torch.where(answer >= 1, (1 - fraction).relu(), (fraction - answer).abs())
+            loss = loss + _masked_mean(miss, named)
+    return loss
+
+
+def _masked_mean(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask).sum() / mask.sum().clamp(min=1)

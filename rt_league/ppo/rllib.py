@@ -1,0 +1,95 @@
+"""The network and the loss, as RLlib's `RLModule` and `Learner`."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from ray.rllib.algorithms.algorithm_config import AlgorithmConfig
+from ray.rllib.core.learner.torch.torch_learner import TorchLearner
+from ray.rllib.core.rl_module import RLModuleSpec
+from ray.rllib.core.rl_module.torch import TorchRLModule
+from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
+
+from rt_core import Layout
+from rt_league.config.league import NetworkConfig
+from rt_league.models.device import prepare_process
+from rt_league.models.network import HEADS, Network
+from rt_league.ppo.loss import judge, ppo_losses
+from rt_league.ppo.muon import Muon
+from rt_league.rollout.sample_batch import Array, Minibatch
+
+GRADIENT_CLIP = 1.0
+
+# Building any RLModule warns about a deprecated call inside RLlib itself.
+logging.getLogger("ray._common.deprecation").addFilter(lambda record: "RLModuleConfig" not in record.getMessage())
+
+
+class LeagueModule(TorchRLModule):
+    def setup(self) -> None:
+        spec: Any = self.model_config
+        self.network = Network.fresh(spec["layout"], spec["shape"], spec["seed"])
+        self._precision = getattr(torch, spec["precision"])
+
+    def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+        minibatch = batch["minibatch"][0].on(self.network.embed.weight.device)
+        return {"steps": minibatch.steps, "now": judge(self.network, minibatch, self._precision)}
+
+
+def as_batch(module: str, minibatches: Sequence[Minibatch[Array]]) -> MultiAgentBatch:
+    """RLlib cuts a batch by rows, and a packed graph has none. So each of its rows holds a whole minibatch."""
+    return MultiAgentBatch({module: SampleBatch({"minibatch": np.array(minibatches, object)})}, len(minibatches))
+
+
+def module_spec(layout: Layout, shape: NetworkConfig, seed: int, precision: str) -> RLModuleSpec:
+    """RLlib insists on spaces, and reads neither. The number of entities varies, so these describe one."""
+    return RLModuleSpec(
+        LeagueModule,
+        observation_space=spaces.Box(-np.inf, np.inf, (len(layout.features),)),
+        action_space=spaces.Discrete(len(layout.verbs)),
+        model_config={"layout": layout, "shape": shape, "seed": seed, "precision": precision},
+    )
+
+
+class LeagueLearner(TorchLearner):
+    """Each update brings its own rates in `timesteps`, so the learner keeps no schedule to lose on resume."""
+
+    def build(self) -> None:
+        prepare_process(self.config.learner_config_dict["threads"])
+        super().build()
+
+    def configure_optimizers_for_module(self, module_id: str, config: AlgorithmConfig | None = None) -> None:
+        """Muon for the hidden matrices, which learns far more from each step, and Adam for the rest."""
+        named = dict(cast(torch.nn.Module, self.module[module_id]).named_parameters())
+        hidden = [name for name in named if named[name].ndim == 2 and not any(head in name for head in HEADS)]
+        matrices, rest = [named[name] for name in hidden], [named[name] for name in named if name not in hidden]
+        muon, adam = Muon(matrices), torch.optim.Adam(rest, betas=(0.9, 0.99), fused=True)
+        self.register_optimizer(module_id=module_id, optimizer_name="muon", optimizer=muon, params=matrices)
+        self.register_optimizer(module_id=module_id, optimizer_name="adam", optimizer=adam, params=rest)
+
+    def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
+        super().before_gradient_based_update(timesteps=timesteps)
+        self._rates = timesteps
+        self._active = [optimizer for _, optimizer in self.get_optimizers_for_module(timesteps["module"])]
+        for optimizer in self._active:
+            self._set_optimizer_lr(optimizer, timesteps["learning_rate"])
+
+    def compute_loss_for_module(
+        self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]
+    ) -> torch.Tensor:
+        losses = ppo_losses(fwd_out["now"], fwd_out["steps"], self._rates["clip"], self._rates["entropy"])
+        for name, value in losses._asdict().items():
+            self.metrics.log_value((module_id, name), value.item(), reduce="mean")
+        return losses.total
+
+    def postprocess_gradients(self, gradients_dict: dict[Any, Any]) -> dict[Any, Any]:
+        """RLlib would clip, check and step every module of the league, a tensor at a time. One is learning."""
+        for optimizer in self._active:
+            torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], GRADIENT_CLIP, foreach=True)
+        return gradients_dict
+
+    def apply_gradients(self, gradients_dict: dict[Any, Any]) -> None:
+        for optimizer in self._active:
+            optimizer.step()

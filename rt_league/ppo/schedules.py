@@ -1,0 +1,36 @@
+"""How a learner is paid and how fast it learns, as it goes from 0 to 1 of its schedule."""
+
+from math import ceil
+from typing import NamedTuple
+
+from rt_core import Side
+from rt_league.config.root import Config
+from rt_league.rollout.collector import Lesson
+
+FINAL_RATE = 0.1
+"""The share of the learning rate that annealing leaves."""
+
+
+class Rates(NamedTuple):
+    learning_rate: float
+    entropy: float
+    clip: float
+    epochs: int
+
+
+def rates(config: Config, side: Side, progress: float) -> Rates:
+    own = config.of(side)
+    learning_rate = _anneal(own.learning_rate, FINAL_RATE * own.learning_rate, progress)
+    return Rates(learning_rate, _anneal(own.entropy, own.final_entropy, progress), config.learner.clip, own.epochs)
+
+
+def lesson(config: Config, side: Side, progress: float) -> Lesson:
+    own, shared = config.of(side), config.learner
+    dense = _anneal(shared.dense, 0, progress)
+    minibatch = ceil(shared.minibatch / max(shared.count, 1))  # each learner's part of a gradient step
+    refusing = side is Side.INVESTIGATOR and config.curriculum.refuse_early_stops
+    return Lesson(side, own.discount, own.gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing)
+
+
+def _anneal(first: float, last: float, progress: float) -> float:
+    return last + (first - last) * max(1 - progress, 0)

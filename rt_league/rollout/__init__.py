@@ -1,0 +1,1 @@
+"""Playing batches of episodes, here or on Ray actors."""

@@ -1,0 +1,174 @@
+"""Matches on Ray actors, which may come and go.
+
+As many actors are asked for as the config says. Those that Ray has no room for stay pending, which tells an
+autoscaler to add nodes, and they are given matches as soon as they are up.
+"""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any, cast
+
+import ray
+from ray import exceptions
+
+from rt_core import InputError, Mixture, TrainingError
+from rt_league.models.device import playing_device, prepare_process
+from rt_league.rollout.executor import CACHED_PLAYERS, Arena, Pending
+from rt_league.rollout.worker import Batch, Match, play_match
+from rt_league.runtime import stopping
+from rt_league.runtime.fault_tolerance import last_words
+from rt_league.runtime.placement import PATIENCE, bundle, require
+from rt_league.runtime.ray_session import on_cluster, ray_session
+
+ATTEMPTS = 10
+"""At one match. One that kills its actor every time, as for want of memory, must not go round for ever."""
+DEATHS = (exceptions.RayActorError, exceptions.ObjectLostError, exceptions.NodeDiedError, exceptions.OutOfMemoryError)
+
+log = logging.getLogger("recalltrace")
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """A game, a player, or the members of a mixture, in Ray's object store."""
+
+    members: list[Any]
+    weights: list[float] | None
+
+
+class Actor:
+    def __init__(self, device: str) -> None:
+        prepare_process(threads=1)
+        self._device = device
+        self._fetch: Callable[[Any], Any] = lru_cache(CACHED_PLAYERS)(ray.get)
+
+    def node(self) -> str:
+        return str(ray.get_runtime_context().get_node_id())
+
+    def play(self, match: Match, stored: dict[str, _Stored]) -> Batch:
+        playing_device.set(self._device)
+        return play_match(replace(match, **{name: self._restore(part) for name, part in stored.items()}))
+
+    def _restore(self, stored: _Stored) -> Any:
+        members = [self._fetch(member) for member in stored.members]
+        return members[0] if stored.weights is None else Mixture(members, stored.weights)
+
+
+@dataclass(eq=False)
+class _Hired:
+    actor: Any
+    node: str
+    queue: list[Any] = field(default_factory=list)
+
+
+class RayArena(Arena):
+    """Games and frozen players never change, so each is stored once and fetched once by each actor."""
+
+    def __init__(self, actors: int, gpus: float = 0) -> None:
+        super().__init__()
+        require([bundle(1, gpus)] * (1 if on_cluster() else actors), "the actors, with rollout.gpus,")
+        remote: Any = ray.remote(num_cpus=1, num_gpus=gpus, scheduling_strategy="SPREAD")(Actor)
+        self._wanted, self._new = actors, partial(remote.remote, "cuda" if gpus else "cpu")
+        self._up: list[_Hired] = []
+        self._coming: dict[Any, Any] = {}
+        self._stored: dict[int, tuple[object, Any]] = {}
+        self._hire()
+
+    def submit(self, match: Match) -> Pending:
+        return partial(self._collect, match, *self._send(match))
+
+    def dismiss(self) -> None:
+        for actor in (*self._coming.values(), *(each.actor for each in self._up)):
+            ray.kill(actor)
+        self._up, self._coming = [], {}
+
+    def _send(self, match: Match) -> tuple[_Hired, Any]:
+        self._muster()
+        for each in self._up:
+            each.queue = _unfinished(each.queue)
+        hired = min(self._up, key=lambda each: len(each.queue))
+        stored = {name: self._store(getattr(match, name)) for name in ("game", "investigator", "adversary")}
+        bare: dict[str, Any] = dict.fromkeys(stored)
+        hired.queue.append(hired.actor.play.remote(replace(match, **bare), stored))
+        return hired, hired.queue[-1]
+
+    def _collect(self, match: Match, hired: _Hired, result: Any) -> Batch:
+        for _ in range(ATTEMPTS):
+            try:
+                batch = cast(Batch, ray.get(result))
+            except DEATHS as error:
+                cause = last_words(error)
+                stopping.obey()  # whatever signalled the driver may have ended Ray too
+                if hired in self._up:
+                    log.warning(f"An actor on node {hired.node[:8]} was lost. Its batches are played again.")
+                    self._up.remove(hired)
+                    ray.kill(hired.actor)
+                hired, result = self._send(match)
+            else:
+                self.played[hired.node] += 1
+                return batch
+        raise TrainingError(f"{ATTEMPTS} actors in turn died with one batch, the last so: {cause}")
+
+    def _hire(self) -> None:
+        while len(self._up) + len(self._coming) < self._wanted:
+            actor = self._new()
+            self._coming[actor.node.remote()] = actor
+
+    def _muster(self) -> None:
+        """Take up the actors that have come, and wait if there is none."""
+        waited = 0
+        while True:
+            self._hire()
+            if not self._up:
+                ray.wait(list(self._coming), timeout=1)
+            for greeting in self._coming.keys() - _unfinished(list(self._coming)):
+                self._welcome(self._coming.pop(greeting), greeting)
+            if self._up:
+                return
+            stopping.obey()
+            if (waited := waited + 1) == 3 * PATIENCE:
+                log.warning("Waiting for the cluster to have room for an actor.")
+
+    def _welcome(self, actor: Any, greeting: Any) -> None:
+        try:
+            self._up.append(_Hired(actor, ray.get(greeting)))
+        except DEATHS as error:
+            if getattr(error, "actor_init_failed", False):
+                raise TrainingError(f"an actor cannot start: {last_words(error)}") from None
+            ray.kill(actor)
+
+    def _store(self, part: object) -> _Stored:
+        if isinstance(part, Mixture):
+            return _Stored([self._put(member) for member in part.members], part.weights)
+        return _Stored([self._put(part)], None)
+
+    def _put(self, part: object) -> Any:
+        """The least recently used are dropped. Holding a part keeps its id from being reused."""
+        key = id(part)
+        entry = self._stored[key] = self._stored.pop(key) if key in self._stored else (part, ray.put(part))
+        if len(self._stored) > CACHED_PLAYERS:
+            del self._stored[next(iter(self._stored))]
+        return entry[1]
+
+
+def _unfinished(results: list[Any]) -> list[Any]:
+    return ray.wait(results, num_returns=len(results), timeout=0, fetch_local=False)[1] if results else []
+
+
+@contextmanager
+def open_arena(actors: int, address: str | None = None, gpus: float = 0) -> Iterator[Arena]:
+    if not actors:
+        if gpus:
+            raise InputError("rollout.gpus is for actors, and rollout.actors is 0")
+        if address:
+            raise InputError(f"rollout.actors = 0 plays in this process, so nothing would run at {address}")
+        yield Arena()
+        return
+    with ray_session(address, actors):
+        arena = RayArena(actors, gpus)
+        try:
+            yield arena
+        finally:
+            arena.dismiss()

@@ -1,0 +1,63 @@
+"""One batch of play, as a pure function: a game, players and seeds in, scores and minibatches out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rt_core import Game, Player, Side
+from rt_core.arrays import Floats, Seeds
+from rt_core.contract.episodes import Episodes
+from rt_core.dice import branch
+from rt_core.players.scripts import Trembling
+from rt_core.players.slow import SlowPlayer
+from rt_league.evaluation.scoring import play_tallied
+from rt_league.models.compaction import TRIES
+from rt_league.models.policy import NetworkPlayer
+from rt_league.rollout.collector import Lesson, Recorder
+from rt_league.rollout.episode_stats import Tally
+from rt_league.rollout.sample_batch import Array, Minibatch
+
+
+@dataclass(frozen=True)
+class Match:
+    game: Game[Any, Any, Any]
+    investigator: Player
+    adversary: Player
+    seeds: Seeds
+    lesson: Lesson | None = None
+    slips: Sequence[tuple[Player, float]] = ()
+    """Who else may make each of the adversary's moves, and with what chance."""
+    inquiry_budget: int | None = None
+
+    @classmethod
+    def of(cls, game: Game[Any, Any, Any], side: Side, own: Player, rival: Player, *rest: Any) -> "Match":
+        """The match in which `own` plays `side`."""
+        return cls(game, own, rival, *rest) if side is Side.INVESTIGATOR else cls(game, rival, own, *rest)
+
+
+@dataclass(frozen=True)
+class Batch:
+    tally: Tally
+    minibatches: Sequence[Minibatch[Array]] = ()
+    threshold_scores: Floats | None = None
+
+
+def play_match(match: Match) -> Batch:
+    game, lesson, seeds = match.game, match.lesson, match.seeds
+    if isinstance(match.investigator, SlowPlayer):
+        return Batch(play_tallied(game, match.investigator, match.adversary, seeds))
+    players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
+    if match.slips:
+        players[Side.ADVERSARY] = Trembling(match.adversary, match.slips)
+    if lesson is None:
+        return Batch(Tally.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
+
+    worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if lesson.side is Side.ADVERSARY else seeds
+    episodes = Episodes(game, worlds, {lesson.side: seeds}, match.inquiry_budget, lesson.refuse_early_stops)
+    learner = players[lesson.side]
+    assert isinstance(learner, NetworkPlayer)
+    recorder = players[lesson.side] = Recorder(learner, episodes, lesson, np.random.default_rng(branch(seeds[:1], 0)))
+    outcome = episodes.play(players)
+    return Batch(Tally.of(game, outcome), recorder.minibatches(outcome), recorder.threshold_scores)

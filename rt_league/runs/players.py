@@ -1,0 +1,67 @@
+"""A run's members and champions as players: `RUN` and `RUN:ID`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rt_core import Game, Mixture, Player, Side, load_player
+from rt_core.players.scripts import scripts
+from rt_core.players.registry import GameChoice
+from rt_league.models.policy import NetworkPlayer
+from rt_league.runs.run import Run, Snapshot
+from rt_league.runs.sources import MLFLOW, open_source
+
+THRESHOLDS = "thresholds"
+
+
+def save_member(run: Run, name: str, player: NetworkPlayer) -> None:
+    snapshot = Snapshot(network=player.shape, temperature=player.temperature)
+    run.add_member(name, snapshot, player.weights | {THRESHOLDS: player.thresholds})
+
+
+def load_member(
+    run: Run, game: Game[Any, Any, Any], side: Side, name: str, options: Mapping[str, Any] | None = None
+) -> Player:
+    if name in (known := scripts(game, side)):
+        return known[name]
+    if run.adapter(name):
+        return load_player(f"llm:{run.folder}:{name}", game, side, options)
+    snapshot, weights = run.member(name)
+    thresholds = weights.pop(THRESHOLDS)
+    return NetworkPlayer(game.views[side].layout, snapshot.network, weights, thresholds, snapshot.temperature)
+
+
+def load_champion(run: Run, side: Side = Side.INVESTIGATOR) -> Player:
+    """The side's Nash mixture over the payoff table."""
+    return RunPlayers.load(str(run.folder), run.game, side, {})
+
+
+class RunPlayers:
+    """The `run` kind of player."""
+
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
+        run, name = open_source(source)
+        members = run.select(game.name, side, name)
+        players = [load_member(run, game, side, member.id, options) for member in members]
+        alone = name is not None or run.adapter(members[0].id)
+        return players[0] if alone else Mixture(players, [member.weight for member in members])
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        if Path(source).exists() and not Run.exists(Path(source)):
+            return None  # it may only share its name with a script
+        game = open_source(source)[0].config.game
+        return GameChoice(game.name, game.level, game.settings)
+
+
+class MlflowPlayers:
+    """The `mlflow` kind of player: a run that lies elsewhere, by its MLflow id."""
+
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
+        return RunPlayers.load(MLFLOW + source, game, side, options)
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        return RunPlayers.home(MLFLOW + source)

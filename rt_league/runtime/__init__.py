@@ -1,0 +1,1 @@
+"""Starting Ray, placing work on it, and surviving faults."""

@@ -1,0 +1,1 @@
+"""Demonstrations, sets of tasks and other generated files."""

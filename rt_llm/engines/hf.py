@@ -1,0 +1,151 @@
+"""The `transformers` engine. It runs in this process, and a conversation joins or leaves the batch at any token.
+
+Tool calls repeat what came before, so a pass also reads a guess at the next few tokens. Each token is still sampled,
+and what follows a wrong guess is dropped. So guessing saves passes, and changes no sample.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate, islice
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rt_core import InputError
+from rt_core.memory import keep_freed_memory
+from rt_llm.engines import attention
+from rt_llm.engines.attention import Memory
+from rt_llm.engines.base import Engine, Reply, prompt
+from rt_llm.model.base_model import Base, attach
+from rt_llm.model.lora import Adapter
+from rt_llm.rollout.conversation import Conversation
+
+PASS = 1024
+"""Once a pass holds this many tokens, no more prompts join it."""
+COLDEST = 1e-5
+CUE, GUESS = 3, 12
+"""The fewest tokens that must repeat before a guess is made, and the most that are guessed."""
+GUESSES = 384
+"""In all, for one pass. Each takes a row of logits."""
+
+
+@dataclass
+class _Request:
+    conversation: Conversation
+    memory: Memory
+    rolls: list[float]
+    """One for each token that it has room for, so that a sample does not depend on the rest of the batch."""
+    said: list[int] = field(default_factory=list)
+    guess: list[int] = field(default_factory=list)
+
+    @property
+    def unread(self) -> list[int]:
+        return self.conversation.tokens.ids[self.memory.length :] + self.guess
+
+
+class LocalEngine(Engine):
+    def __init__(self, base: Base) -> None:
+        keep_freed_memory()
+        self._base = base
+        self._adapter: Adapter | None = None
+        self._model: Any = base.load(attn_implementation=attention.NAME)
+        self._requests: list[_Request] = []
+        self._ready: list[Reply] = []
+        self._resting: dict[Conversation, Memory] = {}
+
+    def ask(self, conversation: Conversation) -> None:
+        memory = self._resting.pop(conversation, None) or Memory()
+        if (room := prompt(self._base, conversation)) > 0:
+            rolls = np.random.default_rng(conversation.seed).random(room).tolist()
+            self._requests.append(_Request(conversation, memory, rolls))
+        else:
+            self._ready.append(Reply(conversation, None))
+
+    def replies(self) -> list[Reply]:
+        going_on = [each for each in self._resting.items() if each[0].ending is None]
+        self._resting = dict(going_on[-self._base.settings.concurrency :])  # the rest are read again if need be
+        while not self._ready:
+            self._advance(self._speaking())
+        ready, self._ready = self._ready, []
+        return ready
+
+    def close(self) -> None:
+        self._model, self._requests, self._resting = None, [], {}
+
+    def _speaking(self) -> list[_Request]:
+        """Those of the attached adapter. It is changed only once it has none left."""
+        adapters = [each.conversation.voice.adapter for each in self._requests]
+        if self._adapter not in adapters:
+            plain, self._adapter = self._model.unload() if self._adapter else self._model, adapters[0]
+            self._model = attach(plain, self._adapter, trainable=False) if self._adapter else plain
+        return [each for each, adapter in zip(self._requests, adapters, strict=True) if adapter == self._adapter]
+
+    @torch.inference_mode()
+    def _advance(self, requests: list[_Request]) -> None:
+        """One pass, which gives each conversation in it at least one token."""
+        batch, total = [], 0
+        for request in requests:
+            if request.said or total < PASS:
+                batch.append(request)
+                total += len(request.unread)
+        samples = _sample(self._logits(batch), batch)
+        for request in batch:
+            self._take(request, list(islice(samples, len(request.guess) + 1)))
+
+    def _take(self, request: _Request, samples: list[tuple[int, float]]) -> None:
+        tokens, ended = request.conversation.tokens, False
+        for (token, logprob), guessed in zip(samples, [*request.guess, None], strict=True):
+            request.said.append(token)
+            tokens.say([token], [logprob])
+            ended = token in self._base.format.stops or len(request.said) == len(request.rolls)
+            if ended or token != guessed:
+                break
+        request.memory.length = len(tokens.ids) - 1
+        if ended:
+            self._requests.remove(request)
+            self._resting[request.conversation] = request.memory
+            self._ready.append(Reply(request.conversation, self._base.format.decode(request.said)))
+        else:
+            most = min(len(request.rolls) - len(request.said) - 1, GUESSES // len(self._requests))
+            request.guess = _guess(tokens.ids)[:most]
+
+    def _logits(self, batch: list[_Request]) -> Tensor:
+        device, spans = self._model.device, [(each.memory, len(each.unread)) for each in batch]
+        places = [place for memory, count in spans for place in range(memory.length, memory.length + count)]
+        ends = accumulate(count for _, count in spans)
+        kept = [place for each, end in zip(batch, ends, strict=True) for place in range(end - len(each.guess) - 1, end)]
+        logits: Tensor = self._model(
+            input_ids=torch.tensor([[token for each in batch for token in each.unread]], device=device),
+            position_ids=torch.tensor([places], device=device),
+            logits_to_keep=torch.tensor(kept, device=device),
+            use_cache=False,
+            spans=spans,
+        ).logits[0]
+        if len(batch[0].memory.layers) != self._base.config.num_hidden_layers:
+            raise InputError(f"{self._base.name} has layers without attention, so it needs llm.engine = 'vllm'")
+        return logits.float()
+
+
+def _guess(ids: list[int]) -> list[int]:
+    """What followed the latest of the longest repeats of the last tokens. A longer repeat earns a longer guess."""
+    text = "".join(map(chr, ids))
+    for length in range(GUESS, CUE - 1, -1):
+        if (start := text.rfind(text[-length:], 0, -1)) >= 0:
+            return ids[start + length : start + 2 * length]
+    return []
+
+
+def _sample(logits: Tensor, batch: list[_Request]) -> Iterator[tuple[int, float]]:
+    """A token and its log-probability for each row of `logits`."""
+    rows = [
+        (max(each.conversation.settings.temperature, COLDEST), roll)
+        for each in batch
+        for roll in each.rolls[len(each.said) : len(each.said) + len(each.guess) + 1]
+    ]
+    temperatures, rolls = logits.new_tensor(rows, dtype=torch.float64).split(1, dim=1)
+    logprobs = (logits / temperatures.float()).log_softmax(1)
+    edges = logprobs.exp().cumsum(1, dtype=torch.float64)
+    tokens = torch.searchsorted(edges, rolls * edges[:, -1:], right=True)
+    return zip(tokens[:, 0].tolist(), logprobs.gather(1, tokens)[:, 0].tolist(), strict=True)

@@ -1,0 +1,1 @@
+"""Publishing an adapter on Hugging Face."""

@@ -1,0 +1,1 @@
+"""The training loops, as learners of the league's round."""

@@ -1,0 +1,93 @@
+"""The base model: finding it, loading it, and putting adapters on it."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig as PeftLora
+from peft import PeftModel, get_peft_model, get_peft_model_state_dict
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+from transformers.utils import logging
+
+from rt_core import InputError
+from rt_league.config.llm import LlmConfig, LoraConfig
+from rt_llm.model.chat_template import ChatFormat
+from rt_llm.model.lora import Adapter
+
+logging.disable_progress_bar()
+
+
+def on_gpu(settings: LlmConfig) -> bool:
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        raise InputError("llm.device = 'cuda', and torch finds no GPU; `--set llm.device=cpu` runs without one")
+    return settings.device != "cpu" and torch.cuda.is_available()
+
+
+def precision(settings: LlmConfig) -> str:
+    if settings.precision != "auto":
+        return settings.precision
+    if not on_gpu(settings):
+        return "float32"
+    return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+
+
+class Base:
+    """Making one checks the name, and fetches no weights."""
+
+    def __init__(self, settings: LlmConfig) -> None:
+        self.settings, self.name = settings, settings.model
+        try:
+            self.config = AutoConfig.from_pretrained(self.name, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"unknown model {self.name!r}: {str(error).strip().splitlines()[0]}") from None
+        self.format = ChatFormat(tokenizer)
+
+    @cached_property
+    def context(self) -> int:
+        return min(self.settings.context, getattr(self.config, "max_position_embeddings", self.settings.context))
+
+    def load(self, **options: Any) -> Any:
+        dtype = getattr(torch, precision(self.settings))
+        if self.settings.four_bit:
+            options["quantization_config"] = BitsAndBytesConfig(
+                load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype
+            )
+        device = torch.cuda.current_device() if on_gpu(self.settings) else "cpu"
+        return AutoModelForCausalLM.from_pretrained(self.name, dtype=dtype, device_map={"": device}, **options)
+
+    def fresh_adapter(self, lora: LoraConfig, seed: int) -> Adapter:
+        """One that changes nothing yet. Its random half depends on the seed alone."""
+        config = PeftLora(task_type="CAUSAL_LM", r=lora.rank, lora_alpha=lora.alpha, target_modules="all-linear")
+        model, dice = self._skeleton(config), torch.Generator().manual_seed(seed)
+        for name, module in model.named_modules():
+            if name.endswith(("lora_A.default", "lora_B.default")):
+                module.to_empty(device="cpu").weight.data.zero_()
+            if name.endswith("lora_A.default"):
+                torch.nn.init.kaiming_uniform_(module.weight, a=5**0.5, generator=dice)
+        return Adapter.of(model).on_base(self.name)
+
+    def require_fit(self, adapter: Adapter, made_for: str, source: str) -> None:
+        """vLLM would serve the base, without a word, for an adapter whose modules it does not find."""
+        if made_for and Path(made_for).resolve() != Path(self.name).resolve():
+            raise InputError(f"{source} is an adapter for another base: {made_for}, and not {self.name}")
+        try:
+            weights = get_peft_model_state_dict(
+                self._skeleton(PeftLora.from_peft_type(**adapter.on_base(self.name).config)),
+                save_embedding_layers=False,
+            )
+        except ValueError:  # none of its modules exists
+            weights = {}
+        if adapter.shapes() != {name: list(weight.shape) for name, weight in weights.items()}:
+            raise InputError(f"{source} is an adapter for another base: its weights do not fit {self.name}")
+
+    def _skeleton(self, config: Any) -> Any:
+        with torch.device("meta"):
+            return get_peft_model(AutoModelForCausalLM.from_config(self.config), config)
+
+
+def attach(model: Any, adapter: Adapter, trainable: bool) -> PeftModel:
+    """An adapter learns in float32, and plays in the base's precision, as it does in vLLM."""
+    with adapter.on_disk() as folder:
+        return PeftModel.from_pretrained(model, folder, is_trainable=trainable, autocast_adapter_dtype=trainable)

@@ -1,0 +1,1 @@
+"""Episodes that a language model plays."""

@@ -1,0 +1,88 @@
+"""Episodes in which a language model investigates or orchestrates. Other models may sit in the other seats."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rt_core import Game, Mixture, Outcome, Player, Side, Turn
+from rt_core.contract.episodes import Episodes
+from rt_core.protocol.dialogue import padded
+from rt_llm.rollout.conversation import Conversation, Ending, Speaker, Talk, Voice
+from rt_llm.rollout.scheduler import run_talks
+
+
+class Setup(NamedTuple):
+    """The adversary's dice come from the world's seed, so episodes on one world share its concealment."""
+
+    game: Game[Any, Any, Any]
+    adversary: Player
+    world: int
+    luck: int | None = None
+    """The investigator's, if it is not to come from the world's seed too."""
+    refuse_early_stops: bool = False
+    members: Player | None = None
+    """With them, the model is the orchestrator, and they fill the swarm."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    outcome: Outcome
+    conversations: list[Conversation]
+    """The model's own, by seat."""
+
+    @property
+    def conversation(self) -> Conversation:
+        """The one that is trained: the orchestrator's, or else that which gives the verdict."""
+        return self.conversations[0]
+
+    @property
+    def score(self) -> float:
+        return float(self.outcome.score[0])
+
+
+def play_episodes(
+    voice: Voice, setups: Sequence[Setup], on_episode: Callable[[int], None] = lambda ended: None
+) -> list[Episode]:
+    return run_talks(voice, lambda: (_episode(each, voice) for each in setups), on_episode)
+
+
+def _episode(setup: Setup, voice: Voice) -> Talk[Episode]:
+    luck = {} if setup.luck is None else {Side.INVESTIGATOR: np.array([setup.luck], np.uint64)}
+    episodes = Episodes(setup.game, np.array([setup.world], np.uint64), luck, None, setup.refuse_early_stops)
+    seats: dict[tuple[Side, int], Conversation] = {}
+
+    def seated(turn: Turn[Any]) -> Conversation | Player:
+        player = setup.adversary if turn.side is Side.ADVERSARY else None if turn.orchestrating else setup.members
+        if isinstance(player, Mixture):
+            player = player.members[player.drawn(turn)[0]]
+        if not (player is None or isinstance(player, Speaker)):
+            return player
+        if (place := (turn.side, turn.movers.seat)) not in seats:
+            seats[place] = Conversation.opening(setup.game, turn, player.voice(voice) if player else voice)
+        return seats[place]
+
+    while (turn := episodes.next_turn(setup.members is not None)) is not None:
+        if isinstance(mover := seated(turn), Conversation):
+            episodes.advance(turn, padded((yield from mover.move(turn)))[None])
+        else:
+            episodes.advance(turn, mover.act(turn))
+    mover = seated(turn := episodes.last_turn())
+    verdict = (yield from mover.conclude(turn)) if isinstance(mover, Conversation) else mover.decide(turn)
+    outcome = episodes.finish(turn, verdict)
+    for seat in seats.values():
+        seat.ending = seat.ending or Ending.BUDGET
+    own = [seats[place] for place in sorted(seats) if seats[place].voice is voice]
+    return Episode(replace(outcome, metrics={**outcome.metrics, **_metrics(own)}), own)
+
+
+def _metrics(seats: Sequence[Conversation]) -> dict[str, Any]:
+    first, calls = seats[0], sum(seat.dialogue.turns for seat in seats)
+    figures = {"valid_calls": calls - sum(seat.dialogue.invalid for seat in seats), "calls": calls}
+    figures |= {f"ending/{ending}": first.ending is ending for ending in Ending}
+    figures["refused_stops"] = first.dialogue.early_stops
+    if first.tokens.ids:
+        figures["tokens"] = sum(len(seat.tokens.ids) for seat in seats)
+        figures["sampled_tokens"] = sum(sum(seat.tokens.own) for seat in seats)
+    return {name: np.array([value], float) for name, value in figures.items()}

@@ -1,0 +1,117 @@
+"""The kinds of player `llm:MODEL` and `api:MODEL@URL`. Loading one checks it, and starts nothing."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from rt_core import Game, InputError, Player, Side, load_player
+from rt_core.players.registry import GameChoice, home_game
+from rt_league.config.llm import MACHINE, LlmConfig
+from rt_league.config.roles import Role
+from rt_league.config.root import Config
+from rt_league.runs.run import Run
+from rt_league.runs.sources import is_run, open_source
+from rt_llm.engines import open_engine, require_engine
+from rt_llm.model.lora import CONFIG, Adapter
+from rt_llm.rollout.player import LanguagePlayer
+
+TINY, OWN_BASE = "tiny", "base"
+
+
+class Origin(NamedTuple):
+    """What a model's name, an adapter's folder, `RUN` or `RUN:ID` stands for."""
+
+    base: str
+    adapter: Adapter | None = None
+    run: Run | None = None
+
+
+def base_of(run: Run) -> str:
+    """A tiny base lives in its run."""
+    return str(run.folder.absolute() / OWN_BASE) if run.config.llm.model == TINY else run.config.llm.model
+
+
+def policy_keys(run: Run) -> dict[str, Any]:
+    """The options under which a base or a bare adapter plays as the run's own members do."""
+    return {f"llm.{key}": value for key, value in run.config.llm.model_dump(exclude={"model", *MACHINE}).items()}
+
+
+def find_origin(source: str, game: str, side: Side = Side.INVESTIGATOR) -> Origin:
+    """A run that has trained the other side alone lends that side's adapter."""
+    if is_run(source):
+        run, name = open_source(source)
+        side = side if run.standings().newest(side) or not run.standings().newest(side.other) else side.other
+        folder = run.adapter(run.select(game, side, name)[0].id)
+        if folder is None:
+            raise InputError(f"{source} is no language model")
+        return Origin(base_of(run), Adapter.read(folder), run)
+    if Path(source, CONFIG).is_file():
+        adapter = Adapter.read(Path(source))
+        return Origin(adapter.base, adapter)
+    return Origin(source)
+
+
+def _settings(given: LlmConfig, options: Mapping[str, Any]) -> LlmConfig:
+    """A run keeps what defines its policy, and leaves behind the machine that trained it."""
+    portable = LlmConfig(**given.model_dump(exclude=set(MACHINE)))
+    return Config(llm=portable).changed({key: x for key, x in options.items() if key.startswith("llm.")}).llm
+
+
+def members_of(game: Game[Any, Any, Any], settings: LlmConfig, side: Side = Side.INVESTIGATOR) -> Player | None:
+    """Who fills the swarm, if the model orchestrates. Members that are a model run where it does."""
+    if settings.role != "orchestrator" or side is not Side.INVESTIGATOR:
+        return None
+    if game.orchestrator is None:
+        raise InputError(f"an orchestrator needs a swarm, and {game.name} has none with these settings")
+    members = load_player(settings.members, game, options={f"llm.{key}": getattr(settings, key) for key in MACHINE})
+    if members.orchestrates:
+        raise InputError(f"llm.members = {settings.members!r} is an orchestrator, and cannot fill a swarm")
+    return members
+
+
+class ModelPlayers:
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+        from rt_llm.data.tiny_model import make_tiny
+        from rt_llm.model.base_model import Base
+
+        name, adapter, run = find_origin(source, game.name, side)
+        settings, scratch = _settings(run.config.llm if run else LlmConfig(), options), None
+        if source == TINY:
+            scratch = TemporaryDirectory(prefix="rt-tiny")
+            make_tiny(Path(name := scratch.name), game)
+        if adapter and "llm.model" in options:  # its base has moved, or its file names none
+            name = settings.model
+        base = Base(settings.model_copy(update={"model": name}))
+        require_engine(base)
+        if settings.four_bit and settings.engine == "vllm":
+            raise InputError("vLLM does not load a base in 4 bits; set llm.engine=transformers or llm.four_bit=false")
+        if adapter:
+            base.require_fit(adapter, "", source)
+
+        def engine(kept: object = scratch) -> Any:  # a tiny model's folder lasts as long as its player
+            return open_engine(base, adapter.rank if adapter else 0)
+
+        guests = [each for each in run.standings().adversaries if each.role is not Role.SCRIPT] if run else []
+        rivals, members = [f"{run and run.folder}:{x.id}" for x in guests], members_of(game, settings, side)
+        return LanguagePlayer(game, engine, base.settings, adapter, rivals, members)
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        return home_game(source) if is_run(source) else None
+
+
+class ApiPlayers:
+    @staticmethod
+    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+        from rt_llm.engines.openai_api import ApiEngine, split_api
+
+        settings = _settings(LlmConfig(), options)
+        members = members_of(game, settings, side)
+        return LanguagePlayer(game, partial(ApiEngine, *split_api(source), settings), settings, members=members)
+
+    @staticmethod
+    def home(source: str) -> GameChoice | None:
+        return None

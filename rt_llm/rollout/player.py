@@ -1,0 +1,124 @@
+"""A language model as a player, on either side or as a swarm's orchestrator."""
+
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from rt_core import Game, Message, Outcome, Player, Side, Turn, Verdict
+from rt_core.arrays import Ints, Seeds
+from rt_core.players.slow import SlowPlayer
+from rt_core.protocol.dialogue import padded, singly
+from rt_league.config.llm import LlmConfig
+from rt_llm.engines import Engine
+from rt_llm.model.lora import Adapter
+from rt_llm.rollout.conversation import Conversation, Speaker, Talk, Voice
+from rt_llm.rollout.episodes import Episode, Setup, play_episodes
+from rt_llm.rollout.scheduler import run_once
+from rt_llm.rollout.task_generation import Written, write_tasks
+
+SERVED = ("model", "precision", "four_bit", "engine", "url")
+"""Models that agree in these keys can share an engine."""
+
+
+class LanguagePlayer(SlowPlayer, Speaker):
+    """It opens its engine when it first plays. An engine that it is lent stays open.
+
+    With `members`, it orchestrates, and they fill the swarm.
+    """
+
+    def __init__(
+        self,
+        game: Game[Any, Any, Any],
+        engine: Engine | Callable[[], Engine],
+        settings: LlmConfig,
+        adapter: Adapter | None = None,
+        rivals: Sequence[str] = (),
+        members: Player | None = None,
+    ) -> None:
+        self._game, self._source, self.settings, self.adapter, self.rivals = game, engine, settings, adapter, rivals
+        self._members, self.orchestrates = members, members is not None
+        self._opened: tuple[Engine, Callable[[], None]] | None = None
+        self._seats: dict[tuple[int, int], Conversation] = {}
+
+    def voice(self, beside: Voice | None = None) -> Voice:
+        engine = beside.engine if beside and self._fits(beside) else self._engine()
+        return Voice(engine, self.settings, self.adapter)
+
+    def play(
+        self, game: Game[Any, Any, Any], adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
+    ) -> list[Episode]:
+        setups = [Setup(game, adversary, world, members=self._members) for world in seeds.tolist()]
+        with self._closing_on_failure(adversary):
+            return play_episodes(self.voice(), setups, on_episode)
+
+    def investigate(
+        self, game: Game[Any, Any, Any], adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
+    ) -> list[Outcome]:
+        return [episode.outcome for episode in self.play(game, adversary, seeds, on_episode)]
+
+    def write(self, game: Game[Any, Any, Any], seeds: Seeds, on_task: Callable[[int], None]) -> list[Written]:
+        """A task on each world, valid or not."""
+        with self._closing_on_failure():
+            return write_tasks(self.voice(), [(game, world, world) for world in seeds.tolist()], on_task)
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        if self._members and not turn.orchestrating:
+            return self._members.act(turn)
+        for one in singly(turn):
+            if not one.moves[0]:
+                self._seats[_place(one)] = Conversation.opening(self._game, one, self.voice())
+        return np.array([padded(action) for action in self._talk(turn, Conversation.move)])
+
+    def decide(self, turn: Turn[Any]) -> Verdict:
+        if self._members:
+            return self._members.decide(turn)
+        fields = [verdict.fields for verdict in self._talk(turn, Conversation.conclude)]
+        return Verdict({name: np.concatenate([each[name] for each in fields]) for name in fields[0]})
+
+    def messages(self, row: int) -> Sequence[Message]:
+        orchestrator = sum(seat.side is Side.INVESTIGATOR for seat in self._game.seats)
+        return self._seats[row, orchestrator if self._members else 0].dialogue.messages
+
+    def close(self) -> None:
+        if isinstance(self._members, SlowPlayer):
+            self._members.close()
+        if self._opened:
+            (_, close), self._opened = self._opened, None
+            close()
+
+    @contextmanager
+    def _closing_on_failure(self, *others: Player) -> Iterator[None]:
+        """Otherwise the next episodes would get the replies that are still in flight."""
+        try:
+            yield
+        except BaseException:
+            for player in (self, *others):
+                if isinstance(player, SlowPlayer):
+                    player.close()
+            raise
+
+    def _talk(self, turn: Turn[Any], talk: Callable[[Conversation, Turn[Any]], Talk[Any]]) -> list[Any]:
+        talks = (talk(self._seats[_place(one)], one) for one in singly(turn))
+        return run_once(talks, self.settings.concurrency, lambda ended: None, set())
+
+    def _fits(self, other: Voice) -> bool:
+        """A server's context and rank are set as it starts. An API serves no adapter, so it shares nothing."""
+        if not (self.adapter and other.adapter):
+            return False
+        alike = all(getattr(self.settings, key) == getattr(other.settings, key) for key in SERVED)
+        return alike and self.settings.context <= other.settings.context and self.adapter.rank <= other.adapter.rank
+
+    def _engine(self) -> Engine:
+        if isinstance(self._source, Engine):
+            return self._source
+        if self._opened is None:
+            engine = self._source()
+            self._opened = engine, weakref.finalize(self, engine.close)
+        return self._opened[0]
+
+
+def _place(turn: Turn[Any]) -> tuple[int, int]:
+    return int(turn.movers.rows[0]), turn.movers.seat

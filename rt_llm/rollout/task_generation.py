@@ -1,0 +1,38 @@
+"""A language model writes tasks."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from rt_core import Game
+from rt_core.protocol.tasks import Fault, Ruling, Task, Writing, replay
+from rt_llm.rollout.conversation import Conversation, Ending, Talk, Voice
+from rt_llm.rollout.scheduler import run_talks
+
+Order = tuple[Game[Any, Any, Any], int, int]
+"""A game, a world's seed, and the model's own luck."""
+
+
+class Written(NamedTuple):
+    task: Task
+    ruling: Ruling
+    conversation: Conversation
+
+
+def write_tasks(
+    voice: Voice, orders: Sequence[Order], on_task: Callable[[int], None] = lambda ended: None
+) -> list[Written]:
+    return run_talks(voice, lambda: (_write(voice, *order) for order in orders), on_task)
+
+
+def _write(voice: Voice, game: Game[Any, Any, Any], world: int, luck: int) -> Talk[Written]:
+    writing = Writing(game, world)
+    conversation = Conversation(writing.dialogue, voice, luck)
+    while writing.ruling is None:
+        if (message := (yield from conversation.speak())) is None:
+            writing.give_up(Fault.MALFORMED, f"it used all of its {conversation.ending}")
+        else:
+            writing.hear(message)
+    conversation.ending = conversation.ending or Ending.VERDICT
+    ruling = writing.ruling if writing.ruling.fault else replay(game, writing.task).ruling
+    assert ruling
+    return Written(writing.task, ruling, conversation)

@@ -1,0 +1,1 @@
+"""Gradient steps on token ids: SFT and GRPO."""
