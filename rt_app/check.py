@@ -9,7 +9,7 @@ from rt_league.config.root import Config
 
 def check(config: Config) -> Result:
     game, findings = config.game.build(), []
-    from rt_league import fairness  # it takes seconds to import, so a bad setting is named first
+    from rt_league.evaluation import fairness
 
     with progress("Checking", len(CHECKS)) as report:
         for finding in fairness.check(game):
