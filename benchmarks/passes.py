@@ -17,7 +17,7 @@ from torch import Tensor
 from rt_core import Side
 from rt_league.models.device import prepare_process
 from rt_league.models.network import Network
-from rt_league.ppo.loss import judge, ppo_losses
+from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.rollout.sample_batch import Minibatch
 from rt_league.rollout.worker import play_match
 from rt_league.runs.run import Run
@@ -35,7 +35,7 @@ def main(folder: Path, batches: int = 8) -> None:
     ]
 
     def loss(minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32) -> Tensor:
-        return ppo_losses(judge(network, minibatch, precision), minibatch.steps, 0.2, 0.1).total
+        return ppo_losses(evaluate_actions(network, minibatch, precision), minibatch.steps, 0.2, 0.1).total
 
     def sweep(way: Way, part: slice) -> None:
         for minibatch in minibatches[part]:

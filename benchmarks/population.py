@@ -16,8 +16,8 @@ from footprint import memory
 
 from rt_core import Side
 from rt_league.config.root import load_config
-from rt_league.founding import found
-from rt_league.rollout.ray_executor import open_arena
+from rt_league.rollout.ray_executor import open_executor
+from rt_league.run_setup import create_run
 from rt_league.trainer import League
 
 SNAPSHOTS_A_ROUND = 2
@@ -28,8 +28,8 @@ SMALL = {"league.active": 8, "league.table_extra": 8, "league.updates": 1, "adve
 def main(few: int = 20, many: int = 200) -> None:
     config = load_config("smoke", SMALL | {"league.rounds": many // SNAPSHOTS_A_ROUND + NEAREST})
     rounds = []
-    with TemporaryDirectory() as folder, open_arena(config.rollout.actors) as arena:
-        league = League(found(Path(folder), config), arena)
+    with TemporaryDirectory() as folder, open_executor(config.rollout.actors) as executor:
+        league = League(create_run(Path(folder), config), executor)
         for _ in range(config.league.rounds):
             began = perf_counter()
             league.play_round(lambda update, metrics: None)

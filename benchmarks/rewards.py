@@ -13,9 +13,9 @@ import typer
 
 from rt_core import Side, load_player
 from rt_league.config.root import load_config
-from rt_league.ppo.best_response import train_alone
-from rt_league.rollout.episode_stats import Tally
-from rt_league.rollout.executor import Arena
+from rt_league.ppo.best_response import train_best_response
+from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.executor import Executor
 
 TERMINAL = {"learner.shaping": False, "investigator.discount": 1.0, "investigator.gae_lambda": 0.9}
 REWARDS: dict[str, dict[str, Any]] = {"terminal": TERMINAL, "points": TERMINAL | {"learner.dense": 0.25}, "shaping": {}}
@@ -28,10 +28,12 @@ def curve(saved: Path, config: str, changes: dict[str, Any], against: str, updat
         chosen, points = load_config(config, changes), [[0.0, 0.0]]
         game = chosen.game.build()
 
-        def note(update: int, tally: Tally) -> None:
-            points.append([points[-1][0] + tally.steps, tally.reward(Side.INVESTIGATOR)])
+        def note(update: int, stats: EpisodeStats) -> None:
+            points.append([points[-1][0] + stats.steps, stats.reward(Side.INVESTIGATOR)])
 
-        train_alone(Arena(), game, Side.INVESTIGATOR, load_player(against, game, Side.ADVERSARY), chosen, updates, note)
+        train_best_response(
+            Executor(), game, Side.INVESTIGATOR, load_player(against, game, Side.ADVERSARY), chosen, updates, note
+        )
         saved.write_text(json.dumps(points[1:]))
     result: list[list[float]] = json.loads(saved.read_text())
     return result

@@ -20,9 +20,9 @@ import typer
 from rt_core import Game, Purpose, Side, load_player, make_game, world_seeds
 from rt_league.models.device import prepare_process
 from rt_league.models.policy import NetworkPlayer
-from rt_league.ppo import schedules as annealing
-from rt_league.ppo.policy_trainer import Learner
-from rt_league.rollout.ray_executor import open_arena
+from rt_league.ppo import schedules
+from rt_league.ppo.policy_trainer import PolicyTrainer
+from rt_league.rollout.ray_executor import open_executor
 from rt_league.rollout.worker import Match, play_match
 from rt_league.runs.run import Run
 from rt_league.runtime.ray_session import ray_session
@@ -34,11 +34,11 @@ SIDE = Side.INVESTIGATOR
 
 def matches(run: Run, game: Game[Any, Any, Any], count: int, episodes: int = 0, learning: Side = SIDE) -> list[Match]:
     players = {side: load_player(f"{run.folder}:{side[0]}{run.standings().round}", game, side) for side in Side}
-    own, lesson = players[learning], annealing.lesson(run.config, learning, 1)
+    own, advantage_config = players[learning], schedules.advantage_config(run.config, learning, 1)
     assert isinstance(own, NetworkPlayer)
     worlds = (world_seeds(Purpose.TRAINING, episodes or run.config.rollout.episodes, n) for n in range(count))
     return [
-        Match.of(game, learning, replace(own, temperature=1), players[learning.other], seeds, lesson)
+        Match.of(game, learning, replace(own, temperature=1), players[learning.other], seeds, advantage_config)
         for seeds in worlds
     ]
 
@@ -52,13 +52,13 @@ def cores(run: Run, batches: int, repeats: int) -> dict[str, float]:
     """Steps a second with one actor and with two, in turn, and what a batch costs the driver."""
     work, driver = matches(run, run.game, batches), []
     rates: dict[int, list[float]] = {1: [], 2: []}
-    with ray_session(None, 3), open_arena(1) as one, open_arena(2) as two:
-        for arena in (one, two):
-            arena.play(work[:4])
+    with ray_session(None, 3), open_executor(1) as one, open_executor(2) as two:
+        for executor in (one, two):
+            executor.play(work[:4])
         for _ in range(repeats):
-            for actors, arena in ((1, one), (2, two)):
-                cpu, (wall, played) = timed(process_time, timed, perf_counter, arena.play, work)
-                rates[actors].append(sum(batch.tally.steps for batch in played) / wall)
+            for actors, executor in ((1, one), (2, two)):
+                cpu, (wall, played) = timed(process_time, timed, perf_counter, executor.play, work)
+                rates[actors].append(sum(batch.stats.steps for batch in played) / wall)
                 driver.append(cpu / batches)
     alone, both = map(median, rates.values())
     return {"one_actor": alone, "two_actors": both, "ratio": both / alone, "driver_ms": 1e3 * median(driver)}
@@ -66,13 +66,13 @@ def cores(run: Run, batches: int, repeats: int) -> dict[str, float]:
 
 def one_batch(run: Run, side: Side, batches: int, threads: int = 1) -> dict[str, float]:
     """The time to play one of a side's batches, and to learn from it."""
-    learner = Learner(run.game, {side: side}, run.config.changed({"learner.threads": threads}))
-    work, rates, costs = matches(run, run.game, batches, learning=side), annealing.rates(run.config, side, 1), []
+    learner = PolicyTrainer(run.game, {side: side}, run.config.changed({"learner.threads": threads}))
+    work, rates, costs = matches(run, run.game, batches, learning=side), schedules.rates(run.config, side, 1), []
     for update, match in enumerate(work):
         play, batch = timed(perf_counter, play_match, match)
         learn, _ = timed(perf_counter, learner.update, side, [batch], rates, update)
         size = sum(array.nbytes for each in batch.minibatches for array in (*each.graph, *each.steps))
-        costs.append((1e3 * play, 1e3 * learn, batch.tally.steps, size / 2**20))
+        costs.append((1e3 * play, 1e3 * learn, batch.stats.steps, size / 2**20))
     return dict(zip(("play_ms", "learn_ms", "steps", "mib"), map(median, zip(*costs, strict=True)), strict=True))
 
 
@@ -80,11 +80,11 @@ def at_size(folder: Path, sites: int, batches: int) -> dict[str, float]:
     """Playing and learning, for each step. Memory is the process's growth, so each size needs a new process."""
     run, game = Run.open(folder), make_game("recall", "hard", sites=sites)
     prepare_process(1)
-    learner, rates = Learner(game, {SIDE: SIDE}, run.config), annealing.rates(run.config, SIDE, 1)
+    learner, rates = PolicyTrainer(game, {SIDE: SIDE}, run.config), schedules.rates(run.config, SIDE, 1)
 
     def train(match: Match) -> int:
         learner.update(SIDE, [batch := play_match(match)], rates, 0)
-        return batch.tally.steps
+        return batch.stats.steps
 
     train(*matches(run, game, 1, episodes=1))
     before = psutil.Process().memory_info().rss

@@ -19,7 +19,7 @@ from rt_core.contract.episodes import Episodes, luck_of
 from rt_core.contract.ledger import mask_by_cost
 from rt_core.players.scripts import random_actions
 from rt_core.players.task_set import TaskSet
-from rt_league.evaluation.scoring import play_tallied
+from rt_league.evaluation.scoring import play_for_stats
 from rt_league.runs.run import Run
 from rt_league.stats import Interval
 
@@ -47,7 +47,7 @@ def study(folder: Path, training: list[object], episodes: int, seed: int) -> dic
     game, rows = run.game, dict[str, Any](seed=seed)
 
     def scores(solver: str, adversary: Player, tasks: TaskSet) -> Floats:
-        return play_tallied(game, load_player(f"{run.folder}:{solver}", game), adversary, tasks.worlds).scores
+        return play_for_stats(game, load_player(f"{run.folder}:{solver}", game), adversary, tasks.worlds).scores
 
     for generator in ("a0", "a1"):
         file, terms = folder / f"{generator}-{seed}.jsonl", ("--episodes", episodes, "--seed", seed)

@@ -14,8 +14,8 @@ import typer
 from command import IN_PROCESS, rt, train
 
 from rt_league.config.root import load_config
-from rt_league.founding import found
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.executor import Executor
+from rt_league.run_setup import create_run
 from rt_league.runs.run import Run
 from rt_league.trainer import League
 
@@ -53,7 +53,7 @@ def preset(folder: Path, config: str, seed: int) -> dict[str, Any]:
 def variant(folder: Path, config: str, seed: int, name: str, steps: int) -> dict[str, Any]:
     run = folder / f"{name}-{seed}"
     changed = load_config(config, {"seed": seed, **VARIANTS[name]})
-    league = League(Run.open(run) if run.exists() else found(run, changed), Arena())
+    league = League(Run.open(run) if run.exists() else create_run(run, changed), Executor())
     while league.standings.steps < steps:
         league.play_round(lambda update, metrics: None)
     return {"steps": league.standings.steps} | measure(folder, config, run, seed)

@@ -23,11 +23,11 @@ from torch.nn.modules.module import register_module_forward_pre_hook
 
 from rt_core.adapters import ZooEnv
 from rt_league.config.root import Config, load_config
-from rt_league.founding import found
 from rt_league.launch import play_rounds
 from rt_league.models.network import Network
-from rt_league.rollout.executor import Arena
-from rt_league.rollout.ray_executor import open_arena
+from rt_league.rollout.executor import Executor
+from rt_league.rollout.ray_executor import open_executor
+from rt_league.run_setup import create_run
 from rt_league.runs.state import Standings
 from rt_league.runs.tracking.sidecar import tracker
 from rt_league.runtime.ray_session import ray_session
@@ -49,14 +49,14 @@ def ours(config: Config) -> tuple[float, int]:
     """Also the steps behind an update."""
     marks: list[tuple[int, float]] = []
     with TemporaryDirectory() as folder:
-        run = found(Path(folder), config)
-        with tracker(run) as wake_tracker, open_arena(config.rollout.actors) as arena:
+        run = create_run(Path(folder), config)
+        with tracker(run) as wake_tracker, open_executor(config.rollout.actors) as executor:
 
             def mark(standings: Standings) -> None:
                 marks.append((standings.steps, cpu_seconds()))
                 wake_tracker()
 
-            play_rounds(run, arena, on_round=mark)
+            play_rounds(run, executor, on_round=mark)
     return rate(marks), marks[-1][0] // (config.league.rounds * config.league.updates)
 
 
@@ -79,8 +79,8 @@ def bare_torch(config: Config) -> tuple[float, float]:
 
     with TemporaryDirectory() as folder, register_module_forward_pre_hook(repeat):
         play_rounds(
-            found(Path(folder), config),
-            Arena(),
+            create_run(Path(folder), config),
+            Executor(),
             on_round=lambda standings: marks.append((standings.steps, spent["microseconds"] / 1e6)),
         )
     return rate(marks), spent["rows"] / marks[-1][0]

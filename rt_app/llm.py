@@ -37,11 +37,11 @@ def start(kind: Kind, config: Config, source: str, out: Path | None, or_resume: 
     model = "Making or checking a tiny model" if config.llm.model == TINY else f"Checking {config.llm.model}"
     notes.print(f"{model} on {config.game.name} at {config.game.level}...")
     from rt_league.runtime.ray_session import cluster_session
-    from rt_llm.founding import found
+    from rt_llm.run_setup import create_run
 
     def new(folder: Path) -> Run:
         with progress(f"{config.data.teacher} plays", config.data.episodes, announce=False) as report:
-            return found(folder, config, kind, lambda ended: report(ended, ""))
+            return create_run(folder, config, kind, lambda ended: report(ended, ""))
 
     with cluster_session(address):
         return resume(*begin(new, config, kind, source, out, or_resume), address)
@@ -51,8 +51,8 @@ def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Resul
     method = "self-play" if saved.kind is Kind.SELFPLAY else saved.kind.upper()
     notes.print(f"Training by {method}, in {saved.folder}. Starting up...")
     from rt_llm import launch as training
-    from rt_llm.founding import DATA
     from rt_llm.loops.rounds import Watcher
+    from rt_llm.run_setup import DATA
 
     began, config, warned = perf_counter(), saved.config.changed(changes), False
     total = config.league.rounds * config.league.updates

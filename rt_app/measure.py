@@ -16,7 +16,7 @@ from rt_league.evaluation.pool import LABEL, best_of_pool
 from rt_league.evaluation.scoring import Evaluation
 
 if TYPE_CHECKING:
-    from rt_league.rollout.executor import Arena
+    from rt_league.rollout.executor import Executor
 
 
 def evaluate(setting: Setting, player: str, against: str, episodes: int | None, seed: int) -> Result:
@@ -32,7 +32,7 @@ def exploit(setting: Setting, player: str, seed: int, address: str | None) -> Re
     investigator = setting.load(player, game)
     # Ray takes seconds to import, and `rt eval` does without it.
     from rt_league.evaluation.exploitability import Exploitation, exploit_exactly
-    from rt_league.rollout.ray_executor import open_arena
+    from rt_league.rollout.ray_executor import open_executor
 
     if isinstance(investigator, SlowPlayer):
         with percentage("Trying the pool's adversaries") as report:
@@ -43,8 +43,8 @@ def exploit(setting: Setting, player: str, seed: int, address: str | None) -> Re
         return _result(config, f"{player} against the {LABEL}, {name}", pooled)
     if exact := exploit_exactly(game, investigator, config.exploit, seed):
         return _result(config, f"{player} against its exact best response", exact)
-    with open_arena(config.rollout.actors, address) as arena:
-        result = attack(arena, game, investigator, config.exploit, seed)
+    with open_executor(config.rollout.actors, address) as executor:
+        result = attack(executor, game, investigator, config.exploit, seed)
     return _result(config, f"{player} against a fresh adversary", result)
 
 
@@ -56,13 +56,13 @@ def score(game: Game[Any, Any, Any], investigator: Player, adversary: Player, ep
 
 
 def attack(
-    arena: "Arena", game: Game[Any, Any, Any], investigator: Player, config: ExploitConfig, seed: int
+    executor: "Executor", game: Game[Any, Any, Any], investigator: Player, config: ExploitConfig, seed: int
 ) -> Evaluation:
     from rt_league.evaluation.exploitability import exploit_by_learning
 
     with progress("Training a fresh adversary", config.updates) as report:
         return exploit_by_learning(
-            arena, game, investigator, config, seed, lambda done, left: report(done, f"score {left:.3f}")
+            executor, game, investigator, config, seed, lambda done, left: report(done, f"score {left:.3f}")
         )
 
 

@@ -11,7 +11,7 @@ from rt_app.places import command, how_to_view
 from rt_core import Side, load_player
 from rt_league.config.root import Config, parse_overrides
 from rt_league.config.run_kind import Kind
-from rt_league.founding import found
+from rt_league.run_setup import create_run
 from rt_league.runs.run import Run
 from rt_league.runs.state import Attack, Standings
 from rt_league.runs.tracking.sidecar import mlflow_name, tracker, tracking_uri
@@ -19,7 +19,7 @@ from rt_league.runtime.job import lasting
 
 
 def start(config: Config, source: str, out: Path | None, or_resume: bool, address: str | None, exploit: bool) -> Result:
-    run, changes = begin(lambda folder: found(folder, config), config, Kind.LEAGUE, source, out, or_resume)
+    run, changes = begin(lambda folder: create_run(folder, config), config, Kind.LEAGUE, source, out, or_resume)
     return _drive(run, changes, address, exploit)
 
 
@@ -41,7 +41,7 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
         from rt_app.measure import attack, score
         from rt_league.evaluation.blind_spots import SHOWN, blind_spots
         from rt_league.evaluation.exploitability import exploit_exactly
-        from rt_league.launch import arena_for, play_rounds
+        from rt_league.launch import executor_for, play_rounds
         from rt_league.runs.players import load_champion
 
         def on_round(standings: Standings) -> None:
@@ -51,12 +51,12 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
                 f"{standings.against_random():.3f} against random, {standings.steps:,} steps, {standings.seconds:.0f} s"
             )
 
-        with arena_for(config, address) as arena:
+        with executor_for(config, address) as executor:
             total, done = (rounds * config.league.updates for rounds in (config.league.rounds, run.standings().round))
             with progress("Training", total, done, announce=False) as report:
                 standings = play_rounds(
                     run,
-                    arena,
+                    executor,
                     lambda update, seen: report(update, f"score {seen['investigator/reward']:.3f}"),
                     on_round,
                 )
@@ -65,7 +65,7 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
                 game, champion, load_player("random", game, Side.ADVERSARY), config.exploit.episodes, config.seed
             )
             terms = (game, champion, config.exploit, config.seed)
-            attacked = (exploit_exactly(*terms) or attack(arena, *terms)) if exploit else None
+            attacked = (exploit_exactly(*terms) or attack(executor, *terms)) if exploit else None
             if attacked:
                 run.add_attack(Attack(round=standings.round, episodes=attacked.episodes, score=attacked.score))
             rival = load_champion(run, Side.ADVERSARY) if game.one_map else None

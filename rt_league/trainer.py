@@ -16,13 +16,13 @@ from rt_league.models.policy import NetworkPlayer
 from rt_league.population.arms_race import arms_race, thresholds
 from rt_league.population.curriculum import Curriculum, Stage
 from rt_league.population.freezing import ruling_on
-from rt_league.population.matchmaking import opponents, slips
-from rt_league.population.payoff_table import Table
+from rt_league.population.matchmaking import epsilon_mix, opponents
+from rt_league.population.payoff_table import PayoffTable
 from rt_league.population.probing import probe
-from rt_league.ppo import schedules as annealing
-from rt_league.ppo.policy_trainer import Learner
-from rt_league.rollout.episode_stats import Tally
-from rt_league.rollout.executor import CACHED_PLAYERS, Arena
+from rt_league.ppo import schedules
+from rt_league.ppo.policy_trainer import PolicyTrainer
+from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.executor import CACHED_PLAYERS, Executor
 from rt_league.rollout.worker import Batch, Match
 from rt_league.runs.atomic_io import Arrays, under
 from rt_league.runs.players import load_member, save_member
@@ -41,16 +41,16 @@ class Request(NamedTuple):
 
 
 class League:
-    def __init__(self, run: Run, arena: Arena) -> None:
-        self._run, self._arena, self._config, game = run, arena, run.config, run.game
+    def __init__(self, run: Run, executor: Executor) -> None:
+        self._run, self._executor, self._config, game = run, executor, run.config, run.game
         self.standings = run.standings()
         self._member = lru_cache(CACHED_PLAYERS)(partial(load_member, run))
         self._trainees = trainees(run.config)
-        self._table = Table(self.standings, run.config, game, arena, partial(self._member, game))
+        self._table = PayoffTable(self.standings, run.config, game, executor, partial(self._member, game))
         self._curriculum = Curriculum(run.config, game, self.standings.curriculum)
         self._restarts = dict(self.standings.restarts)
         self._planned: list[tuple[Request, Match]] = []
-        self._learner = Learner(game, {each.name: each.side for each in self._trainees}, run.config)
+        self._learner = PolicyTrainer(game, {each.name: each.side for each in self._trainees}, run.config)
         with ExitStack() as failure:
             failure.callback(self.close)
             self._so_far = self._restore()
@@ -64,12 +64,12 @@ class League:
         before, so_far, updates = self.standings, self._so_far, self._config.league.updates
         number, began, points = before.round + 1, perf_counter() - so_far.seconds, so_far.points
         left = range(before.round * updates + len(points), number * updates)
-        self._arena.played.clear()
-        for update, played in self._arena.overlap(self._schedule, left):
+        self._executor.played.clear()
+        for update, played in self._executor.overlap(self._schedule, left):
             pausing = stopping.asked() and update + 1 in left
             planned = (self._curriculum.progress, self._learner.save()) if pausing else None
             points[update + 1] = self._learn(played, update)
-            so_far.steps += sum(batch.tally.steps for _, batch in played)
+            so_far.steps += sum(batch.stats.steps for _, batch in played)
             on_update(update + 1, points[update + 1])
             if planned:
                 self._pause(*planned, perf_counter() - began)
@@ -90,7 +90,7 @@ class League:
         last = points[number * updates]
         last |= arms_race(self.standings) | thresholds(self._learner.player(self._trainees[0].name)) | gains
         last |= {"league/returned": returned, "throughput/steps_per_second": so_far.steps / seconds}
-        record = RoundRecord(time=time(), points=points, batches=self._arena.played)
+        record = RoundRecord(time=time(), points=points, batches=self._executor.played)
         self._run.commit(self.standings, record, self._learner.save())
         self._so_far = Pause(after=number)
 
@@ -119,9 +119,12 @@ class League:
             matches, self._planned = self._planned, []
             return matches
         config, matches = self._config, []
-        leaders = [(each.side, self._learner.settled(each.name)) for each in self._trainees if each.role.leads]
+        leaders = [(each.side, self._learner.averaged_policy(each.name)) for each in self._trainees if each.role.leads]
         for trainee in self._trainees:
-            side, lesson = trainee.side, annealing.lesson(config, trainee.side, self._progress(trainee, update))
+            side, advantage_config = (
+                trainee.side,
+                schedules.advantage_config(config, trainee.side, self._progress(trainee, update)),
+            )
             live, mains = self._learner.player(trainee.name), [player for its, player in leaders if its is side.other]
             for number in range(trainee.batches):
                 key = (trainee.name, update, number)
@@ -129,8 +132,8 @@ class League:
                 stage, drawn = self._curriculum.draw(side, rng), opponents(config, self.standings, trainee, rng)
                 rivals: list[tuple[Player, float]] = [(main, drawn.live / len(mains)) for main in mains if drawn.live]
                 rivals += [(self._member(stage.game, side.other, name), x) for name, x in drawn.members.items()]
-                rival, others = Mixture(*zip(*rivals, strict=True)), slips(config.league, stage.game, trainee)
-                match = Match.of(stage.game, side, live, rival, seeds, lesson, others)
+                rival, others = Mixture(*zip(*rivals, strict=True)), epsilon_mix(config.league, stage.game, trainee)
+                match = Match.of(stage.game, side, live, rival, seeds, advantage_config, others)
                 matches.append((Request(trainee, stage), match))
         return matches
 
@@ -141,15 +144,17 @@ class League:
             asked[request.trainee].append(batch)
         metrics = self._curriculum.metrics()
         for trainee, batches in asked.items():
-            rates = annealing.rates(self._config, trainee.side, self._progress(trainee, update))
+            rates = schedules.rates(self._config, trainee.side, self._progress(trainee, update))
             figures = self._learner.update(trainee.name, batches, rates, update)
             if trainee.role is Role.MAIN and (share := self._config.of(trainee.side).averaging):
                 self._learner.average(trainee.name, 1 / (1 + share * update))
-            figures["reward"] = Tally.total([batch.tally for batch in batches]).reward(trainee.side)
+            figures["reward"] = EpisodeStats.total([batch.stats for batch in batches]).reward(trainee.side)
             metrics |= {f"{trainee.name}/{name}": value for name, value in figures.items()}
         first = self._trainees[0]
-        self._curriculum.climb([(each.stage, batch.tally) for each, batch in played if each.trainee is first])
-        return metrics | {f"play/{name}": x for name, x in Tally.total([b.tally for b in asked[first]]).means().items()}
+        self._curriculum.climb([(each.stage, batch.stats) for each, batch in played if each.trainee is first])
+        return metrics | {
+            f"play/{name}": x for name, x in EpisodeStats.total([b.stats for b in asked[first]]).means().items()
+        }
 
     def _freeze(self, candidates: Sequence[Trainee], number: int) -> None:
         """A snapshot is always saved before its trainee is reset."""
@@ -158,7 +163,7 @@ class League:
             name, age = trainee.name, number - self._restarts.get(trainee.name, 0)
             rng = self._rng("freeze", name, number)
             snapshot, reset = ruling_on(
-                trainee, self._learner.settled(name), age, self._config.league, self._table, rng
+                trainee, self._learner.averaged_policy(name), age, self._config.league, self._table, rng
             )
             if snapshot is not None:
                 member = Member(id=trainee.snapshot(number), role=trainee.role, round=number, origin=name)
@@ -185,7 +190,7 @@ class League:
         last_champion = {member.id: member.weight for member in self.standings.members(side) if member.weight}
         players = [{self._leader(side).snapshot(number): 1.0}, {"expert": 1.0}, last_champion]
         seeds = world_seeds(Purpose.TRAINING, self._config.curriculum.episodes, self._config.seed, "probe", number)
-        return probe(self._curriculum, self._arena, self._member, players, self._table.champion(side.other), seeds)
+        return probe(self._curriculum, self._executor, self._member, players, self._table.champion(side.other), seeds)
 
     def _progress(self, trainee: Trainee, update: int) -> float:
         """How far a trainee is through its annealing. All but the mains begin again when they are frozen."""

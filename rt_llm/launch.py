@@ -13,11 +13,10 @@ from rt_league.runs.run import Run
 from rt_league.runs.state import Standings
 from rt_league.runs.tracking.sidecar import tracker
 from rt_league.runtime import stopping
-from rt_league.runtime.fault_tolerance import persevere
+from rt_league.runtime.fault_tolerance import retry_from_checkpoint
 from rt_league.runtime.ray_session import cluster_session, ray_session
 from rt_llm.data.sft_dataset import read_data
 from rt_llm.engines import open_engine, require_engine
-from rt_llm.founding import DATA, found
 from rt_llm.loops.grpo import Coach
 from rt_llm.loops.rounds import ADAPTER, Clerk, Watcher
 from rt_llm.loops.selfplay import Duel
@@ -26,6 +25,7 @@ from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
 from rt_llm.preflight import require_hardware
 from rt_llm.rollout.loading import base_of
+from rt_llm.run_setup import DATA, create_run
 from rt_llm.trainer.grpo import fit_grpo
 from rt_llm.trainer.job import Job
 from rt_llm.trainer.placement import servers, trainers
@@ -35,19 +35,19 @@ from rt_llm.trainer.sft import fit_sft
 def train_sft(config: Config, folder: str | Path, *, address: str | None = None) -> Run:
     """Fine-tune on `data.file`, or else on episodes that `data.teacher` plays now."""
     with cluster_session(address):
-        return resume(found(Path(folder), config, Kind.SFT).folder)
+        return resume(create_run(Path(folder), config, Kind.SFT).folder)
 
 
 def train_grpo(config: Config, folder: str | Path, *, address: str | None = None) -> Run:
     """Train by GRPO from `grpo.start`, against the adversaries of `grpo.league`."""
     with cluster_session(address):
-        return resume(found(Path(folder), config, Kind.GRPO).folder)
+        return resume(create_run(Path(folder), config, Kind.GRPO).folder)
 
 
 def train_selfplay(config: Config, folder: str | Path, *, address: str | None = None) -> Run:
     """Train a generator of tasks and a solver by GRPO, in turns."""
     with cluster_session(address):
-        return resume(found(Path(folder), config, Kind.SELFPLAY).folder)
+        return resume(create_run(Path(folder), config, Kind.SELFPLAY).folder)
 
 
 def resume(folder: str | Path, changes: Mapping[str, Any] | None = None, *, address: str | None = None) -> Run:
@@ -110,4 +110,4 @@ def train_rounds(run: Run, watcher: Watcher) -> None:
             require_engine(base := Base(settings))
             engine = stack.enter_context(closing(open_engine(base, run.config.lora.rank)))
         with stopping.deferred():
-            persevere(run, train)
+            retry_from_checkpoint(run, train)

@@ -12,9 +12,9 @@ from rt_core import Side, load_player
 from rt_league.config.root import load_config
 from rt_league.config.run_kind import Kind
 from rt_llm.engines.base import Engine, Reply
-from rt_llm.founding import found
 from rt_llm.launch import train_rounds
 from rt_llm.loops.rounds import Watcher
+from rt_llm.run_setup import create_run
 from tests.playing import seeds
 
 BRIEF = {"league_rounds": 1, "league_updates": 2, "league_table_episodes": 4, "league_table_extra": 0, "grpo_groups": 2}
@@ -27,7 +27,7 @@ def smoke_config(**changes):
 
 def train(folder, kind=Kind.GRPO, watcher=None, **changes):
     """Without MLflow."""
-    run = found(folder, smoke_config(**changes), kind)
+    run = create_run(folder, smoke_config(**changes), kind)
     train_rounds(run, watcher or Watcher())
     return run
 

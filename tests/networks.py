@@ -11,6 +11,6 @@ def untrained(game, side, seed=0):
     return NetworkPlayer(layout, shape, weights, np.full(len(layout.fields), 0.5))
 
 
-def same_lessons(first, second):
+def same_minibatches(first, second):
     ours, theirs = ([x for each in batch.minibatches for x in (*each.graph, *each.steps)] for batch in (first, second))
     return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))

@@ -144,13 +144,13 @@ def _shares(curves: Curves, meaning: str) -> Figure | None:
 
 
 def _calibration(answer: Answer) -> Figure | None:
-    if not (field := next(iter(answer.tallies[answer.players[0]].beliefs), None)):
+    if not (field := next(iter(answer.stats[answer.players[0]].beliefs), None)):
         return None
     axes = (figure := Figure()).subplots()
     axes.plot([0, 1], [0, 1], color="#c5cbd8", linestyle="--")
-    for name, tally in answer.tallies.items():
-        if field in tally.beliefs and name != "blind":
-            slots, belief, truth, _ = tally.beliefs[field][:, tally.beliefs[field][0] >= ENOUGH]
+    for name, stats in answer.stats.items():
+        if field in stats.beliefs and name != "blind":
+            slots, belief, truth, _ = stats.beliefs[field][:, stats.beliefs[field][0] >= ENOUGH]
             (line,) = axes.plot(belief / slots, truth / slots, label=name)
             axes.scatter(
                 belief / slots, truth / slots, 8 + 120 * np.sqrt(slots / max(slots.sum(), 1)), line.get_color()

@@ -21,7 +21,7 @@ from rt_app.submit import parcel
 from rt_app.submit.jobs import Jobs
 from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
-from rt_league.founding import require_networks
+from rt_league.run_setup import require_networks
 
 GRACE = 600
 """Seconds that a stopped job has for its checkpoint. Ray would give it three."""

@@ -81,9 +81,9 @@ def enter(
         else [(None, load_player(contest.against, game, Side.ADVERSARY)) for game, _ in loaded]
     )
     for (game, player), (pooled, rival) in zip(loaded, rivals, strict=True):
-        tally = play_held_out(game, player, rival, contest.episodes, contest.seed, report)
-        scores.append(tally.scores.tolist())
-        notes.append({"metrics": (means := tally.means())})
+        stats = play_held_out(game, player, rival, contest.episodes, contest.seed, report)
+        scores.append(stats.scores.tolist())
+        notes.append({"metrics": (means := stats.means())})
         if isinstance(player, SlowPlayer):
             player.close()  # so that only one model is loaded at a time
             notes[-1] |= {"valid_calls": means.get("valid_calls"), "best_of_pool": pooled, "options": options}

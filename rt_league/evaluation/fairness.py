@@ -6,8 +6,8 @@ from typing import Any
 from rt_core import Game, Side, load_player
 from rt_core.checks import CHECKS, Finding, difficulty, run_checks
 from rt_league.config.root import Config
-from rt_league.ppo.best_response import train_alone
-from rt_league.rollout.executor import Arena
+from rt_league.ppo.best_response import train_best_response
+from rt_league.rollout.executor import Executor
 
 BLIND = {"learner.device": "cpu", "learner.minibatch": 256, "investigator.skip_idle": False}
 BLIND_UPDATES = 100
@@ -23,5 +23,5 @@ def _blind(game: Game[Any, Any, Any]) -> str:
     if not game.views[Side.INVESTIGATOR].layout.fields:
         return difficulty.blind(game)
     config, rival = Config().changed(BLIND), load_player("random", game, Side.ADVERSARY)
-    learned = train_alone(Arena(), game, Side.INVESTIGATOR, rival, config, BLIND_UPDATES, inquiry_budget=0)
+    learned = train_best_response(Executor(), game, Side.INVESTIGATOR, rival, config, BLIND_UPDATES, inquiry_budget=0)
     return f"the better of the script and a trained network: {difficulty.blind(game, learned)}"

@@ -15,15 +15,15 @@ def fresh_adversaries(
     """One at a time, each with its name if it is the best of a pool."""
     # Ray takes seconds to import, and a comparison against a given adversary does without it.
     from rt_league.evaluation.exploitability import train_exploiter
-    from rt_league.rollout.ray_executor import open_arena
+    from rt_league.rollout.ray_executor import open_executor
 
     fast = [pair for pair in players if not isinstance(pair[1], SlowPlayer)]
     exact = [game.best_response(player) if config.exact else None for game, player in fast]
-    with open_arena(0 if all(exact) else actors) as arena:
+    with open_executor(0 if all(exact) else actors) as executor:
         for game, player in players:
             if isinstance(player, SlowPlayer):
                 yield best_of_pool(game, player, config, seed)
             elif response := exact.pop(0):
                 yield None, response.adversary
             else:
-                yield None, train_exploiter(arena, game, player, config.updates, seed)
+                yield None, train_exploiter(executor, game, player, config.updates, seed)

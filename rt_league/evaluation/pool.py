@@ -7,7 +7,7 @@ from rt_core import Game, Player, Purpose, Side, load_player, world_seeds
 from rt_core.players.scripts import scripts
 from rt_core.players.slow import SlowPlayer
 from rt_league.config.league import ExploitConfig
-from rt_league.evaluation.scoring import play_tallied
+from rt_league.evaluation.scoring import play_for_stats
 from rt_league.runs.sources import is_run, open_source
 
 LABEL = "best of pool"
@@ -25,7 +25,7 @@ def best_of_pool(
     pool = {name: load_player(name, game, Side.ADVERSARY) for name in names}
     seeds, scores = world_seeds(Purpose.TABLE, config.trials, seed, "pool"), {}
     for name, adversary in pool.items():
-        scores[name] = play_tallied(game, investigator, adversary, seeds).reward(Side.INVESTIGATOR)
+        scores[name] = play_for_stats(game, investigator, adversary, seeds).reward(Side.INVESTIGATOR)
         on_trial(len(scores), len(pool))
     best = min(scores, key=scores.__getitem__)
     return best, pool[best]

@@ -11,7 +11,7 @@ from rt_core.arrays import Seeds
 from rt_core.players.slow import SlowPlayer
 from rt_core.players.task_set import held_out_worlds
 from rt_league.models.policy import NetworkPlayer
-from rt_league.rollout.episode_stats import Tally
+from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.stats import Interval
 
 BATCH = 500
@@ -36,9 +36,9 @@ def evaluate(
     on_progress: Callable[[int], None] = lambda played: None,
 ) -> Evaluation:
     """Players that are given the same `seed` meet the same worlds."""
-    tally = play_held_out(game, investigator, adversary, episodes, seed, on_progress)
-    metrics = tally.means() | _thresholds(investigator)
-    return Evaluation(score=Interval.of(tally.scores), metrics=metrics, episodes=len(tally.scores), steps=tally.steps)
+    stats = play_held_out(game, investigator, adversary, episodes, seed, on_progress)
+    metrics = stats.means() | _thresholds(investigator)
+    return Evaluation(score=Interval.of(stats.scores), metrics=metrics, episodes=len(stats.scores), steps=stats.steps)
 
 
 def play_held_out(
@@ -48,23 +48,23 @@ def play_held_out(
     episodes: int,
     seed: int,
     on_progress: Callable[[int], None] = lambda played: None,
-) -> Tally:
+) -> EpisodeStats:
     if episodes < 1:
         raise InputError(f"episodes = {episodes}: there must be at least 1")
-    return play_tallied(game, investigator, adversary, held_out_worlds(adversary, episodes, seed), on_progress)
+    return play_for_stats(game, investigator, adversary, held_out_worlds(adversary, episodes, seed), on_progress)
 
 
-def play_tallied(
+def play_for_stats(
     game: Game[Any, Any, Any],
     investigator: Player,
     adversary: Player,
     seeds: Seeds,
     on_progress: Callable[[int], None] = lambda played: None,
-) -> Tally:
-    tallies: list[Tally] = []
+) -> EpisodeStats:
+    parts: list[EpisodeStats] = []
 
     def report(ended: int) -> None:
-        on_progress(BATCH * len(tallies) + ended)
+        on_progress(BATCH * len(parts) + ended)
 
     for batch in np.split(seeds, range(BATCH, len(seeds), BATCH)):
         if isinstance(investigator, SlowPlayer):
@@ -72,8 +72,8 @@ def play_tallied(
         else:
             outcomes = [play(game, investigator, adversary, batch)]
             report(len(batch))
-        tallies.append(Tally.of_each(game, outcomes))
-    return Tally.total(tallies)
+        parts.append(EpisodeStats.of_each(game, outcomes))
+    return EpisodeStats.total(parts)
 
 
 def _thresholds(player: Player) -> dict[str, float]:

@@ -10,7 +10,7 @@ import numpy as np
 from rt_core import Game, InputError, Side
 from rt_core.arrays import Floats
 from rt_league.config.root import Config
-from rt_league.rollout.episode_stats import Tally
+from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.runs.state import Progress
 
 
@@ -81,20 +81,20 @@ class Curriculum:
         stage = self.stages[rng.choice(len(self.stages), p=self._shares)]
         return stage if any(seat.side is side and seat.budget for seat in stage.game.seats) else self.stages[-1]
 
-    def climb(self, results: Sequence[tuple[Stage, Tally]]) -> None:
+    def climb(self, results: Sequence[tuple[Stage, EpisodeStats]]) -> None:
         """Take one update's play. The ladder goes up when a full window's mean passes the threshold.
 
         The window counts updates, or episodes where the game has a `Rung` of its own.
         """
         place = int(self._shares.argmax())
-        tallies = [tally for stage, tally in results if stage is self.stages[place]]
-        if self._config.kind != "ladder" or not tallies or place + 1 == len(self.stages):
+        parts = [stats for stage, stats in results if stage is self.stages[place]]
+        if self._config.kind != "ladder" or not parts or place + 1 == len(self.stages):
             return
-        tally = Tally.total(tallies)
+        stats = EpisodeStats.total(parts)
         if rung := self.stages[place].game.rung:
-            latest, size, threshold = [tally.means()[rung.metric]] * len(tally.scores), rung.episodes, rung.threshold
+            latest, size, threshold = [stats.means()[rung.metric]] * len(stats.scores), rung.episodes, rung.threshold
         else:
-            latest, size, threshold = [tally.reward(Side.INVESTIGATOR)], self._config.window, self._config.threshold
+            latest, size, threshold = [stats.reward(Side.INVESTIGATOR)], self._config.window, self._config.threshold
         self._window = [*self._window, *latest][-size:]
         if len(self._window) == size and fmean(self._window) > threshold:
             self._shares, self._window = np.roll(self._shares, 1), []

@@ -9,7 +9,7 @@ from rt_core.arrays import Floats
 from rt_league.config.league import LeagueConfig
 from rt_league.config.roles import Role, Trainee
 from rt_league.models.policy import NetworkPlayer
-from rt_league.population.payoff_table import Table
+from rt_league.population.payoff_table import PayoffTable
 
 LEAGUE_EXPLOITER_RESETS = 0.25
 """The chance of a reset after freezing, as in AlphaStar."""
@@ -21,7 +21,12 @@ class Ruling(NamedTuple):
 
 
 def ruling_on(
-    trainee: Trainee, player: NetworkPlayer, age: int, config: LeagueConfig, table: Table, rng: np.random.Generator
+    trainee: Trainee,
+    player: NetworkPlayer,
+    age: int,
+    config: LeagueConfig,
+    table: PayoffTable,
+    rng: np.random.Generator,
 ) -> Ruling:
     """What becomes of a trainee that is `age` rounds into its schedule.
 
@@ -40,7 +45,7 @@ def ruling_on(
     return Ruling(ways[leads.argmax()], reset)
 
 
-def _target(table: Table, trainee: Trainee) -> Floats:
+def _target(table: PayoffTable, trainee: Trainee) -> Floats:
     """Weights on the other side's members: its newest mains, or its champion."""
     if trainee.role is not Role.MAIN_EXPLOITER:
         return table.weights(trainee.side.other)

@@ -50,10 +50,10 @@ def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.ra
     return Opponents(live, {member.id: share for member, share in zip(pool, shares.tolist(), strict=True) if share})
 
 
-def slips(config: LeagueConfig, game: Game[Any, Any, Any], trainee: Trainee) -> list[tuple[Player, float]]:
-    """Whose moves the adversary's hand slips to, and how often, in a match that the trainee asked for.
+def epsilon_mix(config: LeagueConfig, game: Game[Any, Any, Any], trainee: Trainee) -> list[tuple[Player, float]]:
+    """ε-mixing of the opponent: who else makes the adversary's moves, and how often, in the trainee's matches.
 
-    Adversaries drop a tactic once it stops paying, and may never find a chain of moves. Without slips the main
+    Adversaries drop a tactic once it stops paying, and may never find a chain of moves. Without it the main
     investigator would not know such an attack, and a fresh adversary would find it.
     """
     if (trainee.side, trainee.role) != (Side.INVESTIGATOR, Role.MAIN) or config.scheme == "fixed":

@@ -10,10 +10,9 @@ import numpy as np
 from rt_core import Game, Mixture, Player, Purpose, Side, world_seeds
 from rt_core.arrays import Floats, Ints, Seeds
 from rt_league.config.root import Config
-from rt_league.population import elo
-from rt_league.population import meta_solver as nash
+from rt_league.population import elo, meta_solver
 from rt_league.population.selection import least_missed, worth_of_more
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.executor import Executor
 from rt_league.rollout.worker import Match
 from rt_league.runs.state import Member, Standings
 
@@ -35,16 +34,16 @@ class Cell(NamedTuple):
         return Cell(self.mean + share * gap, variance, self.episodes + len(scores), fingerprint)
 
 
-class Table:
+class PayoffTable:
     def __init__(
         self,
         standings: Standings,
         config: Config,
         game: Game[Any, Any, Any],
-        arena: Arena,
+        executor: Executor,
         player: Callable[[Side, str], Player],
     ) -> None:
-        self._config, self._game, self._arena, self._player = config, game, arena, player
+        self._config, self._game, self._executor, self._player = config, game, executor, player
         self.members = {side: list(standings.members(side)) for side in Side}
         self._retired = {side: list(standings.retired[side]) for side in Side}
         parts = (standings.payoff, standings.variance, standings.episodes, standings.fingerprints)
@@ -67,7 +66,7 @@ class Table:
 
     def weights(self, side: Side) -> Floats:
         """Each member's share of the side's champion."""
-        return nash.solve(self.rewards(side)).rows
+        return meta_solver.solve(self.rewards(side)).rows
 
     def champion(self, side: Side) -> dict[str, float]:
         return {member.id: x for member, x in zip(self.members[side], self.weights(side).tolist(), strict=True) if x}
@@ -75,9 +74,9 @@ class Table:
     def trial(self, side: Side, players: Sequence[Player], weights: Floats) -> Floats:
         """How much more each player earns against a mixture of the other side than the best member does."""
         rival = self._mixture(side.other, weights)
-        batches = self._arena.play([Match.of(self._game, side, player, rival, self._seeds(0)) for player in players])
+        batches = self._executor.play([Match.of(self._game, side, player, rival, self._seeds(0)) for player in players])
         best = (self.rewards(side) @ weights).max() / weights.sum()
-        leads: Floats = np.array([batch.tally.reward(side) for batch in batches]) - best
+        leads: Floats = np.array([batch.stats.reward(side) for batch in batches]) - best
         return leads
 
     def retry(self, rng: np.random.Generator) -> int:
@@ -100,7 +99,7 @@ class Table:
             rows, columns = (np.unique(originals) for originals in self._originals())
             pairs = self._pairs(rows, columns)
             payoff, variance, episodes, _ = self._arrays()[:, rows][:, :, columns]
-            worth = worth_of_more(payoff, variance, episodes, nash.solve(payoff), config.table_episodes).ravel()
+            worth = worth_of_more(payoff, variance, episodes, meta_solver.solve(payoff), config.table_episodes).ravel()
             self._play([pairs[i] for i in np.argsort(-worth, kind="stable")[:count] if worth[i] > 0])
 
     def retire(self, round_number: int) -> None:
@@ -109,7 +108,9 @@ class Table:
             while len(members) > self._config.league.active:
                 kept = [each.role.fixed or (each.role.leads and each.round == round_number) for each in members]
                 rewards = self.rewards(side)
-                row = least_missed(rewards, nash.solve(rewards), [i for i, stays in enumerate(kept) if not stays])
+                row = least_missed(
+                    rewards, meta_solver.solve(rewards), [i for i, stays in enumerate(kept) if not stays]
+                )
                 unranked = {"weight": 0.0, "nash_average": None, "elo": None}
                 self._retired[side].append(members.pop(row).model_copy(update=unranked))
         self._cells = {pair: self._cells[pair] for pair in self._pairs()}
@@ -117,7 +118,7 @@ class Table:
     def ranking(self) -> Mapping[str, Any]:
         """The table's part of the standings."""
         payoff, variance, episodes, fingerprints = self._arrays()
-        rows, columns, value = nash.solve(payoff)
+        rows, columns, value = meta_solver.solve(payoff)
         row_elo, column_elo = elo.ratings(payoff)
         return {
             "investigators": self._ranked(Side.INVESTIGATOR, rows, payoff @ columns, row_elo),
@@ -148,7 +149,7 @@ class Table:
 
     def _originals(self) -> tuple[Ints, Ints]:
         """For each row, the first that it is a clone of, which may be itself. Then the same for each column."""
-        _, row_of, column_of = nash.merge_clones(self._arrays()[-1])
+        _, row_of, column_of = meta_solver.merge_clones(self._arrays()[-1])
         return (row_of[:, None] == row_of).argmax(axis=1), (column_of[:, None] == column_of).argmax(axis=1)
 
     def _arrays(self) -> Floats:
@@ -166,8 +167,8 @@ class Table:
             Match(self._game, self._player(Side.INVESTIGATOR, row), self._player(Side.ADVERSARY, column), seeds)
             for (row, column), seeds in zip(pairs, (self._seeds(cell.episodes) for cell in cells), strict=True)
         ]
-        for pair, cell, batch in zip(pairs, cells, self._arena.play(matches), strict=True):
-            self._cells[pair] = cell.adding(batch.tally.scores)
+        for pair, cell, batch in zip(pairs, cells, self._executor.play(matches), strict=True):
+            self._cells[pair] = cell.adding(batch.stats.scores)
         if pairs:  # a clone takes its original's cells, or extra episodes would make the two differ
             shared = [self._cells[pair] for pair in self._pairs(*self._originals())]
             self._cells |= zip(self._pairs(), shared, strict=True)

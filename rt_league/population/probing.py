@@ -8,7 +8,7 @@ import numpy as np
 from rt_core import Game, Mixture, Player, Side
 from rt_core.arrays import Seeds
 from rt_league.population.curriculum import Curriculum, gain
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.executor import Executor
 from rt_league.rollout.worker import Match
 
 Shares = Mapping[str, float]
@@ -16,7 +16,7 @@ Shares = Mapping[str, float]
 
 def probe(
     curriculum: Curriculum,
-    arena: Arena,
+    executor: Executor,
     member: Callable[[Game[Any, Any, Any], Side, str], Player],
     investigators: Sequence[Shares],
     adversaries: Shares,
@@ -36,7 +36,7 @@ def probe(
         for shares in investigators
         if shares
     ]
-    scores = np.reshape([batch.tally.scores for batch in arena.play(matches)], (len(stages), -1, len(seeds)))
+    scores = np.reshape([batch.stats.scores for batch in executor.play(matches)], (len(stages), -1, len(seeds)))
     gains = {f"curriculum/gain/{stage.name}": gain(x[0], x[1:]) for stage, x in zip(stages, scores, strict=True)}
     curriculum.adapt(list(gains.values()))
     return gains

@@ -16,11 +16,11 @@ from rt_league.config.league import LearnerConfig
 from rt_league.ppo.loss import Losses
 from rt_league.ppo.rllib import LeagueLearner, as_batch
 from rt_league.rollout.sample_batch import Array, Minibatch
-from rt_league.runtime.fault_tolerance import LearnerLostError, last_words
+from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
 from rt_league.runtime.placement import Bundle, bundle, reserve, wants_gpus
 from rt_league.runtime.ray_session import on_cluster
 
-# A learner's death is reported once, by `persevere`.
+# A learner's death is reported once, by `retry_from_checkpoint`.
 for _name in ("ray.rllib.utils.actor_manager", "ray.train._internal.backend_executor"):
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
@@ -91,7 +91,7 @@ class Learners:
         except (ray.exceptions.RayError, RuntimeError) as error:
             if not self._bundles:
                 raise
-            raise LearnerLostError(last_words(error)) from None
+            raise LearnerLostError(cause_of(error)) from None
 
 
 def _own_gpus(config: LearnerConfig) -> int:

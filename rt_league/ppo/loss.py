@@ -20,7 +20,7 @@ VALUE_WEIGHT = 5.0
 BELIEF_WEIGHT = 1.0
 
 
-class Judgement(NamedTuple):
+class ActionEvaluation(NamedTuple):
     """What today's network says of recorded steps."""
 
     logp: Tensor
@@ -38,7 +38,9 @@ class Losses(NamedTuple):
     kl: Tensor
 
 
-def judge(network: Network, minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32) -> Judgement:
+def evaluate_actions(
+    network: Network, minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32
+) -> ActionEvaluation:
     reading = network.read(minibatch.graph, precision)
     steps, actions = minibatch.steps, minibatch.steps.actions
     logp, entropy = _weigh(reading.opening, steps.opening)
@@ -46,10 +48,10 @@ def judge(network: Network, minibatch: Minibatch[Tensor], precision: torch.dtype
         logits = network.argument(reading, actions, position, steps.options[:, position - 1])
         more_logp, more_entropy = _weigh(logits, actions[:, 1 + position])
         logp, entropy = logp + more_logp, entropy + more_entropy
-    return Judgement(logp, entropy, reading.value(steps.standing), _belief_loss(network.layout, reading, steps))
+    return ActionEvaluation(logp, entropy, reading.value(steps.standing), _belief_loss(network.layout, reading, steps))
 
 
-def ppo_losses(now: Judgement, steps: Columns[Tensor], clip: float, entropy_bonus: float) -> Losses:
+def ppo_losses(now: ActionEvaluation, steps: Columns[Tensor], clip: float, entropy_bonus: float) -> Losses:
     def mean(values: Tensor) -> Tensor:
         return _masked_mean(values, steps.acted)
 

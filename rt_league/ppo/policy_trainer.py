@@ -22,7 +22,7 @@ from rt_league.rollout.worker import Batch
 from rt_league.runs.atomic_io import under
 
 
-class Learner:
+class PolicyTrainer:
     """A learning network for each name, on its side. The names and the config's seed fix weights and shuffling."""
 
     def __init__(self, game: Game[Any, Any, Any], sides: Mapping[str, Side], config: Config) -> None:
@@ -57,7 +57,7 @@ class Learner:
         past = self._averages.get(name, live)
         self._averages[name] = {key: past[key] + rate * (array - past[key]) for key, array in live.items()}
 
-    def settled(self, name: str) -> NetworkPlayer:
+    def averaged_policy(self, name: str) -> NetworkPlayer:
         """The averaged weights, if there are any. The last few updates leave quirks that an adversary would find."""
         player = self.player(name)
         return replace(player, weights=self._averages.get(name, player.weights), temperature=self._temperatures[name])

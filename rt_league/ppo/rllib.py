@@ -17,7 +17,7 @@ from rt_core import Layout
 from rt_league.config.league import NetworkConfig
 from rt_league.models.device import prepare_process
 from rt_league.models.network import HEADS, Network
-from rt_league.ppo.loss import judge, ppo_losses
+from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.ppo.muon import Muon
 from rt_league.rollout.sample_batch import Array, Minibatch
 
@@ -35,7 +35,7 @@ class LeagueModule(TorchRLModule):
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         minibatch = batch["minibatch"][0].on(self.network.embed.weight.device)
-        return {"steps": minibatch.steps, "now": judge(self.network, minibatch, self._precision)}
+        return {"steps": minibatch.steps, "now": evaluate_actions(self.network, minibatch, self._precision)}
 
 
 def as_batch(module: str, minibatches: Sequence[Minibatch[Array]]) -> MultiAgentBatch:

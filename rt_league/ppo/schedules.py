@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rt_core import Side
 from rt_league.config.root import Config
-from rt_league.rollout.collector import Lesson
+from rt_league.rollout.collector import AdvantageConfig
 
 FINAL_RATE = 0.1
 """The share of the learning rate that annealing leaves."""
@@ -24,12 +24,14 @@ def rates(config: Config, side: Side, progress: float) -> Rates:
     return Rates(learning_rate, _anneal(own.entropy, own.final_entropy, progress), config.learner.clip, own.epochs)
 
 
-def lesson(config: Config, side: Side, progress: float) -> Lesson:
+def advantage_config(config: Config, side: Side, progress: float) -> AdvantageConfig:
     own, shared = config.of(side), config.learner
     dense = _anneal(shared.dense, 0, progress)
     minibatch = ceil(shared.minibatch / max(shared.count, 1))  # each learner's part of a gradient step
     refusing = side is Side.INVESTIGATOR and config.curriculum.refuse_early_stops
-    return Lesson(side, own.discount, own.gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing)
+    return AdvantageConfig(
+        side, own.discount, own.gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing
+    )
 
 
 def _anneal(first: float, last: float, progress: float) -> float:

@@ -25,7 +25,7 @@ from rt_league.rollout.sample_batch import Array, Columns, Minibatch, concatenat
 
 
 @dataclass(frozen=True)
-class Lesson:
+class AdvantageConfig:
     """Which side asked for a match, and how it is paid."""
 
     side: Side
@@ -46,11 +46,13 @@ class _Step(NamedTuple):
     points: Floats  # dense rewards so far
 
 
-class Recorder(Player):
+class Collector(Player):
     """Plays as the learner does, and notes beside each step what the truth says of it."""
 
-    def __init__(self, player: NetworkPlayer, episodes: Episodes, lesson: Lesson, rng: np.random.Generator) -> None:
-        self._player, self._episodes, self._lesson, self._rng = player, episodes, lesson, rng
+    def __init__(
+        self, player: NetworkPlayer, episodes: Episodes, advantage_config: AdvantageConfig, rng: np.random.Generator
+    ) -> None:
+        self._player, self._episodes, self._config, self._rng = player, episodes, advantage_config, rng
         self._steps: list[_Step] = []
         self.threshold_scores: Floats | None = None
 
@@ -67,7 +69,7 @@ class Recorder(Player):
         belief = player.believe(reading)
         if player.layout.fields:
             self._note(turn, focus, reading, belief, _no_choice(turn), acted=False)
-        if not self._lesson.shuffle:  # fitting thresholds would let the real score into the control
+        if not self._config.shuffle:  # fitting thresholds would let the real score into the control
             self.threshold_scores = try_thresholds(player, belief, turn, self._episodes)
         return player.conclude(turn, belief)
 
@@ -80,7 +82,7 @@ class Recorder(Player):
             map(concatenate, zip(*(step.columns for step in self._steps), strict=True))
         )
         order, minibatches = self._rng.permutation(len(columns.acted)), []
-        for rows in np.array_split(order, max(round(len(order) / self._lesson.minibatch), 1)):
+        for rows in np.array_split(order, max(round(len(order) / self._config.minibatch), 1)):
             graph = pack(focus, self._player.layout, rows)
             graph = graph._replace(features=torch.from_numpy(graph.features).half().numpy())  # numpy's cast is slow
             steps: Columns[Array] = Columns._make(column[rows] for column in columns)
@@ -90,10 +92,10 @@ class Recorder(Player):
 
     def _estimate_advantages(self, outcome: Outcome) -> None:
         """GAE, walking back from the end of each episode."""
-        lesson, points = self._lesson, outcome.points.sum(axis=1)
-        if lesson.side is Side.INVESTIGATOR:
+        advantage_config, points = self._config, outcome.points.sum(axis=1)
+        if advantage_config.side is Side.INVESTIGATOR:
             reach = max(np.abs(points).max(), *(np.abs(step.points).max() for step in self._steps), 1e-9)
-            dense = lesson.dense * outcome.score.mean() / reach
+            dense = advantage_config.dense * outcome.score.mean() / reach
             final = outcome.score + dense * points
         else:
             tries = 1 - outcome.score.reshape(-1, TRIES)
@@ -102,13 +104,13 @@ class Recorder(Player):
         worth, value, advantage = final, np.zeros_like(final), np.zeros_like(final)
         for step in reversed(self._steps):
             if step.columns.acted.any():
-                rows, standing = step.rows, lesson.shaping * step.columns.standing + dense * step.points
+                rows, standing = step.rows, advantage_config.shaping * step.columns.standing + dense * step.points
                 rewards = worth[rows] - standing
-                if lesson.shuffle:
+                if advantage_config.shuffle:
                     # Centred, or a longer episode would still collect more of other episodes' rewards.
                     rewards = self._rng.permutation(rewards - rewards.mean())
-                ahead = value[rows] + lesson.gae_lambda * advantage[rows]
-                advantage[rows] = rewards + lesson.discount * ahead - step.value
+                ahead = value[rows] + advantage_config.gae_lambda * advantage[rows]
+                advantage[rows] = rewards + advantage_config.discount * ahead - step.value
                 step.columns.advantages[:] = advantage[rows]
                 step.columns.value_targets[:] = advantage[rows] + step.value
                 worth[rows], value[rows] = standing, step.value
@@ -123,7 +125,7 @@ class Recorder(Player):
             standing[:] = episodes.score(rows, player.cut(turn, belief, player.thresholds)).score
             for i, field in enumerate(player.layout.fields):
                 named, output = np.array(right[field.name], np.float32), len(player.layout.verbs) + i
-                if self._lesson.shuffle:
+                if self._config.shuffle:
                     _shuffle(named, len(field.choices) or turn.observation.entities[:, None], self._rng)
                 to_list(named, belief.places[:, i], belief.slots, output, answer[:, i])
         columns = Columns(

@@ -13,7 +13,7 @@ BINS = 10
 
 
 @dataclass(frozen=True)
-class Tally:
+class EpisodeStats:
     """Sums over episodes, so that batches add up to exactly what one large batch would give."""
 
     scores: Floats
@@ -24,7 +24,7 @@ class Tally:
     """For each field, by bin of belief: [(slots, belief, truth, squared error), BINS]."""
 
     @classmethod
-    def of(cls, game: Game[Any, Any, Any], outcome: Outcome) -> "Tally":
+    def of(cls, game: Game[Any, Any, Any], outcome: Outcome) -> "EpisodeStats":
         sums = {name: float(values.sum()) for name, values in outcome.metrics.items()}
         sums["steps"] = float(outcome.verbs[Side.INVESTIGATOR][:, STOP + 1 :].sum())
         sums |= {f"dense/{t}": float(p) for t, p in zip(game.dense_terms, outcome.points.sum(axis=0), strict=True)}
@@ -33,11 +33,11 @@ class Tally:
         return cls(outcome.score, outcome.steps, sums, tactics, dict(_bin_beliefs(game, outcome)))
 
     @classmethod
-    def of_each(cls, game: Game[Any, Any, Any], outcomes: Sequence[Outcome]) -> "Tally":
+    def of_each(cls, game: Game[Any, Any, Any], outcomes: Sequence[Outcome]) -> "EpisodeStats":
         return cls.total([cls.of(game, outcome) for outcome in outcomes])
 
     @classmethod
-    def total(cls, parts: Sequence["Tally"]) -> "Tally":
+    def total(cls, parts: Sequence["EpisodeStats"]) -> "EpisodeStats":
         def add(tables: list[dict[str, Any]]) -> dict[str, Any]:
             shared = [name for name in tables[0] if all(name in table for table in tables)]
             return {name: sum(table[name] for table in tables) for name in shared}

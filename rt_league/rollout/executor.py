@@ -17,7 +17,7 @@ T = TypeVar("T")
 CACHED_PLAYERS = 128
 
 
-class Arena:
+class Executor:
     """Plays in this process, when a batch is asked for."""
 
     def __init__(self) -> None:
@@ -46,5 +46,5 @@ class Arena:
             current, ahead = ahead, begin(update + 1)
             yield update, [(label, batch()) for label, batch in current]
 
-    def dismiss(self) -> None:
+    def release_actors(self) -> None:
         """Free the actors. They come back when there is a match to play."""

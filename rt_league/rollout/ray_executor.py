@@ -16,10 +16,10 @@ from ray import exceptions
 
 from rt_core import InputError, Mixture, TrainingError
 from rt_league.models.device import playing_device, prepare_process
-from rt_league.rollout.executor import CACHED_PLAYERS, Arena, Pending
+from rt_league.rollout.executor import CACHED_PLAYERS, Executor, Pending
 from rt_league.rollout.worker import Batch, Match, play_match
 from rt_league.runtime import stopping
-from rt_league.runtime.fault_tolerance import last_words
+from rt_league.runtime.fault_tolerance import cause_of
 from rt_league.runtime.placement import PATIENCE, bundle, require
 from rt_league.runtime.ray_session import on_cluster, ray_session
 
@@ -63,7 +63,7 @@ class _Hired:
     queue: list[Any] = field(default_factory=list)
 
 
-class RayArena(Arena):
+class RayExecutor(Executor):
     """Games and frozen players never change, so each is stored once and fetched once by each actor."""
 
     def __init__(self, actors: int, gpus: float = 0) -> None:
@@ -79,7 +79,7 @@ class RayArena(Arena):
     def submit(self, match: Match) -> Pending:
         return partial(self._collect, match, *self._send(match))
 
-    def dismiss(self) -> None:
+    def release_actors(self) -> None:
         for actor in (*self._coming.values(), *(each.actor for each in self._up)):
             ray.kill(actor)
         self._up, self._coming = [], {}
@@ -99,7 +99,7 @@ class RayArena(Arena):
             try:
                 batch = cast(Batch, ray.get(result))
             except DEATHS as error:
-                cause = last_words(error)
+                cause = cause_of(error)
                 stopping.obey()  # whatever signalled the driver may have ended Ray too
                 if hired in self._up:
                     log.warning(f"An actor on node {hired.node[:8]} was lost. Its batches are played again.")
@@ -136,7 +136,7 @@ class RayArena(Arena):
             self._up.append(_Hired(actor, ray.get(greeting)))
         except DEATHS as error:
             if getattr(error, "actor_init_failed", False):
-                raise TrainingError(f"an actor cannot start: {last_words(error)}") from None
+                raise TrainingError(f"an actor cannot start: {cause_of(error)}") from None
             ray.kill(actor)
 
     def _store(self, part: object) -> _Stored:
@@ -158,17 +158,17 @@ def _unfinished(results: list[Any]) -> list[Any]:
 
 
 @contextmanager
-def open_arena(actors: int, address: str | None = None, gpus: float = 0) -> Iterator[Arena]:
+def open_executor(actors: int, address: str | None = None, gpus: float = 0) -> Iterator[Executor]:
     if not actors:
         if gpus:
             raise InputError("rollout.gpus is for actors, and rollout.actors is 0")
         if address:
             raise InputError(f"rollout.actors = 0 plays in this process, so nothing would run at {address}")
-        yield Arena()
+        yield Executor()
         return
     with ray_session(address, actors):
-        arena = RayArena(actors, gpus)
+        executor = RayExecutor(actors, gpus)
         try:
-            yield arena
+            yield executor
         finally:
-            arena.dismiss()
+            executor.release_actors()

@@ -12,11 +12,11 @@ from rt_core.contract.episodes import Episodes
 from rt_core.dice import branch
 from rt_core.players.scripts import Trembling
 from rt_core.players.slow import SlowPlayer
-from rt_league.evaluation.scoring import play_tallied
+from rt_league.evaluation.scoring import play_for_stats
 from rt_league.models.compaction import TRIES
 from rt_league.models.policy import NetworkPlayer
-from rt_league.rollout.collector import Lesson, Recorder
-from rt_league.rollout.episode_stats import Tally
+from rt_league.rollout.collector import AdvantageConfig, Collector
+from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.sample_batch import Array, Minibatch
 
 
@@ -26,8 +26,8 @@ class Match:
     investigator: Player
     adversary: Player
     seeds: Seeds
-    lesson: Lesson | None = None
-    slips: Sequence[tuple[Player, float]] = ()
+    advantage_config: AdvantageConfig | None = None
+    epsilon_mix: Sequence[tuple[Player, float]] = ()
     """Who else may make each of the adversary's moves, and with what chance."""
     inquiry_budget: int | None = None
 
@@ -39,25 +39,29 @@ class Match:
 
 @dataclass(frozen=True)
 class Batch:
-    tally: Tally
+    stats: EpisodeStats
     minibatches: Sequence[Minibatch[Array]] = ()
     threshold_scores: Floats | None = None
 
 
 def play_match(match: Match) -> Batch:
-    game, lesson, seeds = match.game, match.lesson, match.seeds
+    game, advantage_config, seeds = match.game, match.advantage_config, match.seeds
     if isinstance(match.investigator, SlowPlayer):
-        return Batch(play_tallied(game, match.investigator, match.adversary, seeds))
+        return Batch(play_for_stats(game, match.investigator, match.adversary, seeds))
     players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
-    if match.slips:
-        players[Side.ADVERSARY] = Trembling(match.adversary, match.slips)
-    if lesson is None:
-        return Batch(Tally.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
+    if match.epsilon_mix:
+        players[Side.ADVERSARY] = Trembling(match.adversary, match.epsilon_mix)
+    if advantage_config is None:
+        return Batch(EpisodeStats.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
 
-    worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if lesson.side is Side.ADVERSARY else seeds
-    episodes = Episodes(game, worlds, {lesson.side: seeds}, match.inquiry_budget, lesson.refuse_early_stops)
-    learner = players[lesson.side]
+    worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if advantage_config.side is Side.ADVERSARY else seeds
+    episodes = Episodes(
+        game, worlds, {advantage_config.side: seeds}, match.inquiry_budget, advantage_config.refuse_early_stops
+    )
+    learner = players[advantage_config.side]
     assert isinstance(learner, NetworkPlayer)
-    recorder = players[lesson.side] = Recorder(learner, episodes, lesson, np.random.default_rng(branch(seeds[:1], 0)))
+    collector = players[advantage_config.side] = Collector(
+        learner, episodes, advantage_config, np.random.default_rng(branch(seeds[:1], 0))
+    )
     outcome = episodes.play(players)
-    return Batch(Tally.of(game, outcome), recorder.minibatches(outcome), recorder.threshold_scores)
+    return Batch(EpisodeStats.of(game, outcome), collector.minibatches(outcome), collector.threshold_scores)

@@ -15,7 +15,7 @@ class LearnerLostError(TrainingError):
     """A learner in another process died or failed."""
 
 
-def persevere(run: Run, train: Callable[[], None]) -> None:
+def retry_from_checkpoint(run: Run, train: Callable[[], None]) -> None:
     """`train` goes from the last checkpoint to the end."""
     failed: list[int] = []
     while True:
@@ -30,7 +30,7 @@ def persevere(run: Run, train: Callable[[], None]) -> None:
         logging.getLogger("recalltrace").warning(f"A learner was lost ({cause}). Round {after + 1} begins again.")
 
 
-def last_words(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
     """The cause in one line. Ray puts a worker's traceback before it, or advice after it."""
     lines = str(error).strip().splitlines() or [type(error).__name__]
     return (lines[-1] if "Traceback" in str(error) or '  File "' in str(error) else lines[0]).strip()

@@ -13,10 +13,10 @@ from rt_core.seeds import stream
 from rt_league.population.arms_race import arms_race
 from rt_league.population.curriculum import Curriculum, Stage
 from rt_league.population.matchmaking import opponent_weights
-from rt_league.population.payoff_table import Table
+from rt_league.population.payoff_table import PayoffTable
 from rt_league.population.probing import probe
-from rt_league.rollout.episode_stats import Tally
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.executor import Executor
 from rt_league.runs.players import load_member
 from rt_league.runs.run import Run
 from rt_league.runs.state import Member, Progress
@@ -37,7 +37,9 @@ class Coach(Clerk):
         self._config, self._engine = run.config, engine
         self._member, self._members = lru_cache(16)(self._load), cache(lambda game: members_of(game, run.config.llm))
         self._curriculum = Curriculum(run.config, run.game, self._so_far.curriculum)
-        self._table = Table(self._standings, run.config, run.game, Arena(), lambda *who: self._member(run.game, *who))
+        self._table = PayoffTable(
+            self._standings, run.config, run.game, Executor(), lambda *who: self._member(run.game, *who)
+        )
 
     def play(self, update: int, adapter: Adapter) -> list[Rollout]:
         config, own, rng = self._config, self._config.grpo, self._rng("update", update)
@@ -50,13 +52,13 @@ class Coach(Clerk):
             for attempt in range(own.group)
         ]
         began, episodes = perf_counter(), play_episodes(self._learner(adapter), setups)
-        seconds, tallies = perf_counter() - began, [Tally.of(self._run.game, each.outcome) for each in episodes]
+        seconds, tallies = perf_counter() - began, [EpisodeStats.of(self._run.game, each.outcome) for each in episodes]
         rewards = [each.score - own.invalid_cost * each.conversation.dialogue.invalid for each in episodes]
         if config.llm.role == "orchestrator":
             rewards = np.add(rewards, self._swarm_rewards(update, setups, episodes)).tolist()
         rollouts = self._rollouts([each.conversation for each in episodes], rewards, rng)
-        self._record(update, episodes, Tally.total(tallies), seconds)
-        self._curriculum.climb([(stages[number // own.group], tally) for number, tally in enumerate(tallies)])
+        self._record(update, episodes, EpisodeStats.total(tallies), seconds)
+        self._curriculum.climb([(stages[number // own.group], stats) for number, stats in enumerate(tallies)])
         return rollouts
 
     def _deal(self, update: int, rng: np.random.Generator) -> tuple[list[Stage], list[int]]:
@@ -98,10 +100,10 @@ class Coach(Clerk):
         paid = rng.permutation(rewards).tolist() if self._config.grpo.shuffle else rewards
         return [Rollout(each.tokens, reward) for each, reward in zip(conversations, paid, strict=True)]
 
-    def _record(self, update: int, episodes: list[Episode], tally: Tally, seconds: float) -> None:
-        point = {f"play/{name}": value for name, value in tally.means().items()} | self._curriculum.metrics()
-        point[f"{Side.INVESTIGATOR}/reward"] = tally.reward(Side.INVESTIGATOR)
-        point["throughput/tokens_per_second"] = tally.sums["sampled_tokens"] / seconds
+    def _record(self, update: int, episodes: list[Episode], stats: EpisodeStats, seconds: float) -> None:
+        point = {f"play/{name}": value for name, value in stats.means().items()} | self._curriculum.metrics()
+        point[f"{Side.INVESTIGATOR}/reward"] = stats.reward(Side.INVESTIGATOR)
+        point["throughput/tokens_per_second"] = stats.sums["sampled_tokens"] / seconds
         self._points[update + 1] |= point
         group = sorted(episodes[: self._config.grpo.group], key=lambda each: each.score)
         self._samples = [
@@ -123,7 +125,7 @@ class Coach(Clerk):
                 Purpose.TRAINING, self._config.curriculum.episodes, self._config.seed, "probe", member.round
             )
             players = [{member.id: 1.0}, {"expert": 1.0}]
-            point |= probe(self._curriculum, Arena(), self._member, players, table.champion(Side.ADVERSARY), seeds)
+            point |= probe(self._curriculum, Executor(), self._member, players, table.champion(Side.ADVERSARY), seeds)
         ranked = {**table.ranking(), "curriculum": self._curriculum.progress}
         point |= arms_race(self._standings.model_copy(update=ranked | {"steps": max(self._points)}))
         return ranked

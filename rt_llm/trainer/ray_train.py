@@ -15,7 +15,7 @@ from ray.train.torch import TorchConfig, TorchTrainer
 from ray.util.queue import Empty, Queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from rt_league.runtime.fault_tolerance import LearnerLostError, last_words
+from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
 from rt_llm.model.base_files import Luggage
 from rt_llm.trainer.job import Driver, Job
 from rt_llm.trainer.placement import placed_on_gpu, trainers
@@ -73,7 +73,7 @@ def spread(fit: Fit, job: Job, driver: Driver) -> None:
                     answers.put(getattr(driver, name)(*arguments))
             ended.result()
         except TrainingFailedError as error:
-            raise LearnerLostError(last_words(error)) from None
+            raise LearnerLostError(cause_of(error)) from None
         finally:  # a worker that is waiting for an answer fails, and takes the others with it
             calls.shutdown(force=True)
             answers.shutdown(force=True)

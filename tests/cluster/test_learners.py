@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 
 from rt_league.launch import play_rounds
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.executor import Executor
 from rt_league.runtime.ray_session import ray_session
 from rt_league.trainer import League
 from tests.leagues import new_run
@@ -31,7 +31,7 @@ def test_two_learners_stay_in_step_and_a_death_changes_nothing(tmp_path):
 
 
 def scenario(folder):
-    with closing(League(calm := new_run(folder / "calm", **CHANGES), Arena())) as league:
+    with closing(League(calm := new_run(folder / "calm", **CHANGES), Executor())) as league:
         start = league._learner.player("investigator").weights
         for _ in range(2):
             league.play_round(lambda update, metrics: None)
@@ -48,7 +48,7 @@ def scenario(folder):
             killed.append(learners[-1].pid)
             os.kill(killed[0], signal.SIGKILL)
 
-    standings = play_rounds(struck := new_run(folder / "struck", **CHANGES), Arena(), kill_one)
+    standings = play_rounds(struck := new_run(folder / "struck", **CHANGES), Executor(), kill_one)
     assert standings.payoff == calm.standings().payoff
     arrays = [run.checkpoints.files(2)[2].read_bytes() for run in (calm, struck)]
     assert arrays[0] == arrays[1]

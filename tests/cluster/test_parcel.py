@@ -8,7 +8,7 @@ from rt_app.submit import parcel
 from rt_core import InputError
 from rt_league.config.root import load_config
 from rt_league.config.run_kind import Kind
-from rt_league.founding import found
+from rt_league.run_setup import create_run
 from rt_league.runtime.placement import bundle, fits
 from tests.leagues import finish, new_run
 
@@ -31,7 +31,7 @@ def test_a_config_founds_its_run_from_the_parcel_alone_and_a_retry_knows_it(tmp_
     first, retry = (unpacked(config, Kind.LEAGUE, tmp_path / name) for name in ("first", "retry"))
     home.rename(tmp_path / "gone")
 
-    run = found(tmp_path / "run", first)
+    run = create_run(tmp_path / "run", first)
     assert [(each.id, each.origin) for each in run.standings().adversaries[1:]] == [("g1", "old:a1"), ("greedy", "")]
     assert (run.folder / "network.csv").read_text() == NETWORK
     assert run.changes_to(retry, Kind.LEAGUE)["league.rounds"] == 3

@@ -5,7 +5,7 @@ from rt_core import Purpose, Side, world_seeds
 from rt_core.contract.episodes import Episodes
 from rt_league.config.root import Config
 from rt_league.population.curriculum import Curriculum, gain
-from rt_league.rollout.episode_stats import Tally
+from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.runs.state import Progress
 from tests.leagues import finish, new_run
 from tests.playing import sides
@@ -16,8 +16,8 @@ def curriculum(**changes):
     return Curriculum(config, config.game.build(), Progress())
 
 
-def tally(scores, points=0):
-    return Tally(np.array(scores), 0, {"points": points * len(scores)}, {}, {})
+def stats(scores, points=0):
+    return EpisodeStats(np.array(scores), 0, {"points": points * len(scores)}, {}, {})
 
 
 def test_the_stages_are_the_easier_levels_or_those_given_and_then_the_runs_own():
@@ -56,7 +56,7 @@ def test_the_ladder_goes_up_when_the_mean_of_a_full_window_passes():
     ladder, rungs = curriculum(curriculum_kind="ladder", curriculum_window=2, curriculum_threshold=0.7), []
     easy, medium, hard = ladder.stages
     for result in [(easy, 0.9), (easy, 0.4), (easy, 0.9), (easy, 0.6), (easy, 1), *[(medium, 1)] * 2, *[(hard, 1)] * 2]:
-        ladder.climb([(result[0], tally([result[1]]))])
+        ladder.climb([(result[0], stats([result[1]]))])
         rungs.append(ladder.progress.shares.index(1))
     assert rungs == [0, 0, 0, 1, 1, 1, 2, 2, 2]
 
@@ -65,7 +65,7 @@ def test_a_game_with_its_own_rungs_is_judged_on_them_by_the_episode():
     ladder, rungs = curriculum(curriculum_kind="ladder", game_name="audit"), []
     assert [stage.name for stage in ladder.stages] == ["1", "2", "3", "4", "hard"]
     for stage, episodes, points in [(0, 30, 20), (0, 15, 19), (0, 15, 22), (1, 29, 30), (1, 1, 0), (2, 300, 18)]:
-        ladder.climb([(ladder.stages[stage], tally([1] * episodes, points))])
+        ladder.climb([(ladder.stages[stage], stats([1] * episodes, points))])
         rungs.append(ladder.progress.shares.index(1))
     assert rungs == [0, 0, 1, 1, 2, 2]
 

@@ -1,4 +1,4 @@
-"""Faults that other leagues have had. `test_arena.py` has stale weights after a restart, and the actors' memory."""
+"""Faults that other leagues have had. `test_executor.py` has stale weights after a restart, and the actors' memory."""
 
 import gc
 
@@ -9,8 +9,8 @@ from rt_core import Mixture, Side
 from rt_league import trainer as league_module
 from rt_league.config.roles import Role
 from rt_league.models.policy import NetworkPlayer
-from rt_league.ppo.policy_trainer import Learner
-from rt_league.rollout.executor import Arena
+from rt_league.ppo.policy_trainer import PolicyTrainer
+from rt_league.rollout.executor import Executor
 from rt_league.runs.players import load_member
 from rt_league.runs.run import Run
 from rt_league.trainer import League
@@ -30,7 +30,7 @@ def same_weights(first, second):
 
 def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
     """Without averaging, so that the snapshot is taken from the live weights themselves."""
-    league = League(run := new_run(tmp_path, adversary_averaging=0.0, **SMALL), Arena())
+    league = League(run := new_run(tmp_path, adversary_averaging=0.0, **SMALL), Executor())
     play(league, 1)
     in_use, saved = (
         league._member(run.game, Side.ADVERSARY, "a1"),
@@ -60,7 +60,7 @@ def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, mon
         return sum(type(each) is NetworkPlayer for each in gc.get_objects())
 
     monkeypatch.setattr(league_module, "CACHED_PLAYERS", 10)
-    before, league = networks(), League(new_run(tmp_path, **SMALL), Arena())
+    before, league = networks(), League(new_run(tmp_path, **SMALL), Executor())
     play(league, 5)
     assert len(list((tmp_path / "members").iterdir())) == 30
     assert networks() - before <= 10
@@ -68,14 +68,14 @@ def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, mon
 
 
 def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
-    before_reset, reset = {}, Learner.reset
+    before_reset, reset = {}, PolicyTrainer.reset
 
     def watched(self, name, start, number):
         before_reset[name, number] = self.player(name)
         reset(self, name, start, number)
 
-    monkeypatch.setattr(Learner, "reset", watched)
-    league = League(run := new_run(tmp_path, **SMALL), Arena())
+    monkeypatch.setattr(PolicyTrainer, "reset", watched)
+    league = League(run := new_run(tmp_path, **SMALL), Executor())
     play(league, 2)
     frozen, first = (load_member(run, run.game, Side.ADVERSARY, name) for name in ("ax2", "a1"))
     assert same_weights(frozen, before_reset["adversary-main_exploiter", 2])
@@ -85,10 +85,10 @@ def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
 
 
 def test_each_role_has_its_own_pool_and_it_is_the_other_sides(tmp_path):
-    league = League(run := new_run(tmp_path, **SMALL), Arena())
+    league = League(run := new_run(tmp_path, **SMALL), Executor())
     play(league, 2)
     frozen = {id(league._member(run.game, side, m.id)): side for side in Side for m in league.standings.members(side)}
-    mains = {side: league._learner.settled(side.value) for side in Side}
+    mains = {side: league._learner.averaged_policy(side.value) for side in Side}
     met = {}
     for request, match in (each for update in range(4, 10) for each in league._schedule(update)):
         side, role = request.trainee.side, request.trainee.role

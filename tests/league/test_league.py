@@ -10,7 +10,7 @@ import pytest
 
 from rt_core import InputError, Purpose, Side, load_player, play, world_seeds
 from rt_league.launch import play_rounds
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.executor import Executor
 from rt_league.runs import checkpoints
 from rt_league.runs import run as run_module
 from rt_league.runs.run import Run
@@ -90,9 +90,9 @@ def test_a_crash_before_any_write_of_a_round_loses_nothing(tmp_path, monkeypatch
 def test_the_simpler_schemes_train_on_as_many_episodes(tmp_path, scheme, role):
     episodes = []
 
-    class Counting(Arena):
+    class Counting(Executor):
         def submit(self, match):
-            episodes.extend(match.seeds if match.lesson else [])
+            episodes.extend(match.seeds if match.advantage_config else [])
             return super().submit(match)
 
     standings = play_rounds(new_run(tmp_path, game_name="path", league_scheme=scheme), Counting())

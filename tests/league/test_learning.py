@@ -8,8 +8,8 @@ from rt_league.config.league import ExploitConfig
 from rt_league.config.root import Config
 from rt_league.evaluation.exploitability import exploit
 from rt_league.evaluation.scoring import evaluate
-from rt_league.ppo.policy_trainer import Learner
-from rt_league.ppo.schedules import lesson, rates
+from rt_league.ppo.policy_trainer import PolicyTrainer
+from rt_league.ppo.schedules import advantage_config, rates
 from rt_league.rollout.worker import Match, play_match
 from tests.playing import seeds
 from tests.relay import Relay
@@ -22,13 +22,15 @@ def config_with(epochs=1, **changes):
 
 
 def learner_for(game):
-    return Learner(game, dict.fromkeys((SIDE.value, "bystander"), SIDE), Config())
+    return PolicyTrainer(game, dict.fromkeys((SIDE.value, "bystander"), SIDE), Config())
 
 
 def learn(game, learner, updates, config=Config()):  # noqa: B008
     adversary = load_player("random", game, Side.ADVERSARY)
     for update in updates:
-        match = Match(game, learner.player(SIDE), adversary, seeds(128, update), lesson(config, SIDE, update / 60))
+        match = Match(
+            game, learner.player(SIDE), adversary, seeds(128, update), advantage_config(config, SIDE, update / 60)
+        )
         learner.update(SIDE, [play_match(match)], rates(config, SIDE, update / 60), update)
     return play(game, learner.player(SIDE), adversary, world_seeds(Purpose.TABLE, 1000, 0)).score.mean()
 
@@ -85,8 +87,8 @@ def test_a_settled_player_has_the_running_average_of_the_weights():
         learn(game, learner, [update])
         learner.average(SIDE, 1 / (1 + update))
         history.append(learner.player(SIDE).weights["embed.weight"])
-    assert learner.settled(SIDE).weights["embed.weight"] == pytest.approx(np.mean(history, axis=0), abs=1e-6)
-    assert not np.array_equal(history[-1], learner.settled(SIDE).weights["embed.weight"])
+    assert learner.averaged_policy(SIDE).weights["embed.weight"] == pytest.approx(np.mean(history, axis=0), abs=1e-6)
+    assert not np.array_equal(history[-1], learner.averaged_policy(SIDE).weights["embed.weight"])
 
 
 def test_learning_changes_no_other_network():
@@ -117,4 +119,9 @@ def test_a_learned_exploiter_comes_near_the_exact_one():
 
 
 def test_dense_rewards_anneal_to_nothing():
-    assert [lesson(config_with(dense=0.2), SIDE, progress).dense for progress in (0, 0.5, 1, 9)] == [0.2, 0.1, 0, 0]
+    assert [advantage_config(config_with(dense=0.2), SIDE, progress).dense for progress in (0, 0.5, 1, 9)] == [
+        0.2,
+        0.1,
+        0,
+        0,
+    ]

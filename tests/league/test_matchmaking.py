@@ -7,7 +7,7 @@ from rt_core import Side, make_game
 from rt_league.config.league import LeagueConfig
 from rt_league.config.roles import Role, Trainee, trainees
 from rt_league.config.root import Config
-from rt_league.population.matchmaking import opponent_weights, opponents, slips
+from rt_league.population.matchmaking import epsilon_mix, opponent_weights, opponents
 from rt_league.runs.state import Member, Standings
 
 INVESTIGATOR, ADVERSARY = Side
@@ -73,7 +73,7 @@ def test_only_a_learned_adversary_trembles_and_only_for_the_main_investigators_s
         for scheme in ("league", "fixed")
         for side in Side
         for role in Role
-        if slips(LeagueConfig(scheme=scheme), make_game("recall"), Trainee(side, role, 1))
+        if epsilon_mix(LeagueConfig(scheme=scheme), make_game("recall"), Trainee(side, role, 1))
     }
     assert trembling == {("league", INVESTIGATOR, Role.MAIN)}
 
@@ -87,5 +87,7 @@ def test_only_a_learned_adversary_trembles_and_only_for_the_main_investigators_s
     ],
 )
 def test_a_sparring_partner_makes_its_share_of_the_moves_where_the_game_has_one(game, sparring, expected):
-    others = slips(LeagueConfig(tremble=0.1, sparring=sparring), make_game(game), Trainee(INVESTIGATOR, Role.MAIN, 1))
+    others = epsilon_mix(
+        LeagueConfig(tremble=0.1, sparring=sparring), make_game(game), Trainee(INVESTIGATOR, Role.MAIN, 1)
+    )
     assert {type(other).__name__: chance for other, chance in others} == expected

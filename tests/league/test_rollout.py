@@ -6,21 +6,21 @@ from rt_core import Side, load_player, make_game
 from rt_core.games.recall.view import Summary
 from rt_league.models.compaction import TRIES
 from rt_league.models.thresholds import THRESHOLDS, fit_thresholds
-from rt_league.ppo.loss import Judgement, judge, ppo_losses
-from rt_league.rollout.collector import Lesson
+from rt_league.ppo.loss import ActionEvaluation, evaluate_actions, ppo_losses
+from rt_league.rollout.collector import AdvantageConfig
 from rt_league.rollout.sample_batch import Columns
 from rt_league.rollout.worker import Match, play_match
-from tests.networks import same_lessons, untrained
+from tests.networks import same_minibatches, untrained
 from tests.playing import seeds
 from tests.relay import Relay
 
 RECALL = make_game("recall", "hard")
 
 
-def batch(game, side, count=32, minibatch=10**6, **lesson):
+def batch(game, side, count=32, minibatch=10**6, **advantage_config):
     """Undiscounted, so that a value target is the sum of the rewards that follow."""
     players = [untrained(game, each) for each in Side]
-    return play_match(Match(game, *players, seeds(count), Lesson(side, 1, 1, minibatch, **lesson)))
+    return play_match(Match(game, *players, seeds(count), AdvantageConfig(side, 1, 1, minibatch, **advantage_config)))
 
 
 def only(played):
@@ -46,7 +46,7 @@ def test_the_learner_sees_the_policy_that_played(game, side):
     minibatches = [each.on("cpu") for count in (8, 32) for each in batch(game, side, count, minibatch=20).minibatches]
     assert any((each.steps.logp < -1).any() for each in minibatches)
     for minibatch in minibatches:
-        now, steps = judge(untrained(game, side).network, minibatch), minibatch.steps
+        now, steps = evaluate_actions(untrained(game, side).network, minibatch), minibatch.steps
         torch.testing.assert_close(now.logp[steps.acted], steps.logp[steps.acted], atol=3e-3, rtol=0)
 
 
@@ -58,12 +58,12 @@ def test_minibatches_hold_every_step_once():
 
 
 def test_a_match_is_a_pure_task():
-    assert same_lessons(batch(RECALL, Side.INVESTIGATOR), batch(RECALL, Side.INVESTIGATOR))
+    assert same_minibatches(batch(RECALL, Side.INVESTIGATOR), batch(RECALL, Side.INVESTIGATOR))
 
 
 def test_the_investigators_rewards_add_up_to_its_score():
     played = batch(RECALL, Side.INVESTIGATOR)
-    first, steps, scores = openings(played), played.minibatches[0].steps, np.sort(played.tally.scores)
+    first, steps, scores = openings(played), played.minibatches[0].steps, np.sort(played.stats.scores)
     assert np.sort(first.value_targets + first.standing) == pytest.approx(scores, abs=1e-5)
     assert np.sort(steps.standing[~steps.acted]) == pytest.approx(scores, abs=1e-6)
 
@@ -71,14 +71,14 @@ def test_the_investigators_rewards_add_up_to_its_score():
 def test_without_shaping_every_step_is_worth_the_final_score():
     played = batch(RECALL, Side.INVESTIGATOR, shaping=False)
     steps = only(played)[1]
-    assert np.abs(steps.value_targets[steps.acted, None] - played.tally.scores).min(axis=1).max() < 1e-5
+    assert np.abs(steps.value_targets[steps.acted, None] - played.stats.scores).min(axis=1).max() < 1e-5
     assert np.ptp(steps.standing[steps.acted]) > 0.01
 
 
 def test_dense_rewards_add_at_most_their_share_of_the_mean_score():
     plain, dense = (batch(RECALL, Side.INVESTIGATOR, dense=share) for share in (0, 0.25))
     extra = np.abs(openings(dense).value_targets - openings(plain).value_targets)
-    assert 0.1 < extra.max() / plain.tally.scores.mean() <= 0.25 + 1e-5
+    assert 0.1 < extra.max() / plain.stats.scores.mean() <= 0.25 + 1e-5
     assert np.array_equal(plain.minibatches[0].graph.features, dense.minibatches[0].graph.features)
 
 
@@ -86,7 +86,7 @@ def test_the_adversary_is_judged_against_its_other_tries_on_the_same_world():
     played = batch(make_game("recall", concealments=1), Side.ADVERSARY)
     graph, steps = only(played)
     assert len(graph.first) == len(set(scenes_of(graph))) == 32 // TRIES
-    tries = played.tally.scores.reshape(-1, TRIES)
+    tries = played.stats.scores.reshape(-1, TRIES)
     leads = [np.delete(scores, i).mean() - scores[i] for scores in tries for i in range(TRIES)]
     assert np.sort(steps.value_targets) == pytest.approx(np.sort(leads), abs=1e-6)
     assert np.ptp(leads) > 0
@@ -94,7 +94,7 @@ def test_the_adversary_is_judged_against_its_other_tries_on_the_same_world():
 
 def test_the_shuffled_control_moves_rewards_and_answers_and_fits_no_threshold():
     plain, shuffled = (batch(RECALL, Side.INVESTIGATOR, shuffle=flag) for flag in (False, True))
-    assert np.array_equal(plain.tally.scores, shuffled.tally.scores)
+    assert np.array_equal(plain.stats.scores, shuffled.stats.scores)
     assert (plain.threshold_scores is None, shuffled.threshold_scores is None) == (False, True)
     (graph, steps), (real_graph, real) = only(shuffled), only(plain)
     # Most stocks in focus are bad, and the control must not even learn that.
@@ -115,7 +115,7 @@ def test_shuffled_rewards_do_not_pay_for_playing_on():
 def test_a_side_that_never_moves_has_nothing_to_learn_from():
     game = make_game("recall", "easy")
     players = load_player("expert", game), untrained(game, Side.ADVERSARY)
-    assert not play_match(Match(game, *players, seeds(8), Lesson(Side.ADVERSARY, 1, 1))).minibatches
+    assert not play_match(Match(game, *players, seeds(8), AdvantageConfig(Side.ADVERSARY, 1, 1))).minibatches
 
 
 def test_thresholds_are_fitted_to_the_score():
@@ -129,12 +129,12 @@ def test_ppo_stops_pushing_an_action_past_the_clip():
     steps = Columns(*[zeros] * len(Columns._fields))._replace(
         acted=torch.tensor([True, True, True, False]), advantages=torch.tensor([1.0, 1, -1, 1])
     )
-    ppo_losses(Judgement(logp, zeros, zeros, zeros.sum()), steps, clip=0.2, entropy_bonus=0).total.backward()
+    ppo_losses(ActionEvaluation(logp, zeros, zeros, zeros.sum()), steps, clip=0.2, entropy_bonus=0).total.backward()
     assert logp.grad.tolist() == pytest.approx([-np.exp(0.1) / 3, 0, np.exp(0.5) / 3, 0])
 
 
 def test_a_learner_whose_early_stops_are_refused_makes_none():
     game = make_game("mystery", "easy")
-    free, refused = (batch(game, Side.INVESTIGATOR, refuse_early_stops=each).tally.means() for each in (False, True))
+    free, refused = (batch(game, Side.INVESTIGATOR, refuse_early_stops=each).stats.means() for each in (False, True))
     assert free["early_close"] > 0.5
     assert refused["early_close"] == 0

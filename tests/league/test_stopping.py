@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from rt_league.launch import play_rounds
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.executor import Executor
 from rt_league.runtime.stopping import Stopped
 from tests.leagues import finish, new_run
 
@@ -19,7 +19,7 @@ def stop_after(run, moment, *numbers):
             signal.raise_signal(number)
 
     with pytest.raises(Stopped):
-        play_rounds(run, Arena(), on_update)
+        play_rounds(run, Executor(), on_update)
 
 
 def learned(run):

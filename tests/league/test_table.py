@@ -8,11 +8,11 @@ from rt_core.games.path.exact import Hider
 from rt_core.games.path.expert import Search
 from rt_league.config.roles import Role, Trainee
 from rt_league.config.root import Config
-from rt_league.population import meta_solver as nash
+from rt_league.population import meta_solver
 from rt_league.population.freezing import ruling_on
-from rt_league.population.payoff_table import Table
+from rt_league.population.payoff_table import PayoffTable
 from rt_league.population.selection import least_missed, worth_of_more
-from rt_league.rollout.executor import Arena
+from rt_league.rollout.executor import Executor
 from rt_league.runs.state import Member, Standings
 from tests.networks import untrained
 
@@ -30,7 +30,7 @@ PLAYERS = {
 
 def table_of(investigators, adversaries, role=Role.MAIN_EXPLOITER, **league):
     config = Config().changed({f"league.{key}": value for key, value in league.items()})
-    table = Table(Standings(), config, GAME, Arena(), lambda side, name: PLAYERS[name])
+    table = PayoffTable(Standings(), config, GAME, Executor(), lambda side, name: PLAYERS[name])
     named = zip(Side, (investigators, adversaries), strict=True)
     table.admit([(side, Member(id=name, role=role, round=1)) for side, names in named for name in names])
     return table
@@ -78,20 +78,20 @@ def test_a_clone_that_comes_late_moves_neither_the_table_nor_the_ranking():
 
 def test_more_episodes_are_worth_most_where_the_table_is_unsure_and_it_matters():
     payoff = np.array([[0.6, 0.9], [0.59, 0.9], [0.2, 0.9]])
-    worth = worth_of_more(payoff, np.full((3, 2), 0.04), np.full((3, 2), 100), nash.solve(payoff), 100)
+    worth = worth_of_more(payoff, np.full((3, 2), 0.04), np.full((3, 2), 100), meta_solver.solve(payoff), 100)
     assert worth[0, 0] > worth[1, 0] > 1000 * max(worth[2, 0], worth[0, 1])
     surer = worth_of_more(
-        payoff, np.full((3, 2), 0.04), np.array([[5000, 100], [100] * 2, [100] * 2]), nash.solve(payoff), 100
+        payoff, np.full((3, 2), 0.04), np.array([[5000, 100], [100] * 2, [100] * 2]), meta_solver.solve(payoff), 100
     )
     assert surer[1, 0] > surer[0, 0]
 
 
 def test_a_clone_is_least_missed_and_then_whoever_costs_least_value():
     rewards = np.array([[1, 0], [0, 1], [0.2, 0.2], [1, 0]])
-    assert least_missed(rewards, nash.solve(rewards), range(4)) == 3
+    assert least_missed(rewards, meta_solver.solve(rewards), range(4)) == 3
     rewards = np.array([[1, 0], [0, 1], [0.6, 0.4]])
-    assert nash.solve(rewards).rows.all()
-    assert least_missed(rewards, nash.solve(rewards), [1, 2]) == 2
+    assert meta_solver.solve(rewards).rows.all()
+    assert least_missed(rewards, meta_solver.solve(rewards), [1, 2]) == 2
 
 
 @pytest.mark.parametrize(

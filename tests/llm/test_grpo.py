@@ -10,13 +10,13 @@ from rt_league.config.roles import Role
 from rt_league.config.run_kind import Kind
 from rt_league.evaluation.scoring import evaluate
 from rt_llm.engines import open_engine
-from rt_llm.founding import found
 from rt_llm.launch import job_of, train_rounds
 from rt_llm.loops import grpo as coach
 from rt_llm.loops.grpo import Coach
 from rt_llm.loops.rounds import Watcher
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
+from rt_llm.run_setup import create_run
 from rt_llm.trainer.grpo import build_trainer
 from tests.language import BRIEF, points, smoke_config, train
 from tests.leagues import finish, new_run
@@ -40,7 +40,7 @@ def test_it_raises_the_held_out_score_and_does_not_on_shuffled_rewards(sft, tmp_
 
 def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path, monkeypatch):
     hot = {"grpo_start": str(sft.folder), "grpo_temperature": 2, "grpo_invalid_cost": 0.25}
-    run, episodes, play = found(tmp_path, smoke_config(**hot), Kind.GRPO), [], coach.play_episodes
+    run, episodes, play = create_run(tmp_path, smoke_config(**hot), Kind.GRPO), [], coach.play_episodes
     monkeypatch.setattr(coach, "play_episodes", lambda *given: episodes.extend(play(*given)) or episodes)
     with closing(open_engine(Base(job_of(run).config.llm), 16)) as engine:
         rollouts = Coach(run, Watcher(), engine).play(0, job_of(run).start)
@@ -53,7 +53,7 @@ def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path, monkeyp
 @pytest.fixture(scope="module")
 def gradients(sft, tmp_path_factory):
     """Gives one minibatch, and the loss's gradient at each token's log-probability. `shift` falsifies the sampler's."""
-    run = found(tmp_path_factory.mktemp("grpo"), smoke_config(grpo_start=str(sft.folder), grpo_kl=0), Kind.GRPO)
+    run = create_run(tmp_path_factory.mktemp("grpo"), smoke_config(grpo_start=str(sft.folder), grpo_kl=0), Kind.GRPO)
     job = job_of(run)
     with closing(open_engine(Base(job.config.llm), 16)) as engine:
         trainer = build_trainer(job, Coach(run, Watcher(), engine))

@@ -11,12 +11,12 @@ from peft import AutoPeftModelForCausalLM
 from rt_core import InputError, Side, load_player
 from rt_league.config.run_kind import Kind
 from rt_league.runs.run import Run
-from rt_llm.founding import found
 from rt_llm.launch import job_of, train_rounds
 from rt_llm.loops import selfplay
 from rt_llm.loops.rounds import Watcher
 from rt_llm.model.lora import Adapter
 from rt_llm.rollout.episodes import Setup, play_episodes
+from rt_llm.run_setup import create_run
 from tests.language import BRIEF, flags, gap, points, result, smoke_config, train
 from tests.playing import seeds
 from tests.processes import wait_until
@@ -60,7 +60,7 @@ def test_each_role_has_its_own_weights_optimiser_and_curves(duel):
 
 
 def test_a_shared_adapter_carries_on_from_role_to_role_and_across_a_pause(both, duel, tmp_path):
-    run = found(tmp_path, smoke_config(**THREE, grpo_start=str(both.folder), selfplay_shared=True), Kind.SELFPLAY)
+    run = create_run(tmp_path, smoke_config(**THREE, grpo_start=str(both.folder), selfplay_shared=True), Kind.SELFPLAY)
     with pytest.raises(KeyboardInterrupt):
         train_rounds(run, Watcher(lambda done, metrics: done == 2 and signal.raise_signal(signal.SIGTERM)))
     assert job_of(run).latest.weights == weights(run, "a1") == weights(duel, "a1")
@@ -117,7 +117,7 @@ def test_demonstrations_for_a_generator_conceal_and_then_show_the_witness(rt, tm
 )
 def test_a_role_that_does_not_fit_is_refused(tmp_path, kind, changes, cause):
     with pytest.raises(InputError, match=cause):
-        found(tmp_path, smoke_config(**changes), kind)
+        create_run(tmp_path, smoke_config(**changes), kind)
 
 
 def test_an_orchestrator_is_taught_trained_and_played_with_frozen_members(rt, tmp_path, monkeypatch):

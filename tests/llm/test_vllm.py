@@ -17,13 +17,13 @@ from rt_league.runtime.ray_session import ray_session
 from rt_llm.engines import EngineError, open_engine
 from rt_llm.engines.vllm import VllmEngine, server_arguments
 from rt_llm.engines.vllm_server import Server
-from rt_llm.founding import found
 from rt_llm.launch import train_rounds
 from rt_llm.loops.rounds import Watcher
 from rt_llm.model.base_files import Luggage
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
 from rt_llm.rollout.player import LanguagePlayer
+from rt_llm.run_setup import create_run
 from tests.language import BRIEF, episodes_of, flags, gap, points, result, smoke_config
 from tests.processes import bearing, wait_until
 
@@ -74,7 +74,7 @@ def test_each_replica_serves_each_swapped_adapter_as_peft_computes_it(sft, tiny)
 
 def test_grpo_outlives_a_kill_in_mid_step_and_scores_no_episode_for_it(sft, tmp_path, monkeypatch, caplog):
     changes = BRIEF | {"league_updates": 3, "llm_concurrency": 1, "grpo_temperature": 0.8}
-    run = found(tmp_path, smoke_config(grpo_start=str(sft.folder), llm_engine="vllm", **changes), Kind.GRPO)
+    run = create_run(tmp_path, smoke_config(grpo_start=str(sft.folder), llm_engine="vllm", **changes), Kind.GRPO)
     ask, asked, updates, killed = VllmEngine.ask, {}, [], []
 
     def watched(engine, conversation):

@@ -17,11 +17,11 @@ from rt_league.runs.sources import open_source
 from rt_league.runs.state import Member, Standings
 
 
-def found(folder: Path, config: Config) -> Run:
+def create_run(folder: Path, config: Config) -> Run:
     """All of the config is checked before anything is written."""
     require_networks(config)
     leaders = Counter(each.side for each in trainees(config) if each.role.leads)
-    return Run.create(folder, config, *enrol(config, {side: leaders[side] + 1 for side in Side}))
+    return Run.create(folder, config, *fixed_members(config, {side: leaders[side] + 1 for side in Side}))
 
 
 def require_networks(config: Config) -> None:
@@ -34,7 +34,7 @@ def require_networks(config: Config) -> None:
         )
 
 
-def enrol(config: Config, room: Mapping[Side, int]) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:
+def fixed_members(config: Config, room: Mapping[Side, int]) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:
     """The fixed members, who must leave `room` in the table. Guests are to be copied in, so their runs may go."""
     game = config.game.build_for_training()
     build_stages(config, game)

@@ -9,7 +9,7 @@ from rt_league.config.league import CurriculumConfig
 from rt_league.config.roles import Role
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
-from rt_league.founding import enrol
+from rt_league.run_setup import fixed_members
 from rt_league.runs.run import Run
 from rt_league.runs.state import Member, Standings
 from rt_llm.data.sft_dataset import as_lines, gather, read_data
@@ -23,7 +23,7 @@ from rt_llm.rollout.loading import OWN_BASE, TINY, Origin, find_origin
 DATA = "data.jsonl"
 
 
-def found(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], None] = lambda ended: None) -> Run:
+def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], None] = lambda ended: None) -> Run:
     """The run keeps copies of what it starts from, so that those may go."""
     Run.require_free(folder)
     asked = config
@@ -34,7 +34,7 @@ def found(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], 
     else:
         config = _with_league(config)
     room = {side: 2 * (side in sides_of(config, kind)) for side in Side}
-    founders, guests = (Standings(), {}) if kind is Kind.SFT else enrol(config, room)
+    founders, guests = (Standings(), {}) if kind is Kind.SFT else fixed_members(config, room)
     sources, is_tiny = _sources(config, kind), config.llm.model == TINY
     origins = {side: _origin(config, source, side) for side, source in sources.items()}
     roles = roles_of(config, kind)

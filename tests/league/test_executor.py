@@ -1,0 +1,80 @@
+"""Matches on real Ray actors."""
+
+import os
+import signal
+from dataclasses import replace
+
+import pytest
+import ray
+
+from rt_core import Mixture, Side, load_player, make_game
+from rt_core.games.path.exact import Hider
+from rt_core.players.scripts import Aimless
+from rt_league.rollout.collector import AdvantageConfig
+from rt_league.rollout.executor import CACHED_PLAYERS, Executor
+from rt_league.rollout.ray_executor import open_executor
+from rt_league.rollout.worker import Match
+from tests.networks import same_minibatches, untrained
+from tests.playing import seeds
+
+GAME = make_game("recall", "hard")
+
+
+@pytest.fixture(scope="module")
+def executor():
+    with open_executor(actors=1) as executor:
+        yield executor
+
+
+def match():
+    rivals = Mixture([untrained(GAME, Side.ADVERSARY), load_player("greedy", GAME, Side.ADVERSARY)], [2, 1])
+    return Match(
+        GAME,
+        untrained(GAME, Side.INVESTIGATOR),
+        rivals,
+        seeds(16),
+        AdvantageConfig(Side.INVESTIGATOR, 1, 1),
+        epsilon_mix=[(Aimless(), 0.2)],
+    )
+
+
+def test_an_actor_plays_a_match_exactly_as_the_driver_does_even_after_it_dies(executor):
+    (local,), (remote,) = Executor().play([match()]), executor.play([match()])
+    assert same_minibatches(local, remote)
+
+    actor = executor._up[0].actor
+    os.kill(ray.get(actor.__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
+    assert same_minibatches(local, executor.play([match()])[0])
+
+
+def test_a_restarted_actor_plays_the_newest_weights_and_not_those_it_had(executor):
+    old = match()
+    new = replace(old, investigator=untrained(GAME, Side.INVESTIGATOR, seed=1))
+    (stale,) = executor.play([old])
+    actor = executor._up[0].actor
+    os.kill(ray.get(actor.__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
+    (fresh,) = executor.play([new])
+    assert same_minibatches(fresh, Executor().play([new])[0])
+    assert not same_minibatches(fresh, stale)
+
+
+def test_neither_driver_nor_actor_holds_more_players_as_the_population_grows(executor):
+    game = make_game("path")
+    expert = load_player("blind", game)
+    executor.play([Match(game, expert, Hider(0), seeds(1)) for _ in range(CACHED_PLAYERS + 20)])
+    actor = executor._up[0].actor
+    assert len(executor._stored) == CACHED_PLAYERS
+    assert ray.get(actor.__ray_call__.remote(lambda own: own._fetch.cache_info().currsize)) == CACHED_PLAYERS
+
+
+def test_play_is_scheduled_exactly_one_update_ahead(executor):
+    events = []
+
+    def schedule(update):
+        events.append(f"play {update}")
+        return [(update, match())]
+
+    for update, ((label, _),) in executor.overlap(schedule, range(4, 7)):
+        events.append(f"learn {label}")
+        assert label == update
+    assert events == ["play 4", "play 5", "learn 4", "play 6", "learn 5", "learn 6"]
