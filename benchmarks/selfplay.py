@@ -19,7 +19,7 @@ from rt_core.contract.episodes import Episodes, luck_of
 from rt_core.contract.ledger import mask_by_cost
 from rt_core.players.scripts import random_actions
 from rt_core.players.task_set import TaskSet
-from rt_league.evaluation.scoring import play_for_stats
+from rt_league.rollout.worker import play_for_stats
 from rt_league.runs.run import Run
 from rt_league.stats import Interval
 

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from rt_core import Game, Player, Purpose, Side, load_player, play, world_seeds
 from rt_core.contract.episodes import Episodes
-from rt_league.evaluation.scoring import BATCH, EPISODES
+from rt_league.evaluation.scoring import EPISODES
+from rt_league.rollout.worker import BATCH
 from rt_league.stats import Interval
 
 SHOWN = 10

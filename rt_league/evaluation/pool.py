@@ -7,7 +7,7 @@ from rt_core import Game, Player, Purpose, Side, load_player, world_seeds
 from rt_core.players.scripts import scripts
 from rt_core.players.slow import SlowPlayer
 from rt_league.config.league import ExploitConfig
-from rt_league.evaluation.scoring import play_for_stats
+from rt_league.rollout.worker import play_for_stats
 from rt_league.runs.sources import is_run, open_source
 
 LABEL = "best of pool"

@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from rt_core import Form, Game, InputError, Mixture, Player, play
-from rt_core.arrays import Seeds
-from rt_core.players.slow import SlowPlayer
+from rt_core import Form, Game, InputError, Mixture, Player
 from rt_core.players.task_set import held_out_worlds
 from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.worker import play_for_stats
 from rt_league.stats import Interval
 
-BATCH = 500
 EPISODES = 2000
 
 
@@ -52,28 +50,6 @@ def play_held_out(
     if episodes < 1:
         raise InputError(f"episodes = {episodes}: there must be at least 1")
     return play_for_stats(game, investigator, adversary, held_out_worlds(adversary, episodes, seed), on_progress)
-
-
-def play_for_stats(
-    game: Game[Any, Any, Any],
-    investigator: Player,
-    adversary: Player,
-    seeds: Seeds,
-    on_progress: Callable[[int], None] = lambda played: None,
-) -> EpisodeStats:
-    parts: list[EpisodeStats] = []
-
-    def report(ended: int) -> None:
-        on_progress(BATCH * len(parts) + ended)
-
-    for batch in np.split(seeds, range(BATCH, len(seeds), BATCH)):
-        if isinstance(investigator, SlowPlayer):
-            outcomes = investigator.investigate(game, adversary, batch, report)
-        else:
-            outcomes = [play(game, investigator, adversary, batch)]
-            report(len(batch))
-        parts.append(EpisodeStats.of_each(game, outcomes))
-    return EpisodeStats.total(parts)
 
 
 def _thresholds(player: Player) -> dict[str, float]:

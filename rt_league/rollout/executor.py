@@ -1,31 +1,51 @@
-"""Where matches are played: in this process or, in `actors.py`, on Ray.
+"""Where matches are played: in this process or, in `ray_executor.py`, on Ray.
 
 A match is a pure task, so it does not matter who plays it, or whether it is played twice.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import TypeAlias, TypeVar
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
-from rt_league.rollout.worker import Batch, Match, play_match
+from rt_league.rollout.worker import Batch, Match
 
 Pending: TypeAlias = Callable[[], Batch]
 
 T = TypeVar("T")
+R = TypeVar("R", covariant=True)
 
 CACHED_PLAYERS = 128
+
+
+class Task(Protocol[R]):
+    """A dataclass, such as a match, whose result depends on its fields alone."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def run(self) -> R: ...
 
 
 class Executor:
     """Plays in this process, when a batch is asked for."""
 
+    in_flight = 1
+    """How many tasks it takes to keep all of its workers busy."""
+
     def __init__(self) -> None:
         self.played: Counter[str] = Counter()
         """Batches, by the id of the Ray node that played them."""
 
-    def submit(self, match: Match) -> Pending:
-        return partial(play_match, match)
+    def submit(self, task: Task[R]) -> Callable[[], R]:
+        return task.run
+
+    def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
+        """The results in order. Tasks are handed out as others end, so that a worker which joins late has its share."""
+        pending: deque[Callable[[], R]] = deque()
+        for task in tasks:
+            pending.append(self.submit(task))
+            if len(pending) >= self.in_flight:
+                yield pending.popleft()()
+        yield from (result() for result in pending)
 
     def play(self, matches: Sequence[Match]) -> list[Batch]:
         return [batch() for batch in [self.submit(match) for match in matches]]

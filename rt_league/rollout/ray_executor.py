@@ -9,15 +9,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from typing import Any, cast
+from typing import Any
 
 import ray
 from ray import exceptions
 
 from rt_core import InputError, Mixture, TrainingError
 from rt_league.models.device import playing_device, prepare_process
-from rt_league.rollout.executor import CACHED_PLAYERS, Executor, Pending
-from rt_league.rollout.worker import Batch, Match, play_match
+from rt_league.rollout.executor import CACHED_PLAYERS, Executor, R, Task
 from rt_league.runtime import stopping
 from rt_league.runtime.fault_tolerance import cause_of
 from rt_league.runtime.placement import PATIENCE, bundle, require
@@ -25,6 +24,8 @@ from rt_league.runtime.ray_session import on_cluster, ray_session
 
 ATTEMPTS = 10
 """At one match. One that kills its actor every time, as for want of memory, must not go round for ever."""
+STORED = ("game", "investigator", "adversary")
+"""The fields of a task that go through the object store."""
 DEATHS = (exceptions.RayActorError, exceptions.ObjectLostError, exceptions.NodeDiedError, exceptions.OutOfMemoryError)
 
 log = logging.getLogger("recalltrace")
@@ -47,9 +48,9 @@ class Actor:
     def node(self) -> str:
         return str(ray.get_runtime_context().get_node_id())
 
-    def play(self, match: Match, stored: dict[str, _Stored]) -> Batch:
+    def run(self, task: Task[R], stored: dict[str, _Stored]) -> R:
         playing_device.set(self._device)
-        return play_match(replace(match, **{name: self._restore(part) for name, part in stored.items()}))
+        return replace(task, **{name: self._restore(part) for name, part in stored.items()}).run()
 
     def _restore(self, stored: _Stored) -> Any:
         members = [self._fetch(member) for member in stored.members]
@@ -71,33 +72,34 @@ class RayExecutor(Executor):
         require([bundle(1, gpus)] * (1 if on_cluster() else actors), "the actors, with rollout.gpus,")
         remote: Any = ray.remote(num_cpus=1, num_gpus=gpus, scheduling_strategy="SPREAD")(Actor)
         self._wanted, self._new = actors, partial(remote.remote, "cuda" if gpus else "cpu")
+        self.in_flight = 2 * actors
         self._up: list[_Hired] = []
         self._coming: dict[Any, Any] = {}
         self._stored: dict[int, tuple[object, Any]] = {}
         self._hire()
 
-    def submit(self, match: Match) -> Pending:
-        return partial(self._collect, match, *self._send(match))
+    def submit(self, task: Task[R]) -> Callable[[], R]:
+        return partial(self._collect, task, *self._send(task))
 
     def release_actors(self) -> None:
         for actor in (*self._coming.values(), *(each.actor for each in self._up)):
             ray.kill(actor)
         self._up, self._coming = [], {}
 
-    def _send(self, match: Match) -> tuple[_Hired, Any]:
+    def _send(self, task: Task[Any]) -> tuple[_Hired, Any]:
         self._muster()
         for each in self._up:
             each.queue = _unfinished(each.queue)
         hired = min(self._up, key=lambda each: len(each.queue))
-        stored = {name: self._store(getattr(match, name)) for name in ("game", "investigator", "adversary")}
+        stored = {name: self._store(getattr(task, name)) for name in STORED if hasattr(task, name)}
         bare: dict[str, Any] = dict.fromkeys(stored)
-        hired.queue.append(hired.actor.play.remote(replace(match, **bare), stored))
+        hired.queue.append(hired.actor.run.remote(replace(task, **bare), stored))
         return hired, hired.queue[-1]
 
-    def _collect(self, match: Match, hired: _Hired, result: Any) -> Batch:
+    def _collect(self, task: Task[R], hired: _Hired, result: Any) -> R:
         for _ in range(ATTEMPTS):
             try:
-                batch = cast(Batch, ray.get(result))
+                batch: R = ray.get(result)
             except DEATHS as error:
                 cause = cause_of(error)
                 stopping.obey()  # whatever signalled the driver may have ended Ray too
@@ -105,7 +107,7 @@ class RayExecutor(Executor):
                     log.warning(f"An actor on node {hired.node[:8]} was lost. Its batches are played again.")
                     self._up.remove(hired)
                     ray.kill(hired.actor)
-                hired, result = self._send(match)
+                hired, result = self._send(task)
             else:
                 self.played[hired.node] += 1
                 return batch

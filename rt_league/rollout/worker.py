@@ -1,23 +1,25 @@
 """One batch of play, as a pure function: a game, players and seeds in, scores and minibatches out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rt_core import Game, Player, Side
+from rt_core import Game, Player, Side, play
 from rt_core.arrays import Floats, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.dice import branch
 from rt_core.players.scripts import Trembling
 from rt_core.players.slow import SlowPlayer
-from rt_league.evaluation.scoring import play_for_stats
 from rt_league.models.compaction import TRIES
 from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.collector import AdvantageConfig, Collector
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.sample_batch import Array, Minibatch
+
+BATCH = 500
+"""The most episodes that are scored at once. Larger batches fall out of the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class Match:
     def of(cls, game: Game[Any, Any, Any], side: Side, own: Player, rival: Player, *rest: Any) -> "Match":
         """The match in which `own` plays `side`."""
         return cls(game, own, rival, *rest) if side is Side.INVESTIGATOR else cls(game, rival, own, *rest)
+
+    def run(self) -> "Batch":
+        return play_match(self)
 
 
 @dataclass(frozen=True)
@@ -65,3 +70,25 @@ def play_match(match: Match) -> Batch:
     )
     outcome = episodes.play(players)
     return Batch(EpisodeStats.of(game, outcome), collector.minibatches(outcome), collector.threshold_scores)
+
+
+def play_for_stats(
+    game: Game[Any, Any, Any],
+    investigator: Player,
+    adversary: Player,
+    seeds: Seeds,
+    on_progress: Callable[[int], None] = lambda played: None,
+) -> EpisodeStats:
+    parts: list[EpisodeStats] = []
+
+    def report(ended: int) -> None:
+        on_progress(BATCH * len(parts) + ended)
+
+    for batch in np.split(seeds, range(BATCH, len(seeds), BATCH)):
+        if isinstance(investigator, SlowPlayer):
+            outcomes = investigator.investigate(game, adversary, batch, report)
+        else:
+            outcomes = [play(game, investigator, adversary, batch)]
+            report(len(batch))
+        parts.append(EpisodeStats.of_each(game, outcomes))
+    return EpisodeStats.total(parts)

@@ -9,7 +9,7 @@ from rt_core import STOP, Game, InputError, Message, Player, Side, Tool, Turn, V
 from rt_core.arrays import Ints, Seeds
 from rt_core.players.scripts import Blind
 from rt_core.protocol.dialogue import Dialogue, singly
-from rt_league.evaluation.scoring import BATCH
+from rt_league.rollout.worker import BATCH
 from rt_llm.data.task_sets import draft_tasks
 from rt_llm.rollout.player import LanguagePlayer
 
