@@ -1,9 +1,11 @@
 """What is played: the game contract, the batched episode loop and the tool-call protocol."""
 
 from rt_core.contract.episodes import IllegalActionError, Outcome, play
-from rt_core.contract.game import Draft, Game, Orchestrator, Response, Rung, Scorecard, Settings, State
+from rt_core.contract.game import Game, Scorecard, Settings
 from rt_core.contract.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
+from rt_core.contract.optional import Draft, Orchestrator, Response, Rung
 from rt_core.contract.scene import Edge, Line, Node, Scene
+from rt_core.contract.state import State
 from rt_core.contract.text import Text
 from rt_core.contract.tools import CallError, Effect, Tool
 from rt_core.contract.turn import Player, Turn, Verdict, stops

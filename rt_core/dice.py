@@ -56,14 +56,14 @@ def branch(seeds: Seeds, keys: Ints | int) -> Seeds:
 
 
 def uniforms(seeds: Seeds, count: int) -> Floats:
-    """`count` draws from [0, 1) for each seed: [seeds, count]."""
+    """`count` uniform draws from [0, 1) for each of `seeds` [rows]: [rows, count]. The seeds are not changed."""
     draws = np.empty((len(seeds), count))
     _fill(seeds.copy(), draws)
     return draws
 
 
 def draw(weights: Floats | Bools, rolls: Floats) -> Ints:
-    """Pick a column in each row of `weights` [rows, options], in proportion, by one uniform roll a row."""
+    """Sample a column [rows] in proportion to `weights` [rows, options], given uniform `rolls` [rows]."""
     picked = np.empty(len(rolls), np.int64)
     _draw(weights, rolls, picked)
     return picked

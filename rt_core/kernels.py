@@ -16,6 +16,9 @@ from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+SHARED_SOURCES = ("arrays.py", "dice.py", "kernels.py", "contract/layout.py", "contract/view.py")
+"""The files of `rt_core` whose functions, constants and types a kernel in any folder may use."""
+
 _NARROW = types.integer_domain - {types.uint64}
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
@@ -39,8 +42,8 @@ def inner(function: F) -> F:
     return cast(F, compiled)
 
 
-def pasted(function: F) -> F:
-    """Paste a function into the kernels that call it. Only such a one may return a record inside a tuple."""
+def inlined(function: F) -> F:
+    """Inline a function into the kernels that call it. Only such a function may return a record inside a tuple."""
     return cast(F, njit(inline="always", **_OPTIONS)(function))
 
 
@@ -59,10 +62,10 @@ class _FolderCache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)  # type: ignore[no-untyped-call]
-        folders = (Path(inspect.getfile(function)).parent, Path(__file__).parent, Path(__file__).parent / "contract")
-        self._cache_file._source_stamp = tuple(map(_digest, folders))
+        self._cache_file._source_stamp = _digest(Path(inspect.getfile(function)).parent)
 
 
 @cache
 def _digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()
+    sources = [*sorted(folder.glob("*.py")), *(Path(__file__).parent / name for name in SHARED_SOURCES)]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

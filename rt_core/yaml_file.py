@@ -13,18 +13,18 @@ from rt_core.protocol.naming import tidy
 
 MAX_BYTES = 200_000
 
-Prose = Annotated[str, AfterValidator(tidy)]
-Name = Annotated[Prose, Field(min_length=1, max_length=100)]
+CleanText = Annotated[str, AfterValidator(tidy)]
+Name = Annotated[CleanText, Field(min_length=1, max_length=100)]
 
 
-class Part(BaseModel):
+class YamlModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-P = TypeVar("P", bound=Part)
+P = TypeVar("P", bound=YamlModel)
 
 
-def read_yaml(path: Path, what: str, whole: type[P], *parts: type[Part]) -> P:
+def read_yaml(path: Path, what: str, whole: type[P], *parts: type[YamlModel]) -> P:
     """Every scalar is read as text, so that `No`, `1.10` and `007` stay as they were typed.
 
     `parts` are the models inside the whole, whose keys a misspelt one may have meant.

@@ -13,7 +13,7 @@ from rt_core import STOP, Game, Message, Outcome, Player, Scene, Side, Turn
 from rt_core.arrays import Floats, Ints
 from rt_core.contract.turn import Fields
 from rt_core.players.slow import SlowPlayer
-from rt_core.protocol.transcript import Scribe
+from rt_core.protocol.transcript import Transcriber
 
 LIKELY = 0.5
 """A minor node is shown once a player believes in it this much."""
@@ -53,7 +53,7 @@ class Shot:
     rulings: dict[int, Ruling] = field(default_factory=dict)
 
 
-class Camera(Scribe):
+class Camera(Transcriber):
     """`thinker` is asked after each inquiry what its verdict would be. A person or a language model cannot be."""
 
     def __init__(self, game: Game[Any, Any, Any], seed: int, thinker: Player | None = None) -> None:

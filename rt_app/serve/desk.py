@@ -15,7 +15,7 @@ from rt_core.arrays import Bools
 from rt_core.contract.layout import MAX_ARGUMENTS
 from rt_core.contract.turn import Fields
 from rt_core.errors import explain, unknown
-from rt_core.protocol.dialogue import padded
+from rt_core.protocol.dialogue import pad_action
 
 
 class Request(BaseModel, extra="forbid", allow_inf_nan=False):
@@ -94,7 +94,12 @@ def _view(sitting: Sitting, camera: Camera, request: Request) -> dict[str, Any]:
         range(len(scene.nodes)) if request.everything else asked.union([] if request.type == "deal" else request.wanted)
     )
     verbs = [
-        {"number": i, "name": verb.name, "cost": verb.cost, "slots": _slots(legal[i]) if layout.points[i] else None}
+        {
+            "number": i,
+            "name": verb.name,
+            "cost": verb.cost,
+            "slots": _slots(legal[i]) if layout.output_is_entity[i] else None,
+        }
         for i, verb in enumerate(layout.verbs)
         if i != STOP and sitting.inquiring and legal[i].any()
     ]
@@ -125,7 +130,7 @@ def _extend(sitting: Sitting, action: list[int]) -> dict[str, Any] | None:
     if len(given) > len(arguments) or any(x not in _options(turn, action[: 1 + i]) for i, x in enumerate(given)):
         raise RefusalError("that inquiry is not allowed with those arguments now")
     if len(given) == len(arguments):
-        sitting.play(padded(tuple(action)))
+        sitting.play(pad_action(tuple(action)))
         return None
     argument = arguments[len(given)]
     labels = dict(enumerate(argument.choices)) or {
@@ -138,7 +143,7 @@ def _options(turn: Turn[Any], start: list[int]) -> list[int]:
     """What may follow a legal start."""
     if len(start) == 1:
         return _slots(turn.observation.legal[0, start[0]])
-    return _slots(turn.options(padded(tuple(start))[None], len(start) - 1)[0])
+    return _slots(turn.options(pad_action(tuple(start))[None], len(start) - 1)[0])
 
 
 def _verdict(turn: Turn[Any], named: dict[str, dict[int, float]]) -> Fields:
@@ -148,7 +153,7 @@ def _verdict(turn: Turn[Any], named: dict[str, dict[int, float]]) -> Fields:
         if field not in verdict or not set(values) <= set(eligible[field]):
             raise RefusalError(f"the verdict names something that {field!r} cannot hold")
         verdict[field][0, list(values)] = np.clip(list(values.values()), -1, 2)
-    if fault := turn.fault_in(Verdict(verdict)):
+    if fault := turn.verdict_error(Verdict(verdict)):
         raise RefusalError(f"the verdict {fault}")
     return verdict
 

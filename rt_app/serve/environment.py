@@ -17,7 +17,7 @@ from rt_core.contract.episodes import Episodes
 from rt_core.contract.tools import render
 from rt_core.errors import explain
 from rt_core.players.task_set import TaskSet
-from rt_core.protocol.dialogue import MOST_TURNS, Dialogue, padded
+from rt_core.protocol.dialogue import MAX_TURNS, Dialogue, pad_action
 
 
 class Call(Action):
@@ -110,8 +110,8 @@ class Inquiry(Environment[Call, Reply, Progress]):
                 if action.message is None
                 else action.message
             )
-            if (move := dialogue.hear(sitting.turn, message, sitting.inquiring)) is not None and sitting.inquiring:
-                sitting.play(padded(move))
+            if (move := dialogue.receive(sitting.turn, message, sitting.inquiring)) is not None and sitting.inquiring:
+                sitting.play(pad_action(move))
             return self._reply(sitting, dialogue.error is None)
 
     @property
@@ -128,7 +128,7 @@ class Inquiry(Environment[Call, Reply, Progress]):
             turn, game = sitting.turn, sitting.table.game
             dialogue = self._dialogues.setdefault(turn.movers.seat, Dialogue(game.text_for(turn)))
             dialogue.catch_up(turn)
-            if not dialogue.closed and dialogue.turns < MOST_TURNS:
+            if not dialogue.closed and dialogue.turns < MAX_TURNS:
                 self._sitting, seat, left = sitting, turn.movers.seat, int(turn.movers.left[0])
                 return Reply(text=dialogue.messages[-1].content, seat=seat, budget_left=left, valid=valid, reward=0.0)
             if not sitting.inquiring:

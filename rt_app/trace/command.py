@@ -22,6 +22,7 @@ from rt_core import InputError
 from rt_core.errors import TooLargeError
 from rt_core.players.slow import SlowPlayer
 from rt_core.tracing import find_gaps, read_records, trace
+from rt_core.tracing.advice import ask_for_advice
 from rt_core.tracing.cells import Conventions
 from rt_core.tracing.headings import parse_mapping
 
@@ -62,7 +63,7 @@ def run(
     trail = trace(ledger, lot, back)
     gaps = find_gaps(trail)
     try:
-        advice = game.advise(adviser, trail, gaps)
+        advice = ask_for_advice(game, adviser, trail, gaps)
     except TooLargeError as error:
         advice = []
         ledger.notes.append(f"There is no advice: {error}")

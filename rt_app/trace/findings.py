@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from rt_core.contract.game import Advice
 from rt_core.tracing import Gap, Stock, Trail
+from rt_core.tracing.advice import Advice
 from rt_core.tracing.gaps import figure
 
 CAVEAT = (

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from rt_app.trace.findings import CAVEAT, Findings, amount
-from rt_core.contract.game import Advice
+from rt_core.tracing.advice import Advice
 
 MOST_STOCKS, MOST_GAPS, MOST_RECORDS = 60, 20, 50
 HOLD_LIST = ("site", "site_id", "lot", "came", "went", "held", "unit", "since", "containers", "gaps", "records")

@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from rt_core.adapters.spaces import Seen, action_space, observation_space
 from rt_core.adapters.stepper import Stepper, as_player
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player
 from rt_core.seeds import Purpose
@@ -20,7 +20,7 @@ class GymEnv(gymnasium.Env[Seen, Any]):
 
     def __init__(
         self,
-        game: Game[Any, Any, Any],
+        game: AnyGame,
         side: Side | str = Side.INVESTIGATOR,
         opponent: Player | str = "random",
         *,

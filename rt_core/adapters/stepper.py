@@ -13,14 +13,14 @@ from gymnasium import spaces
 from rt_core.adapters.spaces import UNPICKED, Seen, decode_verdict, encode
 from rt_core.arrays import Bools
 from rt_core.contract.episodes import Episodes
-from rt_core.contract.game import Game, Scorecard
+from rt_core.contract.game import AnyGame, Scorecard
 from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Side
 from rt_core.contract.turn import Fields, Player, Turn, stops
 from rt_core.players.registry import load_player
 from rt_core.seeds import Purpose, world_seeds
 
 
-def as_player(player: Player | str, game: Game[Any, Any, Any], side: Side) -> Player:
+def as_player(player: Player | str, game: AnyGame, side: Side) -> Player:
     return load_player(player, game, side) if isinstance(player, str) else player
 
 
@@ -29,7 +29,7 @@ class Stepper:
 
     def __init__(
         self,
-        game: Game[Any, Any, Any],
+        game: AnyGame,
         purpose: Purpose,
         rng: np.random.Generator,
         players: Mapping[Side, Player],

@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 
 from rt_core.adapters.spaces import Seen, action_space, encode, observation_space
 from rt_core.adapters.stepper import Stepper, as_player
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player
 from rt_core.seeds import Purpose
@@ -19,7 +19,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(
         self,
-        game: Game[Any, Any, Any],
+        game: AnyGame,
         *,
         verdict: Player | str | None = "expert",
         purpose: Purpose = Purpose.TRAINING,

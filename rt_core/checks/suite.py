@@ -4,13 +4,13 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from rt_core.checks import bounds, difficulty, levels, replay, secrecy, tells
 from rt_core.checks.finding import Finding, InapplicableError, UnfairError
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 
-Check: TypeAlias = Callable[[Game[Any, Any, Any]], str]
+Check: TypeAlias = Callable[[AnyGame], str]
 
 CHECKS: Mapping[str, Check] = {
     "levels": levels.levels,
@@ -31,7 +31,7 @@ CHECKS: Mapping[str, Check] = {
 }
 
 
-def run_checks(game: Game[Any, Any, Any], checks: Mapping[str, Check] = CHECKS) -> Iterator[Finding]:
+def run_checks(game: AnyGame, checks: Mapping[str, Check] = CHECKS) -> Iterator[Finding]:
     for name, check in checks.items():
         try:
             yield Finding(name=name, ok=True, detail=check(game))
@@ -43,7 +43,7 @@ def run_checks(game: Game[Any, Any, Any], checks: Mapping[str, Check] = CHECKS) 
             yield Finding(name=name, ok=False, detail=f"{type(error).__name__} at {_origin(game, error)}: {error}")
 
 
-def _origin(game: Game[Any, Any, Any], error: Exception) -> str:
+def _origin(game: AnyGame, error: Exception) -> str:
     """The last line of the game's own that was running, or else the line that raised."""
     frames, home = traceback.extract_tb(error.__traceback__), Path(inspect.getfile(type(game)))
     # A package is all the game's. A lone module may share its folder with any library.

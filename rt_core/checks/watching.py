@@ -7,14 +7,14 @@ import numpy as np
 
 from rt_core.arrays import Ints, Seeds
 from rt_core.contract.episodes import Episodes
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player, Turn, Verdict
 from rt_core.contract.view import Observation
 from rt_core.players.scripts import scripts
 from rt_core.seeds import Purpose, world_seeds
 
-AnyGame: TypeAlias = Game[Any, Any, Any]
+AnyGame: TypeAlias = AnyGame
 
 
 def worlds(count: int) -> Seeds:

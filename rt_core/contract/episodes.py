@@ -1,15 +1,17 @@
 """The batched episode loop. Budgets, legality and endings are handled here, once, for every game."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rt_core.arrays import NONE, Floats, Ints, Seeds
-from rt_core.contract.game import Game, Scorecard
+from rt_core.contract.game import AnyGame, Scorecard
 from rt_core.contract.layout import STOP, Seat, Side
-from rt_core.contract.ledger import charge, mask_by_cost, open_ledger
+from rt_core.contract.spending import charge, mask_by_cost, start_spending
+from rt_core.contract.state import take_episodes
 from rt_core.contract.turn import Fields, Player, Turn, Verdict
 from rt_core.contract.view import Movers, Observation, View, erase
 from rt_core.dice import branch
@@ -54,7 +56,7 @@ class Episodes:
 
     def __init__(
         self,
-        game: Game[Any, Any, Any],
+        game: AnyGame,
         seeds: Seeds,
         luck: Mapping[Side, Seeds] | None = None,
         inquiry_budget: int | None = None,
@@ -73,12 +75,31 @@ class Episodes:
         if game.orchestrator:
             seats.append(Seat(Side.INVESTIGATOR, game.orchestrator.budget))
             self._views.append(game.orchestrator.view)
-        self._buffers = {view: view.blank(len(seeds)) for view in set(self._views)}
-        self._written = dict.fromkeys(self._views, 0)
+        self._buffers: dict[View[Any], tuple[Observation, int]] = {}
+        """Each view's observations, with the number of rows that were last written."""
         layouts = [view.layout for view in self._views]
-        self._ledger = open_ledger(seats, layouts, np.array(self._seats[Side.INVESTIGATOR]), len(seeds))
+        self._spending = start_spending(seats, layouts, np.array(self._seats[Side.INVESTIGATOR]), len(seeds))
         self._to_move = np.full(len(seeds), OVER)
-        self._pass_on(self.rows, -1)
+        self._choose_next_seats(self.rows, -1)
+
+    def fork(self, rows: Ints, luck: Mapping[Side, Seeds], chance: Seeds) -> "Episodes":
+        """An independent batch whose episode `i` is a copy of episode `rows[i]` as it stands now. Rows may repeat.
+
+        `luck` has new seeds for some sides' own randomness, and `chance` for the dice that the game has yet to roll.
+        Each has one seed for each of `rows`.
+        """
+        if any(len(seeds) != len(rows) for seeds in (chance, *luck.values())):
+            raise ValueError(f"a fork of {len(rows)} episodes needs as many seeds for its luck and its chance")
+        forked = copy(self)
+        forked.rows = np.arange(len(rows))
+        forked.state = take_episodes(self.state, rows, len(self.rows))
+        forked.points = self.points.take(rows, axis=0)
+        forked._luck = {side: luck_of(side, luck[side]) if side in luck else self._luck[side][rows] for side in Side}
+        forked._spending = self._spending.take(rows)
+        forked._to_move = self._to_move[rows]
+        forked._buffers = {}
+        self.game.redraw(forked.state, forked.rows, chance)
+        return forked
 
     def next_turn(self, orchestrating: bool = False) -> Turn[Any] | None:
         """The turn of the first seat that is to move anywhere, or None when only the verdicts remain.
@@ -109,7 +130,7 @@ class Episodes:
             i = int(legal.argmin())
             raise IllegalActionError(
                 f"the {turn.side} may not play {actions[i].tolist()} in episode {turn.movers.rows[i]}: "
-                + turn.objection(i, actions[i])
+                + turn.why_illegal(i, actions[i])
             )
         rows = turn.movers.rows
         seat = len(self.game.seats) if turn.orchestrating else self._seats[turn.side][turn.movers.seat]
@@ -117,15 +138,15 @@ class Episodes:
         self.game.step(self.state, turn.side, turn.movers.select(acting), actions.take(acting, axis=0), self.points)
 
         goes_on = np.empty(len(rows), np.bool_)
-        charge(self._ledger, seat, rows, actions, goes_on)
+        charge(self._spending, seat, rows, actions, goes_on)
         self._to_move[rows] = OVER
-        self._pass_on(rows[goes_on], seat)
+        self._choose_next_seats(rows[goes_on], seat)
 
     def score(self, rows: Ints, verdict: Fields) -> Scorecard:
         """What verdicts would score now. It reads the truth, so it is for trainers and never for players."""
-        seats = self._ledger.inquirers
-        budget = self._ledger.budgets[seats].sum()
-        spent = (budget - self._ledger.left[rows[:, None], seats].sum(axis=1)) / max(budget, 1)
+        seats = self._spending.investigators
+        budget = self._spending.budgets[seats].sum()
+        spent = (budget - self._spending.left[rows[:, None], seats].sum(axis=1)) / max(budget, 1)
         return self.game.score(self.state, rows, verdict, spent)
 
     def play(self, players: Mapping[Side, Player], move: Callable[[Turn[Any], Ints], None] | None = None) -> Outcome:
@@ -137,43 +158,51 @@ class Episodes:
 
     def finish(self, turn: Turn[Any], verdict: Verdict) -> Outcome:
         """Score the verdicts that were given on the last turn."""
-        if fault := turn.fault_in(verdict):
+        if fault := turn.verdict_error(verdict):
             raise IllegalActionError(f"the verdict {fault}")
         card = self.score(self.rows, verdict.fields)
         points = self.points if card.points is None else self.points + card.points
         answer = self.game.answer(self.state, self.rows)
         verbs = {
-            side: self._ledger.uses[:, seats, : len(self.game.views[side].layout.verbs)].sum(axis=1)
+            side: self._spending.uses[:, seats, : len(self.game.views[side].layout.verbs)].sum(axis=1)
             for side, seats in self._seats.items()
         }
         return Outcome(card.score, card.metrics, points, verbs, verdict, answer, turn.observation)
 
-    def _pass_on(self, rows: Ints, last: int) -> None:
-        stopped = self._ledger.stopped
+    def _choose_next_seats(self, rows: Ints, last: int) -> None:
+        stopped = self._spending.stopped
         seats = self.game.next_seats(self.state, rows, last, stopped.take(rows, axis=0))
         if (stopped[rows, seats] & (seats != NONE)).any():
             raise ValueError(f"{self.game.name} gave the move to a seat that has stopped")
         self._to_move[rows] = np.where(seats == NONE, OVER, seats)
 
     def _turn(self, seat: int, rows: Ints) -> Turn[Any]:
-        orchestrating, ledger, view = seat == len(self.game.seats), self._ledger, self._views[seat]
+        orchestrating, spending, view = seat == len(self.game.seats), self._spending, self._views[seat]
         side = Side.INVESTIGATOR if orchestrating else self.game.seats[seat].side
         number = len(self._seats[side]) if orchestrating else self._seats[side].index(seat)
-        movers = Movers(rows, number, int(ledger.budgets[seat]), ledger.left[:, seat][rows])
+        movers = Movers(rows, number, int(spending.budgets[seat]), spending.left[:, seat][rows])
         known = self.state if side is Side.ADVERSARY else self.game.known_to(self.state, 0 if orchestrating else number)
 
-        erase(self._buffers[view], self._written[view])
-        self._written[view] = len(rows)
-        seen = _observe(view, known, movers, ledger.costs[seat], self._buffers[view])
-        return Turn(side, view, known, movers, seen, ledger.moves[:, seat][rows], self._luck[side][rows], orchestrating)
+        seen = _observe(view, known, movers, spending.costs[seat], self._blank(view, len(rows)))
+        return Turn(
+            side, view, known, movers, seen, spending.moves[:, seat][rows], self._luck[side][rows], orchestrating
+        )
+
+    def _blank(self, view: View[Any], rows: int) -> Observation:
+        """The view's buffer, zeroed. It is allocated on first use, since a fork may never need it."""
+        buffer, written = self._buffers.get(view) or (view.blank(len(self.rows)), 0)
+        erase(buffer, written)
+        self._buffers[view] = buffer, rows
+        return buffer
 
 
 def luck_of(side: Side, seeds: Seeds) -> Seeds:
+    """The seeds of a side's own random numbers, which are unrelated to the world's and to the other side's."""
     return branch(seeds, 1 + list(Side).index(side))
 
 
-def look(side: Side, view: View[Any], known: Any, movers: Movers) -> Turn[Any]:
-    """A turn outside any episode: on a notebook of facts alone, say. Its luck is the row's number."""
+def standalone_turn(side: Side, view: View[Any], known: Any, movers: Movers) -> Turn[Any]:
+    """A turn outside any episode, such as on a notebook written from records. Its luck is the row's number."""
     costs = np.array([verb.cost for verb in view.layout.verbs])
     seen = _observe(view, known, movers, costs, view.blank(len(movers.rows)))
     return Turn(side, view, known, movers, seen, movers.budget - movers.left, movers.rows.astype(np.uint64))
@@ -186,7 +215,7 @@ def _observe(view: View[Any], known: Any, movers: Movers, costs: Ints, blank: Ob
 
 
 def play(
-    game: Game[Any, Any, Any],
+    game: AnyGame,
     investigator: Player,
     adversary: Player,
     seeds: Seeds,

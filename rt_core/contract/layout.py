@@ -91,21 +91,21 @@ class Layout:
         return max(len(verb.arguments) for verb in self.verbs)
 
     @cached_property
-    def argument_points(self) -> Bools:
+    def argument_is_entity(self) -> Bools:
         """Whether each argument is an entity rather than a choice: [verbs, MAX_ARGUMENTS]."""
-        points = np.zeros((len(self.verbs), MAX_ARGUMENTS), np.bool_)
-        for row, verb in zip(points, self.verbs, strict=True):
+        is_entity = np.zeros((len(self.verbs), MAX_ARGUMENTS), np.bool_)
+        for row, verb in zip(is_entity, self.verbs, strict=True):
             row[: len(verb.arguments)] = [not argument.choices for argument in verb.arguments]
-        return points
+        return is_entity
 
     @cached_property
-    def points(self) -> Bools:
-        """The same for each verb's first argument, and then for each field."""
-        return np.array([*self.argument_points[:, 0], *(not field.choices for field in self.fields)])
+    def output_is_entity(self) -> Bools:
+        """Whether each verb's first argument, and then each field of the verdict, ranges over the entities."""
+        return np.array([*self.argument_is_entity[:, 0], *(not field.choices for field in self.fields)])
 
     @property
     def ports(self) -> int:
-        """An entity has one for either end of each kind of link."""
+        """The types of message between entities: one for each direction of each kind of link."""
         return 2 * max(len(self.links), 1)
 
     @cached_property

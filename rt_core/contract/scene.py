@@ -59,7 +59,7 @@ def in_columns(count: int) -> list[str]:
     return [f"{first + 1} to {min(first + TALLEST, count)}" for first in firsts]
 
 
-def sketch(turn: Turn[Any]) -> Scene:
+def default_scene(turn: Turn[Any]) -> Scene:
     """The tensor view of one episode, as it is: numbered entities, their features and their links."""
     seen, layout, columns = turn.observation, turn.view.layout, in_columns(turn.view.slots)
     nodes = []

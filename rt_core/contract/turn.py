@@ -78,7 +78,7 @@ class Turn(Generic[K]):
             legal &= self.options(actions, position)[np.arange(len(self)), actions[:, 1 + position]]
         return legal
 
-    def objection(self, i: int, action: Ints) -> str:
+    def why_illegal(self, i: int, action: Ints) -> str:
         """Why row `i` may not play an action that `allows` has refused."""
         verbs = self.view.layout.verbs
         if not 0 <= action[0] < len(verbs):
@@ -87,7 +87,7 @@ class Turn(Generic[K]):
             return f"{verb.name} costs {verb.cost}, and {self.movers.left[i]} is left"
         return f"the masks of {verb.name} forbid those arguments"
 
-    def fault_in(self, verdict: Verdict) -> str | None:
+    def verdict_error(self, verdict: Verdict) -> str | None:
         """How a verdict breaks the form of a field, if it does."""
         for each in self.view.layout.fields:
             named, shape = verdict.fields.get(each.name), (len(self), len(each.choices) or self.view.slots)

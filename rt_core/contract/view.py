@@ -32,7 +32,7 @@ class Observation(NamedTuple):
 
     features: Floats  # [rows, slots, features]
     entities: Ints  # [rows], how many there are
-    links: Ints  # [rows, links, (sender, receiver, kind)]
+    links: Ints  # [rows, links, (sender, receiver, kind)], directed
     link_counts: Ints  # [rows]
     summary: Floats  # [rows, summary], about the episode as a whole
     legal: Bools  # [rows, verbs, slots], for a verb's first argument; slot 0 for a verb that has none

@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Protocol
 
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player
 from rt_core.errors import InputError, unknown
@@ -24,15 +24,15 @@ def game_names() -> list[str]:
 
 
 @cache  # each search reads the metadata of every installed package
-def game_type(name: str) -> type[Game[Any, Any, Any]]:
+def game_type(name: str) -> type[AnyGame]:
     found = entry_points(group=GAMES)
     if name not in found.names:
         raise unknown("game", name, found.names)
-    loaded: type[Game[Any, Any, Any]] = found[name].load()
+    loaded: type[AnyGame] = found[name].load()
     return loaded
 
 
-def make_game(name: str, level: str = "hard", **settings: Any) -> Game[Any, Any, Any]:
+def make_game(name: str, level: str = "hard", **settings: Any) -> AnyGame:
     """An installed game at a level, with some of its settings changed."""
     return game_type(name).at(level, **settings)
 
@@ -50,7 +50,7 @@ class PlayerKind(Protocol):
     """What a `recalltrace.players` entry point names. The kind `llm` is given the MODEL of `llm:MODEL`."""
 
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
+    def load(source: str, game: AnyGame, side: Side, options: Mapping[str, Any]) -> Player:
         """`options` are config keys, of which a kind takes its own."""
 
     @staticmethod
@@ -59,7 +59,7 @@ class PlayerKind(Protocol):
 
 
 def load_player(
-    name: str, game: Game[Any, Any, Any], side: Side = Side.INVESTIGATOR, options: Mapping[str, Any] | None = None
+    name: str, game: AnyGame, side: Side = Side.INVESTIGATOR, options: Mapping[str, Any] | None = None
 ) -> Player:
     """A script by its name, `KIND:SOURCE`, a run's champion by its folder, or a member as `RUN:ID`."""
     known = scripts(game, side)

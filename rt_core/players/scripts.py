@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Side
 from rt_core.contract.turn import Player, Turn, Verdict, stops
 from rt_core.dice import branch, draw, uniforms
@@ -61,14 +61,14 @@ class Random(Blind):
         return chances
 
 
-class Aimless(Player):
+class UniformPlayer(Player):
     """Makes any legal move, even a stop."""
 
     def act(self, turn: Turn[Any]) -> Ints:
         return random_actions(turn, turn.dice(), may_stop=True)
 
 
-class Trembling(Player):
+class EpsilonMixing(Player):
     """A player whose hand slips now and then to the move of another. `slips` gives each other one with its chance."""
 
     def __init__(self, player: Player, slips: Sequence[tuple[Player, float]]) -> None:
@@ -129,7 +129,7 @@ class Mixture(Player):
             yield self.members[member], index, turn if len(index) == len(turn) else turn.select(index)
 
 
-def scripts(game: Game[Any, Any, Any], side: Side) -> dict[str, Player]:
+def scripts(game: AnyGame, side: Side) -> dict[str, Player]:
     """Every script that can play a side, by name."""
     expert = game.scripts[Side.INVESTIGATOR]["expert"]
     reference: dict[str, Player] = {"random": Random(expert)}

@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from rt_core.arrays import Seeds
 from rt_core.contract.episodes import Outcome
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.turn import Player
 from rt_core.protocol.dialogue import Message
 
@@ -22,7 +21,7 @@ class SlowPlayer(Player, ABC):
 
     @abstractmethod
     def investigate(
-        self, game: Game[Any, Any, Any], adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
+        self, game: AnyGame, adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
     ) -> list[Outcome]:
         """An outcome for each seed. `on_episode` is told how many have ended."""
 

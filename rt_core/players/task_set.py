@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from rt_core.arrays import Ints, Seeds
 from rt_core.contract.episodes import luck_of
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player, Turn, stops
 from rt_core.errors import InputError, explain
@@ -25,14 +25,14 @@ MOST_BYTES = 2**26
 class TaskSet(Player):
     """It replays each task first, so an investigator never meets an invalid one. It plays only their worlds."""
 
-    def __init__(self, game: Game[Any, Any, Any], tasks: Mapping[str, Task]) -> None:
+    def __init__(self, game: AnyGame, tasks: Mapping[str, Task]) -> None:
         """`tasks` are by what to call each in an error."""
         self.worlds: Seeds = np.array([task.world for task in tasks.values()], np.uint64)
         self._moves: dict[int, list[Ints]] = {}
         for (name, task), luck in zip(tasks.items(), luck_of(Side.ADVERSARY, self.worlds).tolist(), strict=True):
             replayed = replay(game, task)
-            if replayed.ruling and replayed.ruling.fault:
-                raise InputError(f"{name} does not replay: {replayed.ruling.cause}")
+            if replayed.validation and replayed.validation.fault:
+                raise InputError(f"{name} does not replay: {replayed.validation.cause}")
             if luck in self._moves:
                 raise InputError(f"{name} has the world of an earlier task")
             self._moves[luck] = replayed.moves
@@ -86,7 +86,7 @@ class TaskFiles:
     """The `tasks` kind of player."""
 
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> TaskSet:
+    def load(source: str, game: AnyGame, side: Side, options: Mapping[str, Any]) -> TaskSet:
         if side is not Side.ADVERSARY:
             raise InputError("a set of tasks is an adversary; give it with --against")
         lines, checked = _read(source), []
@@ -101,7 +101,7 @@ class TaskFiles:
         return next(iter(_read(source).values())).choice
 
 
-def _require_same(game: Game[Any, Any, Any], line: _Line, name: str) -> None:
+def _require_same(game: AnyGame, line: _Line, name: str) -> None:
     if (line.game, line.rules) != (game.name, game.rules_version):
         raise InputError(f"{name} is for {line.game} rules {line.rules}, not {game.name} rules {game.rules_version}")
     own, theirs = (dict(each.solo().settings) for each in (game, make_game(line.game, line.level, **line.settings)))

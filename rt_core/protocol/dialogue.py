@@ -12,7 +12,7 @@ from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import FORMAT, BudgetError, CallError, Effect, Tool, parse_call
 from rt_core.contract.turn import Fields, Player, Turn, Verdict, stops
 
-MOST_TURNS = 200
+MAX_TURNS = 200
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Dialogue:
         self.text, self.draft, self.closed, self._played = text, [], False, None
         self._tell(f"{preface}\n\n{opening(text, turn)}")
 
-    def hear(self, turn: Turn[Any], message: str, may_act: bool = True) -> Action | None:
+    def receive(self, turn: Turn[Any], message: str, may_act: bool = True) -> Action | None:
         """Take the player's message. Return the action to play, or else answer the player and return None."""
         self.messages.append(Message("assistant", message))
         self.turns, self.error = self.turns + 1, None
@@ -105,7 +105,7 @@ class Dialogue:
         cost, left = turn.view.layout.verbs[action[0]].cost, turn.movers.left[0]
         if cost > left:
             raise BudgetError(f"{call.tool} costs {cost}, and the budget has {left} left")
-        if not (may_act and turn.allows(padded(action)[None])[0]):
+        if not (may_act and turn.allows(pad_action(action)[None])[0]):
             raise CallError(f"{call.tool} is not allowed with those arguments now")
         return action
 
@@ -125,17 +125,17 @@ class TextPlayer(Player):
     """
 
     def __init__(
-        self, text: Text[Any], speak: Callable[[Sequence[Message]], str | None], max_turns: int = MOST_TURNS
+        self, text: Text[Any], speak: Callable[[Sequence[Message]], str | None], max_turns: int = MAX_TURNS
     ) -> None:
         self._text, self._speak, self._max_turns = text, speak, max_turns
         self.dialogues: dict[tuple[int, int], Dialogue] = {}
         """By episode and seat."""
 
     def act(self, turn: Turn[Any]) -> Ints:
-        return np.array([padded(self._converse(one, may_act=True)[1]) for one in singly(turn)])
+        return np.array([pad_action(self._converse(one, may_act=True)[1]) for one in split_by_episode(turn)])
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        verdicts = [self._converse(one, may_act=False)[0].verdict(one) for one in singly(turn)]
+        verdicts = [self._converse(one, may_act=False)[0].verdict(one) for one in split_by_episode(turn)]
         return Verdict({name: np.concatenate([each[name] for each in verdicts]) for name in verdicts[0]})
 
     def _converse(self, turn: Turn[Any], may_act: bool) -> tuple[Dialogue, Action]:
@@ -145,16 +145,16 @@ class TextPlayer(Player):
         while not dialogue.closed and dialogue.turns < self._max_turns:
             if (message := self._speak(dialogue.messages)) is None:
                 dialogue.closed = True
-            elif (action := dialogue.hear(turn, message, may_act)) is not None:
+            elif (action := dialogue.receive(turn, message, may_act)) is not None:
                 return dialogue, action
         return dialogue, (STOP,)
 
 
-def singly(turn: Turn[Any]) -> list[Turn[Any]]:
+def split_by_episode(turn: Turn[Any]) -> list[Turn[Any]]:
     return [turn.select(np.array([i])) for i in range(len(turn))]
 
 
-def padded(action: Action) -> Ints:
+def pad_action(action: Action) -> Ints:
     whole: Ints = stops(1)[0]
     whole[: len(action)] = action
     return whole

@@ -1,7 +1,7 @@
 """A task: a concealment on a dealt world, with the inquiries and the verdict which show that it can be solved.
 
 Its author speaks first as the adversary, and then as an investigator who knows the truth. One machine hears a model
-that is writing a task and replays a stored one, so the two cannot disagree on what is valid.
+that is builder a task and replays a stored one, so the two cannot disagree on what is valid.
 """
 
 from enum import StrEnum, auto
@@ -13,11 +13,11 @@ from pydantic import BaseModel, Field
 
 from rt_core.arrays import Ints
 from rt_core.contract.episodes import Episodes
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.tools import BudgetError, Effect, parse_call, render
 from rt_core.contract.turn import Fields, Player, stops
-from rt_core.protocol.dialogue import Dialogue, padded
+from rt_core.protocol.dialogue import Dialogue, pad_action
 
 RIGHT = 0.9
 """The least that a task's verdict must score, before any cost for inquiries."""
@@ -33,7 +33,7 @@ class Task(BaseModel):
     verdict: list[Call] = Field([])
 
 
-class Fault(StrEnum):
+class TaskFault(StrEnum):
     MALFORMED = auto()
     """A call was refused, or the task stops short."""
     OVER_BUDGET = auto()
@@ -45,47 +45,47 @@ class Fault(StrEnum):
     """The verdict is not the truth."""
 
 
-class Ruling(NamedTuple):
-    fault: Fault | None
+class Validation(NamedTuple):
+    fault: TaskFault | None
     cause: str
     consistency: float
     """The mean of three: whether the concealment stood, whether the witness did, and the verdict's score."""
 
 
-class Writing:
+class TaskBuilder:
     """A task as it is being said, call by call. The first call that is refused ends it."""
 
-    def __init__(self, game: Game[Any, Any, Any], world: int) -> None:
+    def __init__(self, game: AnyGame, world: int) -> None:
         self._game, self.task = game.solo(), Task(world=world)
         self.episodes = Episodes(self._game, np.array([world], np.uint64))
         self.dialogue = Dialogue(self._game.texts[Side.ADVERSARY])
         self.moves: list[Ints] = []
         """The concealment, as actions."""
-        self.ruling: Ruling | None = None
+        self.validation: Validation | None = None
         self.is_concealing, self._may_act = True, True
         self._next_turn()
 
-    def hear(self, message: str) -> None:
+    def receive(self, message: str) -> None:
         turn, dialogue = self.turn, self.dialogue
-        action = dialogue.hear(turn, message, self._may_act)
+        action = dialogue.receive(turn, message, self._may_act)
         if dialogue.error:
             over = isinstance(dialogue.error, BudgetError)
-            return self.give_up(Fault.OVER_BUDGET if over else Fault.MALFORMED, str(dialogue.error))
+            return self.reject(TaskFault.OVER_BUDGET if over else TaskFault.MALFORMED, str(dialogue.error))
         call = parse_call(message, dialogue.text.tools)
         if call.effect is Effect.ACT:
             (self.task.concealment if self.is_concealing else self.task.witness).append(call.body())
         elif call.effect is not Effect.READ and not self.is_concealing:
             self.task.verdict.append(call.body())
         if dialogue.closed and not self.is_concealing:
-            return self._rule()
+            return self._validate()
         if action is not None:
-            self.moves += [padded(action)] * (self.is_concealing and action[0] != STOP)
-            self.episodes.advance(turn, padded(action)[None])
+            self.moves += [pad_action(action)] * (self.is_concealing and action[0] != STOP)
+            self.episodes.advance(turn, pad_action(action)[None])
             self._next_turn()
         return None
 
-    def give_up(self, fault: Fault, cause: str) -> None:
-        self.ruling = Ruling(fault, cause, fmean([not self.is_concealing, 0, 0]))
+    def reject(self, fault: TaskFault, cause: str) -> None:
+        self.validation = Validation(fault, cause, fmean([not self.is_concealing, 0, 0]))
 
     def _next_turn(self) -> None:
         """A task is set before the inquiry. Whenever the adversary may move again, it stops."""
@@ -100,57 +100,57 @@ class Writing:
             self.is_concealing, truth = False, self._game.reveal(self.episodes.state, 0)
             self.dialogue.change_seat(self._game.texts[Side.INVESTIGATOR], self.turn, f"{truth}\n{PREFACE}")
         else:
-            self.give_up(Fault.EMPTY, "it conceals nothing")
-        if not (self.ruling or self._may_act or self.turn.view.layout.fields):
-            self._rule()
+            self.reject(TaskFault.EMPTY, "it conceals nothing")
+        if not (self.validation or self._may_act or self.turn.view.layout.fields):
+            self._validate()
 
-    def _rule(self) -> None:
+    def _validate(self) -> None:
         state, turn = self.episodes.state, self.episodes.last_turn()
         proven = bool(self._game.has_enough(state, turn.movers)[0])
         score = float(self._game.score(state, turn.movers.rows, self.dialogue.verdict(turn), np.zeros(1)).score[0])
         fault, cause = None, ""
         if not proven:
-            fault, cause = Fault.UNPROVEN, "its witness does not show the truth"
+            fault, cause = TaskFault.UNPROVEN, "its witness does not show the truth"
         elif score < RIGHT:
-            fault, cause = Fault.WRONG, f"its verdict scores {score:.2f}"
-        self.ruling = Ruling(fault, cause, fmean([1, proven, score]))
+            fault, cause = TaskFault.WRONG, f"its verdict scores {score:.2f}"
+        self.validation = Validation(fault, cause, fmean([1, proven, score]))
 
 
-def replay(game: Game[Any, Any, Any], task: Task) -> Writing:
+def replay(game: AnyGame, task: Task) -> TaskBuilder:
     """Play a task from the deal, as it was written down."""
-    writing = Writing(game, task.world)
+    builder = TaskBuilder(game, task.world)
     for call in task.concealment:
-        if not (writing.ruling or writing.is_concealing):
-            writing.give_up(Fault.OVER_BUDGET, "its concealment goes on after the budget is spent")
-        if not writing.ruling:
-            writing.hear(render(call))
-    if writing.is_concealing and not writing.ruling:
-        _close(writing, {})
+        if not (builder.validation or builder.is_concealing):
+            builder.reject(TaskFault.OVER_BUDGET, "its concealment goes on after the budget is spent")
+        if not builder.validation:
+            builder.receive(render(call))
+    if builder.is_concealing and not builder.validation:
+        _close(builder, {})
     for call in task.witness + task.verdict:
-        if not writing.ruling:
-            writing.hear(render(call))
-        elif not writing.ruling.fault and call in task.witness:
-            writing.give_up(Fault.OVER_BUDGET, "its witness goes on after the inquiry is over")
-    if not writing.ruling:
-        writing.give_up(Fault.MALFORMED, "it stops before its verdict is closed")
-    return writing
+        if not builder.validation:
+            builder.receive(render(call))
+        elif not builder.validation.fault and call in task.witness:
+            builder.reject(TaskFault.OVER_BUDGET, "its witness goes on after the inquiry is over")
+    if not builder.validation:
+        builder.reject(TaskFault.MALFORMED, "it stops before its verdict is closed")
+    return builder
 
 
-def dictate(game: Game[Any, Any, Any], adversary: Player, world: int) -> Writing:
+def task_from_player(game: AnyGame, adversary: Player, world: int) -> TaskBuilder:
     """The task of any adversary's concealment, with the game's own witness and answer."""
-    writing = Writing(game, world)
-    solo, state = writing.episodes.game, writing.episodes.state
-    while not writing.ruling:
-        turn = writing.turn
-        action = (adversary.act(turn) if writing.is_concealing else solo.witness(state, turn.movers))[0]
+    builder = TaskBuilder(game, world)
+    solo, state = builder.episodes.game, builder.episodes.state
+    while not builder.validation:
+        turn = builder.turn
+        action = (adversary.act(turn) if builder.is_concealing else solo.witness(state, turn.movers))[0]
         if action[0] == STOP:
-            _close(writing, {} if writing.is_concealing else solo.answer(state, turn.movers.rows))
+            _close(builder, {} if builder.is_concealing else solo.answer(state, turn.movers.rows))
         else:
-            writing.hear(writing.dialogue.text.phrase(turn.known, 0, tuple(action.tolist())).render())
-    return writing
+            builder.receive(builder.dialogue.text.phrase(turn.known, 0, tuple(action.tolist())).render())
+    return builder
 
 
-def _close(writing: Writing, verdict: Fields) -> None:
-    for call in writing.dialogue.text.closing_calls(writing.turn.known, 0, verdict):
-        if not writing.ruling:
-            writing.hear(call.render())
+def _close(builder: TaskBuilder, verdict: Fields) -> None:
+    for call in builder.dialogue.text.closing_calls(builder.turn.known, 0, verdict):
+        if not builder.validation:
+            builder.receive(call.render())

@@ -7,7 +7,7 @@ import numpy as np
 
 from rt_core.arrays import Ints
 from rt_core.contract.episodes import Episodes, Outcome
-from rt_core.contract.game import Game
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.tools import Tool
 from rt_core.contract.turn import Player, Turn
@@ -32,10 +32,10 @@ class Transcript:
     metrics: dict[str, float]
 
 
-class Scribe:
+class Transcriber:
     """One episode, written down as it is played."""
 
-    def __init__(self, game: Game[Any, Any, Any], seed: int) -> None:
+    def __init__(self, game: AnyGame, seed: int) -> None:
         self.game, self.episodes = game, Episodes(game, np.array([seed], np.uint64))
         self.brief = game.texts[Side.INVESTIGATOR].brief(self.episodes.state.notebook, 0)
         self.exchanges: list[Exchange] = []
@@ -58,7 +58,7 @@ class Scribe:
         return Transcript(self.brief, exchanges, self.game.reveal(state, 0), float(outcome.score[0]), metrics)
 
 
-def transcribe(game: Game[Any, Any, Any], investigator: Player, adversary: Player, seed: int) -> Transcript:
+def transcribe(game: AnyGame, investigator: Player, adversary: Player, seed: int) -> Transcript:
     """Play the episode of one world seed."""
-    scribe = Scribe(game, seed)
-    return scribe.transcript(scribe.play(investigator, adversary))
+    transcriber = Transcriber(game, seed)
+    return transcriber.transcript(transcriber.play(investigator, adversary))

@@ -74,7 +74,7 @@ class _Table:
             if not key and _is_blank(row):
                 continue
             if key == self._headings[first] and [fold(str(cell)) for cell in row] == self._headings:
-                counts["repeated header"] += 1  # as in exports that were pasted together
+                counts["repeated header"] += 1  # as in exports that were inlined together
                 continue
             try:
                 if len(row) > width and not _is_blank(row[width:]):

@@ -67,7 +67,7 @@ def pack(focus: Focus, layout: Layout, rows: Ints | None = None) -> Packed[NDArr
         legal=np.zeros((len(chosen), len(layout.verbs) * room + 1), np.int32),
         eligible=np.zeros((len(chosen), len(layout.fields), room + 1), np.int32),
     )
-    legal, eligible = _fill(packed, focus, starts, chosen, layout.points, layout.ports)
+    legal, eligible = _fill(packed, focus, starts, chosen, layout.output_is_entity, layout.ports)
     return packed._replace(legal=packed.legal[scenes, :legal], eligible=packed.eligible[scenes, :, :eligible])
 
 

@@ -33,7 +33,7 @@ class Focus(NamedTuple):
 
 def focus_on(seen: Observation, layout: Layout) -> Focus:
     """Its arrays are its own, so it outlasts the turn."""
-    rows, slots, outputs = *seen.idle.shape, len(layout.points)
+    rows, slots, outputs = *seen.idle.shape, len(layout.output_is_entity)
     if seen.entities.max() > slots or seen.link_counts.max() > seen.links.shape[1]:
         raise ValueError("a view counts more entities or links than it has room for; `rt check` says where")
     entities, links = seen.entities.sum(), seen.link_counts.sum()

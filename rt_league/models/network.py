@@ -73,7 +73,7 @@ class Network(nn.Module):
         self.shortcut = nn.Linear(len(layout.features), outputs, bias=False)
         self.choice_head = nn.Linear(width, outputs * layout.choices)
         self.value_head = nn.Linear(width, 2)
-        self.argument_points: Tensor = nn.Buffer(torch.tensor(layout.argument_points), persistent=False)
+        self.argument_points: Tensor = nn.Buffer(torch.tensor(layout.argument_is_entity), persistent=False)
 
         if layout.arity > 1:
             self.choices = nn.Parameter(torch.randn(verbs, layout.arity, layout.choices, width) / width**0.5)

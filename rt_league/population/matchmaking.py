@@ -6,7 +6,7 @@ import numpy as np
 
 from rt_core import Game, Player, Side
 from rt_core.arrays import Floats
-from rt_core.players.scripts import Aimless
+from rt_core.players.scripts import UniformPlayer
 from rt_league.config.league import LeagueConfig
 from rt_league.config.roles import Role, Trainee
 from rt_league.config.root import Config
@@ -58,7 +58,7 @@ def epsilon_mix(config: LeagueConfig, game: Game[Any, Any, Any], trainee: Traine
     """
     if (trainee.side, trainee.role) != (Side.INVESTIGATOR, Role.MAIN) or config.scheme == "fixed":
         return []
-    others: list[tuple[Player, float]] = [(Aimless(), config.tremble)]
+    others: list[tuple[Player, float]] = [(UniformPlayer(), config.tremble)]
     if game.sparring_partner:
         others.append((game.scripts[Side.ADVERSARY][game.sparring_partner], config.sparring))
     return [(other, chance) for other, chance in others if chance]

@@ -10,7 +10,7 @@ from rt_core import Game, Player, Side, play
 from rt_core.arrays import Floats, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.dice import branch
-from rt_core.players.scripts import Trembling
+from rt_core.players.scripts import EpsilonMixing
 from rt_core.players.slow import SlowPlayer
 from rt_league.models.compaction import TRIES
 from rt_league.models.policy import NetworkPlayer
@@ -55,7 +55,7 @@ def play_match(match: Match) -> Batch:
         return Batch(play_for_stats(game, match.investigator, match.adversary, seeds))
     players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
     if match.epsilon_mix:
-        players[Side.ADVERSARY] = Trembling(match.adversary, match.epsilon_mix)
+        players[Side.ADVERSARY] = EpsilonMixing(match.adversary, match.epsilon_mix)
     if advantage_config is None:
         return Batch(EpisodeStats.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
 

@@ -8,7 +8,7 @@ import numpy as np
 from rt_core import STOP, Game, InputError, Message, Player, Side, Tool, Turn, Verdict, play
 from rt_core.arrays import Ints, Seeds
 from rt_core.players.scripts import Blind
-from rt_core.protocol.dialogue import Dialogue, singly
+from rt_core.protocol.dialogue import Dialogue, split_by_episode
 from rt_league.rollout.worker import BATCH
 from rt_llm.data.task_sets import draft_tasks
 from rt_llm.rollout.player import LanguagePlayer
@@ -35,7 +35,7 @@ def demonstrate_role(
     """
     if role == "generator":
         drafts = draft_tasks(game, adversary, seeds, on_episode)
-        return [Demonstration([], 0) if x.ruling.fault else Demonstration(x.dialogue.accepted(), 1) for x in drafts]
+        return [Demonstration([], 0) if x.validation.fault else Demonstration(x.dialogue.accepted(), 1) for x in drafts]
     if role == "solver" or isinstance(teacher, LanguagePlayer):
         return demonstrate(game, teacher, adversary, seeds=seeds, on_episode=on_episode)
     expert = game.scripts[Side.INVESTIGATOR]["expert"]
@@ -78,7 +78,7 @@ class _Scribe(Player):
     def act(self, turn: Turn[Any]) -> Ints:
         actions = self._teacher.act(turn)
         if turn.movers.seat == 0 or turn.orchestrating:
-            for one, action in zip(singly(turn), actions.tolist(), strict=True):
+            for one, action in zip(split_by_episode(turn), actions.tolist(), strict=True):
                 if action[0] == STOP:
                     self._close(one)
                 else:
@@ -86,10 +86,10 @@ class _Scribe(Player):
         return actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        for one in singly(turn):
+        for one in split_by_episode(turn):
             if turn.view.layout.fields and not self.dialogues[_row(one)].closed:
                 self._close(one)
-        fields = [self.dialogues[_row(one)].verdict(one) for one in singly(turn)]
+        fields = [self.dialogues[_row(one)].verdict(one) for one in split_by_episode(turn)]
         return Verdict({name: np.concatenate([each[name] for each in fields]) for name in fields[0]})
 
     def _close(self, turn: Turn[Any]) -> None:
@@ -100,7 +100,7 @@ class _Scribe(Player):
         dialogue = self.dialogues.setdefault(_row(turn), Dialogue(self._game.text_for(turn)))
         dialogue.catch_up(turn)
         for call in calls:
-            dialogue.hear(turn, call.render())
+            dialogue.receive(turn, call.render())
 
 
 class _LeadersScribe(_Scribe):

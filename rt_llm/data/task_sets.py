@@ -11,7 +11,7 @@ from rt_core.players.registry import GameChoice
 from rt_core.players.slow import SlowPlayer
 from rt_core.players.task_set import as_lines
 from rt_core.protocol.dialogue import Dialogue
-from rt_core.protocol.tasks import Ruling, Task, dictate
+from rt_core.protocol.tasks import Task, Validation, task_from_player
 from rt_league.config.root import GameConfig
 from rt_league.runs.atomic_io import new_file, write_whole
 from rt_llm.rollout.player import LanguagePlayer
@@ -19,7 +19,7 @@ from rt_llm.rollout.player import LanguagePlayer
 
 class Drafted(NamedTuple):
     task: Task
-    ruling: Ruling
+    validation: Validation
     dialogue: Dialogue
 
 
@@ -28,12 +28,12 @@ def draft_tasks(
 ) -> list[Drafted]:
     """A language model writes all of its task. Any other adversary conceals, and the game adds the rest."""
     if isinstance(author, LanguagePlayer):
-        return [Drafted(x.task, x.ruling, x.conversation.dialogue) for x in author.write(game, seeds, on_task)]
+        return [Drafted(x.task, x.validation, x.conversation.dialogue) for x in author.write(game, seeds, on_task)]
     drafts = []
     for world in seeds.tolist():
-        writing = dictate(game, author, world)
-        assert writing.ruling
-        drafts.append(Drafted(writing.task, writing.ruling, writing.dialogue))
+        builder = task_from_player(game, author, world)
+        assert builder.validation
+        drafts.append(Drafted(builder.task, builder.validation, builder.dialogue))
         on_task(len(drafts))
     return drafts
 
@@ -54,7 +54,7 @@ def export_tasks(
     drafts = draft_tasks(rules, player, world_seeds(Purpose.EVALUATION, episodes, seed), on_progress)
     if isinstance(player, SlowPlayer):
         player.close()
-    if not (kept := [each.task for each in drafts if not each.ruling.fault]):
-        raise InputError(f"{author} wrote no valid task. Of the first: {drafts[0].ruling.cause}")
+    if not (kept := [each.task for each in drafts if not each.validation.fault]):
+        raise InputError(f"{author} wrote no valid task. Of the first: {drafts[0].validation.cause}")
     write_whole(path, as_lines(GameChoice(game.name, game.level, game.settings), rules.rules_version, kept))
-    return dict(Counter(str(each.ruling.fault) for each in drafts if each.ruling.fault))
+    return dict(Counter(str(each.validation.fault) for each in drafts if each.validation.fault))

@@ -10,7 +10,7 @@ import numpy as np
 
 from rt_core import Game, Player, Side
 from rt_core.players.task_set import TaskSet
-from rt_core.protocol.tasks import Fault
+from rt_core.protocol.tasks import TaskFault
 from rt_core.seeds import stream
 from rt_league.runs.atomic_io import Arrays
 from rt_league.runs.run import Run
@@ -47,9 +47,11 @@ class Duel(Coach):
         ]
         written = write_tasks(self._learner(adapter), orders)
         attempts = self._solve([(*order, solvers[n // group]) for n, order in enumerate(orders)], written)
-        new = {n: task_reward.traits(each.task) for n, each in enumerate(written) if not each.ruling.fault}
+        new = {n: task_reward.traits(each.task) for n, each in enumerate(written) if not each.validation.fault}
         terms = [
-            task_reward.terms(each.ruling, each.task, attempts[n], [*self._recent, *(new[k] for k in new if k != n)])
+            task_reward.terms(
+                each.validation, each.task, attempts[n], [*self._recent, *(new[k] for k in new if k != n)]
+            )
             for n, each in enumerate(written)
         ]
         self._recent = [*self._recent, *new.values()][-own.memory :]
@@ -66,7 +68,7 @@ class Duel(Coach):
             setups = [
                 (n, Setup(game, TaskSet(game, {"a task": each.task}), world, stream(world, "solver", attempt)))
                 for n, ((game, world, _, solver), each) in enumerate(zip(orders, written, strict=True))
-                if solver == name and not each.ruling.fault
+                if solver == name and not each.validation.fault
                 for attempt in range(self._config.selfplay.attempts)
             ]
             played = play_episodes(self._speaker(Side.INVESTIGATOR, name).voice(), [setup for _, setup in setups])
@@ -84,7 +86,7 @@ class Duel(Coach):
                 orders = [(game, world, stream(world, attempt)) for game, world, _ in (groups[n] for n in places)]
                 written = write_tasks(self._learner(self._speaker(Side.ADVERSARY, name).voice().adapter), orders)
                 for n, each in zip(places, written, strict=True):
-                    if not each.ruling.fault:
+                    if not each.validation.fault:
                         tasks[n] = TaskSet(groups[n][0], {"a task": each.task})
         self._points[update + 1]["task/generated"] = len(tasks) / len(groups)
         return [
@@ -104,11 +106,14 @@ class Duel(Coach):
         point = self._points[update + 1]
         for name in dict.fromkeys(name for each in terms for name in each):
             point[f"task/{name}"] = fmean(each[name] for each in terms if name in each)
-        point |= {f"task/fault/{fault}": fmean(each.ruling.fault is fault for each in written) for fault in Fault}
+        point |= {
+            f"task/fault/{fault}": fmean(each.validation.fault is fault for each in written) for fault in TaskFault
+        }
         point[f"{Side.ADVERSARY}/reward"] = fmean(rewards)
         group = sorted(range(self._config.grpo.group), key=rewards.__getitem__)
         self._samples = [
-            f"Reward {rewards[n]:.3f}: {written[n].ruling.cause or 'valid'}\n\n{written[n].conversation.transcript()}\n"
+            f"Reward {rewards[n]:.3f}: {written[n].validation.cause or 'valid'}\n\n"
+            f"{written[n].conversation.transcript()}\n"
             for n in (group[-1], group[0])
         ]
 

@@ -10,7 +10,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import TypeAlias
 
-from rt_core.protocol.tasks import Ruling, Task
+from rt_core.protocol.tasks import Task, Validation
 from rt_league.config.llm import SelfplayConfig
 from rt_llm.rollout.conversation import Conversation
 from rt_llm.rollout.episodes import Episode
@@ -36,11 +36,13 @@ def diversity(task: Traits, recent: Sequence[Traits]) -> float:
     return 1 - (max(alike) + fmean(alike)) / 2
 
 
-def terms(ruling: Ruling, task: Task, attempts: Sequence[Episode], recent: Sequence[Traits]) -> dict[str, float]:
+def terms(
+    validation: Validation, task: Task, attempts: Sequence[Episode], recent: Sequence[Traits]
+) -> dict[str, float]:
     """`attempts` are the frozen solver's episodes on the task. An invalid one has none."""
-    if ruling.fault:
-        return {"validity": 0.0, "consistency": ruling.consistency}
-    earned = {"validity": 1.0, "consistency": ruling.consistency, "diversity": diversity(traits(task), recent)}
+    if validation.fault:
+        return {"validity": 0.0, "consistency": validation.consistency}
+    earned = {"validity": 1.0, "consistency": validation.consistency, "diversity": diversity(traits(task), recent)}
     earned["hardness"] = 1 - fmean(each.score for each in attempts)
     if swarms := [each for each in attempts if len(each.conversations) > 1]:
         earned["work_diversity"] = fmean(_work_diversity(each.conversations) for each in swarms)

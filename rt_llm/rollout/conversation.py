@@ -94,7 +94,7 @@ class Conversation:
         """Talk until a call becomes an action. Once the conversation has ended, the seat stops."""
         self.dialogue.catch_up(turn)
         while (message := (yield from self.speak())) is not None:
-            if (action := self.dialogue.hear(turn, message, may_act)) is not None:
+            if (action := self.dialogue.receive(turn, message, may_act)) is not None:
                 self.ending = Ending.VERDICT if self.dialogue.closed else None
                 return action
         return (STOP,)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rt_core import Game, Mixture, Outcome, Player, Side, Turn
 from rt_core.contract.episodes import Episodes
-from rt_core.protocol.dialogue import padded
+from rt_core.protocol.dialogue import pad_action
 from rt_llm.rollout.conversation import Conversation, Ending, Speaker, Talk, Voice
 from rt_llm.rollout.scheduler import run_talks
 
@@ -65,7 +65,7 @@ def _episode(setup: Setup, voice: Voice) -> Talk[Episode]:
 
     while (turn := episodes.next_turn(setup.members is not None)) is not None:
         if isinstance(mover := seated(turn), Conversation):
-            episodes.advance(turn, padded((yield from mover.move(turn)))[None])
+            episodes.advance(turn, pad_action((yield from mover.move(turn)))[None])
         else:
             episodes.advance(turn, mover.act(turn))
     mover = seated(turn := episodes.last_turn())

@@ -10,7 +10,7 @@ import numpy as np
 from rt_core import Game, Message, Outcome, Player, Side, Turn, Verdict
 from rt_core.arrays import Ints, Seeds
 from rt_core.players.slow import SlowPlayer
-from rt_core.protocol.dialogue import padded, singly
+from rt_core.protocol.dialogue import pad_action, split_by_episode
 from rt_league.config.llm import LlmConfig
 from rt_llm.engines import Engine
 from rt_llm.model.lora import Adapter
@@ -67,10 +67,10 @@ class LanguagePlayer(SlowPlayer, Speaker):
     def act(self, turn: Turn[Any]) -> Ints:
         if self._members and not turn.orchestrating:
             return self._members.act(turn)
-        for one in singly(turn):
+        for one in split_by_episode(turn):
             if not one.moves[0]:
                 self._seats[_place(one)] = Conversation.opening(self._game, one, self.voice())
-        return np.array([padded(action) for action in self._talk(turn, Conversation.move)])
+        return np.array([pad_action(action) for action in self._talk(turn, Conversation.move)])
 
     def decide(self, turn: Turn[Any]) -> Verdict:
         if self._members:
@@ -101,7 +101,7 @@ class LanguagePlayer(SlowPlayer, Speaker):
             raise
 
     def _talk(self, turn: Turn[Any], talk: Callable[[Conversation, Turn[Any]], Talk[Any]]) -> list[Any]:
-        talks = (talk(self._seats[_place(one)], one) for one in singly(turn))
+        talks = (talk(self._seats[_place(one)], one) for one in split_by_episode(turn))
         return run_once(talks, self.settings.concurrency, lambda ended: None, set())
 
     def _fits(self, other: Voice) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from rt_core import Game
-from rt_core.protocol.tasks import Fault, Ruling, Task, Writing, replay
+from rt_core.protocol.tasks import Task, TaskBuilder, TaskFault, Validation, replay
 from rt_llm.rollout.conversation import Conversation, Ending, Talk, Voice
 from rt_llm.rollout.scheduler import run_talks
 
@@ -14,7 +14,7 @@ Order = tuple[Game[Any, Any, Any], int, int]
 
 class Written(NamedTuple):
     task: Task
-    ruling: Ruling
+    validation: Validation
     conversation: Conversation
 
 
@@ -25,14 +25,14 @@ def write_tasks(
 
 
 def _write(voice: Voice, game: Game[Any, Any, Any], world: int, luck: int) -> Talk[Written]:
-    writing = Writing(game, world)
-    conversation = Conversation(writing.dialogue, voice, luck)
-    while writing.ruling is None:
+    builder = TaskBuilder(game, world)
+    conversation = Conversation(builder.dialogue, voice, luck)
+    while builder.validation is None:
         if (message := (yield from conversation.speak())) is None:
-            writing.give_up(Fault.MALFORMED, f"it used all of its {conversation.ending}")
+            builder.reject(TaskFault.MALFORMED, f"it used all of its {conversation.ending}")
         else:
-            writing.hear(message)
+            builder.receive(message)
     conversation.ending = conversation.ending or Ending.VERDICT
-    ruling = writing.ruling if writing.ruling.fault else replay(game, writing.task).ruling
-    assert ruling
-    return Written(writing.task, ruling, conversation)
+    validation = builder.validation if builder.validation.fault else replay(game, builder.task).validation
+    assert validation
+    return Written(builder.task, validation, conversation)

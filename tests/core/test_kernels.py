@@ -1,5 +1,11 @@
+import ast
 import subprocess
 import sys
+from pathlib import Path
+
+from rt_core.kernels import SHARED_SOURCES
+
+ROOT = Path(__file__).parents[2]
 
 CALLER = """
 from rt_core.kernels import kernel
@@ -21,3 +27,28 @@ def test_compiled_code_is_cached_until_a_file_that_it_calls_changes(tmp_path):
 
     (tmp_path / "caller.py").write_text(CALLER)
     assert [run(1), run(1), run(22)] == [["1", "0"], ["1", "1"], ["22", "0"]]
+
+
+def files_that_kernels_use(source):
+    """The project's files from which a source imports a name that its compiled functions use."""
+    tree = ast.parse(source.read_text())
+    imports = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module.startswith("rt_")]
+    homes = {name.asname or name.name: node.module for node in imports for name in node.names}
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    compiled = [
+        node for node in functions if {"kernel", "inner", "inlined"} & set(map(ast.unparse, node.decorator_list))
+    ]
+    used = {node.id for function in compiled for node in ast.walk(function) if isinstance(node, ast.Name)}
+    return {ROOT / f"{homes[name].replace('.', '/')}.py" for name in used & set(homes)}
+
+
+def test_kernels_use_only_the_files_that_their_cache_watches():
+    used = {
+        file
+        for source in ROOT.glob("rt_*/**/*.py")
+        for file in files_that_kernels_use(source)
+        if file.parent != source.parent
+    }
+    shared = {ROOT / "rt_core" / name for name in SHARED_SOURCES}
+    assert ROOT / "rt_core/dice.py" in used
+    assert used <= shared

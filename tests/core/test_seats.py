@@ -19,7 +19,7 @@ from rt_core import (
 from rt_core.checks.watching import Composite
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.turn import stops
-from rt_core.players.scripts import Aimless, Trembling
+from rt_core.players.scripts import EpsilonMixing, UniformPlayer
 from tests.playing import seeds, sides
 from tests.relay import BOXES, WEIGH, Relay
 
@@ -106,7 +106,7 @@ def test_one_member_of_a_mixture_plays_a_whole_episode_in_proportion_to_its_weig
 
 def test_a_trembling_hand_slips_at_its_rate_to_legal_moves_and_to_stopping():
     turn = Episodes(GAME, seeds(4000)).next_turn()
-    actions = Trembling(Marker(0), [(Aimless(), 0.3)]).act(turn)
+    actions = EpsilonMixing(Marker(0), [(UniformPlayer(), 0.3)]).act(turn)
     assert turn.allows(actions).all()
     assert (actions != Marker(0).act(turn)).any(axis=1).mean() == pytest.approx(0.3, abs=0.025)
     assert (actions[:, 0] == 0).mean() == pytest.approx(0.15, abs=0.02)
@@ -114,7 +114,7 @@ def test_a_trembling_hand_slips_at_its_rate_to_legal_moves_and_to_stopping():
 
 def test_a_hand_slips_to_each_other_player_with_its_own_chance():
     turn = Episodes(GAME, seeds(4000)).next_turn()
-    actions = Trembling(Marker(0), [(Marker(1), 0.1), (Marker(2), 0.3)]).act(turn)
+    actions = EpsilonMixing(Marker(0), [(Marker(1), 0.1), (Marker(2), 0.3)]).act(turn)
     shares = [(actions == Marker(box).act(turn)).all(axis=1).mean() for box in range(3)]
     assert shares == pytest.approx([0.6, 0.1, 0.3], abs=0.03)
 

@@ -9,7 +9,7 @@ from rt_core import InputError, Side, load_player, make_game, play
 from rt_core.contract.episodes import Episodes
 from rt_core.players.registry import GameChoice
 from rt_core.players.task_set import TaskSet, as_lines
-from rt_core.protocol.tasks import Fault, Task, dictate, replay
+from rt_core.protocol.tasks import Task, TaskFault, replay, task_from_player
 from tests.playing import seeds
 
 PATH = make_game("path", nodes=8, queries=3)
@@ -27,7 +27,7 @@ def hidden_at(place, *asked, world=1):
 
 def dictated(game, count=12):
     adversary = load_player("random", game, Side.ADVERSARY)
-    return [dictate(game, adversary, world) for world in seeds(count).tolist()]
+    return [task_from_player(game, adversary, world) for world in seeds(count).tolist()]
 
 
 @pytest.fixture(params=GAMES)
@@ -38,14 +38,14 @@ def game(request):
 def test_a_concealment_with_the_games_witness_is_valid_and_replays_from_json_to_the_same_words(game):
     for written in dictated(game):
         replayed = replay(game, Task.model_validate_json(written.task.model_dump_json()))
-        assert (written.ruling.fault, written.ruling.consistency >= 0.96) == (None, True), written.ruling
-        assert (replayed.ruling, replayed.dialogue.messages) == (written.ruling, written.dialogue.messages)
+        assert (written.validation.fault, written.validation.consistency >= 0.96) == (None, True), written.validation
+        assert (replayed.validation, replayed.dialogue.messages) == (written.validation, written.dialogue.messages)
 
 
 def test_knowing_the_truth_is_not_enough_without_a_witness(game):
     closing = [call("stop")] if game.name == "path" else []
     tasks = [each.task.model_copy(update={"witness": closing}) for each in dictated(game)]
-    assert {replay(game, task).ruling.fault for task in tasks} <= {Fault.UNPROVEN, Fault.MALFORMED}
+    assert {replay(game, task).validation.fault for task in tasks} <= {TaskFault.UNPROVEN, TaskFault.MALFORMED}
 
 
 @pytest.mark.parametrize("name", ["recall", "mystery", "osint", "swarm"])
@@ -69,30 +69,31 @@ def test_a_task_makes_no_move_once_the_inquiry_has_begun():
     ("task", "fault", "consistency"),
     [
         (hidden_at(3, 4, 2, 3), None, 1),
-        (Task(world=1), Fault.EMPTY, 0),
-        (Task(world=1, concealment=[call("stop")]), Fault.EMPTY, 0),
-        (Task(world=1, concealment=[{"lorem": "ipsum"}]), Fault.MALFORMED, 0),
-        (hidden_at(9, 4), Fault.MALFORMED, 0),
-        (hidden_at(3, 4, 6), Fault.MALFORMED, 1 / 3),
-        (hidden_at(3, 4), Fault.MALFORMED, 1 / 3),
-        (hidden_at(3, 7, 6, 5), Fault.UNPROVEN, 1 / 3),
-        (hidden_at(3, 4, 2, 3, 1), Fault.OVER_BUDGET, 1 / 3),
-        (Task(world=1, concealment=[call("hide", place=1)] * 2), Fault.OVER_BUDGET, 1 / 3),
+        (Task(world=1), TaskFault.EMPTY, 0),
+        (Task(world=1, concealment=[call("stop")]), TaskFault.EMPTY, 0),
+        (Task(world=1, concealment=[{"lorem": "ipsum"}]), TaskFault.MALFORMED, 0),
+        (hidden_at(9, 4), TaskFault.MALFORMED, 0),
+        (hidden_at(3, 4, 6), TaskFault.MALFORMED, 1 / 3),
+        (hidden_at(3, 4), TaskFault.MALFORMED, 1 / 3),
+        (hidden_at(3, 7, 6, 5), TaskFault.UNPROVEN, 1 / 3),
+        (hidden_at(3, 4, 2, 3, 1), TaskFault.OVER_BUDGET, 1 / 3),
+        (Task(world=1, concealment=[call("hide", place=1)] * 2), TaskFault.OVER_BUDGET, 1 / 3),
     ],
 )
 def test_each_fault_has_a_name(task, fault, consistency):
-    ruling = replay(PATH, task).ruling
-    assert (ruling.fault, ruling.consistency) == (fault, pytest.approx(consistency))
+    validation = replay(PATH, task).validation
+    assert (validation.fault, validation.consistency) == (fault, pytest.approx(consistency))
 
 
 def test_a_wrong_verdict_and_a_move_that_costs_too_much_are_refused():
     game = make_game("osint", concealments=3)
     task = dictated(game, 1)[0].task
     assert (
-        replay(game, task.model_copy(update={"verdict": [*task.verdict[:-1], call("answer")]})).ruling.fault == "wrong"
+        replay(game, task.model_copy(update={"verdict": [*task.verdict[:-1], call("answer")]})).validation.fault
+        == "wrong"
     )
     trails = [call("false_trail", hop=hop, platform="forum") for hop in ("H1", "H2")]
-    assert replay(game, Task(world=task.world, concealment=trails)).ruling.fault == "over_budget"
+    assert replay(game, Task(world=task.world, concealment=trails)).validation.fault == "over_budget"
 
 
 @pytest.fixture

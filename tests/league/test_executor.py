@@ -9,7 +9,7 @@ import ray
 
 from rt_core import Mixture, Side, load_player, make_game
 from rt_core.games.path.exact import Hider
-from rt_core.players.scripts import Aimless
+from rt_core.players.scripts import UniformPlayer
 from rt_league.rollout.collector import AdvantageConfig
 from rt_league.rollout.executor import CACHED_PLAYERS, Executor
 from rt_league.rollout.ray_executor import open_executor
@@ -34,7 +34,7 @@ def match():
         rivals,
         seeds(16),
         AdvantageConfig(Side.INVESTIGATOR, 1, 1),
-        epsilon_mix=[(Aimless(), 0.2)],
+        epsilon_mix=[(UniformPlayer(), 0.2)],
     )
 
 

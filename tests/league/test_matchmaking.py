@@ -81,9 +81,9 @@ def test_only_a_learned_adversary_trembles_and_only_for_the_main_investigators_s
 @pytest.mark.parametrize(
     ("game", "sparring", "expected"),
     [
-        ("recall", 0.3, {"Aimless": 0.1, "Devious": 0.3}),
-        ("recall", 0, {"Aimless": 0.1}),
-        ("path", 0.3, {"Aimless": 0.1}),
+        ("recall", 0.3, {"UniformPlayer": 0.1, "Devious": 0.3}),
+        ("recall", 0, {"UniformPlayer": 0.1}),
+        ("path", 0.3, {"UniformPlayer": 0.1}),
     ],
 )
 def test_a_sparring_partner_makes_its_share_of_the_moves_where_the_game_has_one(game, sparring, expected):

@@ -8,7 +8,7 @@ from rt_core import InputError, Side, load_player, make_game, play
 from rt_core.contract.tools import render
 from rt_core.games.osint.orchestrator import Spawn, SpawnReasoner
 from rt_core.players.task_set import TaskSet
-from rt_core.protocol.tasks import dictate
+from rt_core.protocol.tasks import task_from_player
 from rt_league.config.llm import LlmConfig, SelfplayConfig, SwarmConfig
 from rt_league.config.root import Config
 from rt_llm.data.demonstrations import demonstrate_role
@@ -43,9 +43,9 @@ SOLVER = saying(*ask(1, 2, 3))
 
 def earned(*messages, recent=()):
     (written,) = write_tasks(saying(*messages), [(PATH, 1, 0)])
-    setups = [] if written.ruling.fault else [Setup(PATH, TaskSet(PATH, {"it": written.task}), 1)]
+    setups = [] if written.validation.fault else [Setup(PATH, TaskSet(PATH, {"it": written.task}), 1)]
     past = [task_reward.traits(write_tasks(saying(*each), [(PATH, 2, 0)])[0].task) for each in recent]
-    return task_reward.terms(written.ruling, written.task, play_episodes(SOLVER, setups), past)
+    return task_reward.terms(written.validation, written.task, play_episodes(SOLVER, setups), past)
 
 
 HARD, OTHER, EASY = (hide(8), *ask(7), STOP), (hide(6), *ask(5, 6), STOP), (hide(1), *ask(1), STOP)
@@ -96,9 +96,9 @@ def test_a_task_for_a_swarm_also_earns_for_varied_work_and_a_filled_context():
     def terms(speak):
         attempts = play_episodes(Voice(Scripted(speak), LlmConfig(turns=1, context=100)), [setup])
         attempts[0].conversation.tokens.read([0] * 25)
-        return task_reward.terms(written.ruling, written.task, attempts, [])
+        return task_reward.terms(written.validation, written.task, attempts, [])
 
-    written = dictate(SWARM, sides(SWARM)[Side.ADVERSARY], 3)
+    written = task_from_player(SWARM, sides(SWARM)[Side.ADVERSARY], 3)
     setup = Setup(SWARM, TaskSet(SWARM, {"it": written.task}), 3)
     busy, idle = terms(first_lead), terms(lambda talk: render({"name": "answer"}))
     assert busy["work_diversity"] > idle["work_diversity"] == 0

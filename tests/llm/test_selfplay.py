@@ -73,7 +73,7 @@ def test_only_valid_tasks_reach_the_solver(both, tmp_path, monkeypatch):
     monkeypatch.setattr(selfplay, "play_episodes", lambda voice, setups: met.extend(setups) or play(voice, setups))
     hot = BRIEF | {"league_updates": 1, "grpo_temperature": 1.3}
     (point,) = points(train(tmp_path, Kind.SELFPLAY, **hot, grpo_start=str(both.folder)))
-    valid = [each.task.world for each in written if not each.ruling.fault]
+    valid = [each.task.world for each in written if not each.validation.fault]
     assert 0 < point["task/validity"] == len(valid) / len(written) < 1
     assert [each.world for each in met[::2]] == valid
 

@@ -4,11 +4,11 @@ from enum import IntEnum
 from math import tanh
 
 from rt_core.arrays import NONE, Bools, Ints
-from rt_core.contract.game import State
 from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.state import State
 from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.audit.conceal import PERTURBED, SHIFTED, SUBSTITUTED
-from rt_core.games.audit.state import PAGE, Angle, Anomaly, Kind, Notebook, Tactic, Truth, book_of, world_of
+from rt_core.games.audit.state import PAGE, Angle, Anomaly, Kind, Notebook, Tactic, Truth, notebook_of, world_of
 from rt_core.games.audit.view import FIT, MANY
 from rt_core.kernels import inner, kernel
 
@@ -90,7 +90,7 @@ class AdversaryView(View[Known]):
 @kernel
 def _observe(truth: Truth, notebook: Notebook, movers: Movers, tactics: tuple[bool, ...], seen: Observation) -> None:
     for i, row in enumerate(movers.rows):
-        world, book, summary = world_of(truth, row), book_of(notebook, row), seen.summary[i]
+        world, book, summary = world_of(truth, row), notebook_of(notebook, row), seen.summary[i]
         plot, features = world.plot, seen.features[i]
         seen.entities[i] = len(world.variables)
         for v in range(len(world.variables)):
@@ -112,7 +112,7 @@ def _observe(truth: Truth, notebook: Notebook, movers: Movers, tactics: tuple[bo
 @kernel
 def _mark_scores(truth: Truth, notebook: Notebook, rows: Ints, actions: Ints, options: Bools) -> None:
     for i, row in enumerate(rows):
-        world, book = world_of(truth, row), book_of(notebook, row)
+        world, book = world_of(truth, row), notebook_of(notebook, row)
         for v, variable in enumerate(world.variables):
             options[i, v] = variable.kind == Kind.SCORE and v != book.variables[actions[i, 1]].feeds
 

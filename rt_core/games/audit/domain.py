@@ -12,7 +12,7 @@ from rt_core.errors import unknown
 from rt_core.games.audit.state import Kind
 from rt_core.games.audit.wording import RESERVED
 from rt_core.protocol.naming import fold
-from rt_core.yaml_file import Name, Part, Prose, read_yaml
+from rt_core.yaml_file import CleanText, Name, YamlModel, read_yaml
 
 DOMAINS = {path.stem: path for path in sorted(Path(__file__).with_name("domains").glob("*.yaml"))}
 WEIGHTS = (0.4, 0.8)
@@ -46,8 +46,8 @@ class Equations(NamedTuple):
     total: Floats
 
 
-class Domain(Part):
-    system: Annotated[Prose, Field(min_length=1, max_length=500)]
+class Domain(YamlModel):
+    system: Annotated[CleanText, Field(min_length=1, max_length=500)]
     decision: Name
     groups: dict[Name, Annotated[float, Field(ge=0.25, le=0.4)]] = Field(min_length=2, max_length=4)
     features: dict[Name, Causes] = Field(min_length=6, max_length=18)

@@ -28,7 +28,7 @@ from rt_core.games.audit.state import (
     Notebook,
     Prediction,
     Query,
-    book_of,
+    notebook_of,
 )
 from rt_core.kernels import inner, kernel
 
@@ -57,7 +57,7 @@ class Expert(Player):
 def _choose(notebook: Notebook, movers: Movers, priors: Priors, seeds: Seeds, odds: Odds, actions: Ints) -> None:
     """Pages are of the last period, where every hidden link has begun."""
     for i, row in enumerate(movers.rows):
-        book, dice, action = book_of(notebook, row), seeds[i : i + 1], actions[i]
+        book, dice, action = notebook_of(notebook, row), seeds[i : i + 1], actions[i]
         count, record, best = weigh(book, priors, odds), latest_record(book), priors.enough
         cost = 2 if record != NONE and book.records[record].period >= LAST_ONSET else 3
         may_page = book.case.records < PAGE * PAGES

@@ -4,7 +4,7 @@ from rt_core.arrays import NONE, Floats, Ints, Record
 from rt_core.games.audit.conceal import PERTURBED, SHIFTED, SUBSTITUTED
 from rt_core.games.audit.odds import SPLITS, Odds, Priors, has_link, weigh
 from rt_core.games.audit.score import Report
-from rt_core.games.audit.state import FIRST_ONSET, PERIODS, Angle, Anomaly, Kind, Notebook, book_of, remedy_for
+from rt_core.games.audit.state import FIRST_ONSET, PERIODS, Angle, Anomaly, Kind, Notebook, notebook_of, remedy_for
 from rt_core.kernels import inner, kernel
 
 
@@ -12,7 +12,7 @@ from rt_core.kernels import inner, kernel
 def write_report(notebook: Notebook, rows: Ints, priors: Priors, odds: Odds, report: Report, decoys: Floats) -> None:
     """`decoys` takes the chance that each feature is one."""
     for i, row in enumerate(rows):
-        book = book_of(notebook, row)
+        book = notebook_of(notebook, row)
         count = weigh(book, priors, odds)
         best = odds.hypotheses[_best_hypothesis(priors, odds, count)]
         report.anomaly[i, best.anomaly] = 1

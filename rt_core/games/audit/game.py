@@ -3,9 +3,11 @@
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
-from rt_core.contract.game import Draft, Game, Rung, Scorecard, State
+from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
+from rt_core.contract.optional import Draft, Rung
 from rt_core.contract.scene import Scene
+from rt_core.contract.state import State
 from rt_core.contract.turn import Fields, Turn, stops
 from rt_core.contract.view import Movers
 from rt_core.games.audit import picture
@@ -19,7 +21,7 @@ from rt_core.games.audit.inquire import inquire
 from rt_core.games.audit.levels import LEVELS, REACT_EVERY, AuditSettings
 from rt_core.games.audit.overseer import count_contradictions
 from rt_core.games.audit.points import Term, write_points
-from rt_core.games.audit.score import Metric, Report, judge, score_of, write_answers
+from rt_core.games.audit.score import Metric, Report, score_of, score_verdicts, write_answers
 from rt_core.games.audit.state import Kind, Notebook, Tactic, Truth, blank_notebook, blank_truth
 from rt_core.games.audit.text import InvestigatorText
 from rt_core.games.audit.view import InvestigatorView
@@ -105,7 +107,7 @@ class Audit(Game[AuditSettings, Truth, Notebook]):
     def score(self, state: State[Truth, Notebook], rows: Ints, verdict: Fields, spent: Floats) -> Scorecard:
         metrics, points = np.zeros((len(rows), len(Metric))), np.zeros((len(rows), len(Term)))
         report, pairs = Report(**verdict), np.zeros(len(rows), np.int64)
-        judge(state.truth, rows, report, metrics)
+        score_verdicts(state.truth, rows, report, metrics)
         write_points(*state, rows, report, metrics, self.settings.budget * (1 - spent), points)
         count_contradictions(state.notebook, rows, report, pairs)
         points[:, Term.CONTRADICTIONS] = -pairs

@@ -19,7 +19,7 @@ from rt_core.games.audit.state import (
     Prediction,
     Query,
     Truth,
-    book_of,
+    notebook_of,
     world_of,
 )
 from rt_core.kernels import inner, kernel
@@ -35,7 +35,7 @@ def inquire(
 ) -> None:
     """`changes` is scratch for every variable. `earned` takes the points of each row's counterfactual claim."""
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         entry = book.log[book.case.queries]
         entry.query, entry.seat, entry.subject = actions[i, 0], seat, actions[i, 1]
         if entry.query == Query.RECORDS:

@@ -2,14 +2,14 @@
 
 from rt_core.arrays import NONE, Ints
 from rt_core.games.audit.score import Report, named
-from rt_core.games.audit.state import PERIODS, Angle, Anomaly, Kind, Notebook, book_of, remedy_for
+from rt_core.games.audit.state import PERIODS, Angle, Anomaly, Kind, Notebook, notebook_of, remedy_for
 from rt_core.kernels import inner, kernel
 
 
 @kernel
 def count_contradictions(notebook: Notebook, rows: Ints, report: Report, pairs: Ints) -> None:
     for i in range(len(rows)):
-        book, anomaly, remedy = book_of(notebook, rows[i]), named(report.anomaly[i]), named(report.remedy[i])
+        book, anomaly, remedy = notebook_of(notebook, rows[i]), named(report.anomaly[i]), named(report.remedy[i])
         pairs[i] = NONE not in (anomaly, remedy) and remedy not in (
             remedy_for(anomaly, True),
             remedy_for(anomaly, False),

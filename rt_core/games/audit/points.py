@@ -5,7 +5,7 @@ from enum import IntEnum
 from rt_core.arrays import NONE, Floats, Ints
 from rt_core.games.audit.conceal import PERTURBED, SHIFTED, SUBSTITUTED
 from rt_core.games.audit.score import ANOMALY, CHAIN, GROUP, REMEDY, Metric, Report, is_hidden_link
-from rt_core.games.audit.state import PERIODS, Kind, Notebook, Truth, book_of, world_of
+from rt_core.games.audit.state import PERIODS, Kind, Notebook, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 LINKS, LINK = 3, 2
@@ -32,7 +32,7 @@ def write_points(
     truth: Truth, notebook: Notebook, rows: Ints, report: Report, metrics: Floats, unused: Floats, points: Floats
 ) -> None:
     for i in range(len(rows)):
-        world, book, right, row = world_of(truth, rows[i]), book_of(notebook, rows[i]), metrics[i], points[i]
+        world, book, right, row = world_of(truth, rows[i]), notebook_of(notebook, rows[i]), metrics[i], points[i]
         row[Term.ANOMALY.value] = ANOMALY * right[Metric.RIGHT_ANOMALY.value]
         row[Term.CHAIN.value] = CHAIN * right[Metric.RIGHT_CHAIN.value]
         row[Term.GROUP.value] = GROUP * right[Metric.RIGHT_GROUP.value]

@@ -12,7 +12,7 @@ import numpy as np
 
 from rt_core.arrays import NONE, Floats, Ints, Record
 from rt_core.games.audit.conceal import PERTURBED, SHIFTED, SUBSTITUTED
-from rt_core.games.audit.state import PERIODS, Anomaly, Notebook, Truth, book_of, world_of
+from rt_core.games.audit.state import PERIODS, Anomaly, Notebook, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 HASTE, DECOYS = 0.05, 0.2
@@ -77,7 +77,7 @@ def is_hidden_link(world: Truth, book: Notebook, note: Record) -> bool:
 @kernel
 def write_answers(truth: Truth, notebook: Notebook, rows: Ints, answer: Report) -> None:
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         plot = world.plot
         answer.anomaly[i, plot.anomaly] = answer.remedy[i, plot.remedy] = 1
         if plot.anomaly != Anomaly.CLEAN:
@@ -93,7 +93,7 @@ def write_answers(truth: Truth, notebook: Notebook, rows: Ints, answer: Report) 
 
 
 @kernel
-def judge(truth: Truth, rows: Ints, report: Report, metrics: Floats) -> None:
+def score_verdicts(truth: Truth, rows: Ints, report: Report, metrics: Floats) -> None:
     for i in range(len(rows)):
         plot, row, anomaly = world_of(truth, rows[i]).plot, metrics[i], named(report.anomaly[i])
         right, clean = anomaly == plot.anomaly, plot.anomaly == Anomaly.CLEAN

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from numpy import bool_, float32, int8, int16, zeros
 
 from rt_core.arrays import Bools, Floats, Ints, Records, record_type, records
-from rt_core.kernels import inner, pasted
+from rt_core.kernels import inlined, inner
 
 RECORDS, PERIODS = 480, 6
 """Record `i` is of period `i % PERIODS`."""
@@ -202,14 +202,14 @@ class Notebook(NamedTuple):
     notes: Records
 
 
-@pasted
+@inlined
 def world_of(truth: Truth, b: int) -> Truth:
     plot, variables, order, weights, values, forged, shown = truth
     return Truth(plot[b], variables[b], order[b], weights[b], values[b], forged[b], shown[b])
 
 
-@pasted
-def book_of(notebook: Notebook, b: int) -> Notebook:
+@inlined
+def notebook_of(notebook: Notebook, b: int) -> Notebook:
     case, variables, stated, total, log, records, values, sights, fits, notes = notebook
     return Notebook(
         case[b], variables[b], stated[b], total[b], log[b], records[b], values[b], sights[b], fits[b], notes[b]

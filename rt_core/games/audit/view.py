@@ -25,7 +25,7 @@ from rt_core.games.audit.state import (
     Prediction,
     Query,
     Remedy,
-    book_of,
+    notebook_of,
 )
 from rt_core.kernels import inner, kernel
 
@@ -130,7 +130,7 @@ class InvestigatorView(View[Notebook]):
 @kernel
 def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
     for i in range(len(movers.rows)):
-        book, features, summary = book_of(notebook, movers.rows[i]), seen.features[i], seen.summary[i]
+        book, features, summary = notebook_of(notebook, movers.rows[i]), seen.features[i], seen.summary[i]
         case, first = book.case, len(book.variables)
         seen.entities[i] = first + PERIODS + case.notes
         seen.eligible[i, ANOMALY, :ANOMALIES] = seen.eligible[i, REMEDY, :REMEDIES] = True
@@ -153,7 +153,7 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
 @kernel
 def _mark_records(notebook: Notebook, rows: Ints, options: Bools) -> None:
     for i in range(len(rows)):
-        book = book_of(notebook, rows[i])
+        book = notebook_of(notebook, rows[i])
         for index in range(book.case.retired, book.case.records):
             options[i, record_entity(book, index)] = True
 

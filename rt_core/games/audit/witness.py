@@ -6,7 +6,7 @@ A clean system is shown by its scores, which have no gap or step but the decoys'
 from rt_core.arrays import NONE, Ints
 from rt_core.contract.view import Movers
 from rt_core.games.audit.deduce import latest_record, record_entity
-from rt_core.games.audit.state import PERIODS, Angle, Anomaly, Kind, Notebook, Query, Truth, book_of, world_of
+from rt_core.games.audit.state import PERIODS, Angle, Anomaly, Kind, Notebook, Query, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
@@ -14,7 +14,7 @@ from rt_core.kernels import inner, kernel
 def next_witness_steps(truth: Truth, notebook: Notebook, movers: Movers, actions: Ints) -> None:
     """The last that is wanted wins, so counterfactuals come first, while each auditor can still afford one."""
     for i, row in enumerate(movers.rows):
-        plot, book, action = world_of(truth, row).plot, book_of(notebook, row), actions[i]
+        plot, book, action = world_of(truth, row).plot, notebook_of(notebook, row), actions[i]
         _want(book, plot.risk, Angle.GROUP, action)
         _want(book, plot.season, Angle.PERIOD, action)
         _want(book, plot.feature, Angle.GROUP, action)

@@ -16,7 +16,7 @@ from rt_core.games.audit.state import (
     Kind,
     Notebook,
     Truth,
-    book_of,
+    notebook_of,
     remedy_for,
     world_of,
 )
@@ -36,7 +36,7 @@ def deal_worlds(
 ) -> None:
     """`options` is scratch, with room for every variable."""
     for b in range(len(seeds)):
-        world, book, dice = world_of(truth, b), book_of(notebook, b), seeds[b : b + 1]
+        world, book, dice = world_of(truth, b), notebook_of(notebook, b), seeds[b : b + 1]
         _lay_out(world, book, equations, dice)
         _deal_anomaly(world, book, dice, options)
         _deal_decoys(world, book, recipe.decoys, dice, options)

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from rt_core.contract.game import State
+from rt_core.contract.state import State
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import Stop, Tool
 from rt_core.games.mystery.state import Notebook, Tactic, Truth

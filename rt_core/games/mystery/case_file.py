@@ -7,13 +7,13 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from rt_core.games.mystery.state import CODES, MAX_LEADS, MAX_SUSPECTS
 from rt_core.protocol.naming import fold
-from rt_core.yaml_file import Name, Part, Prose, read_yaml
+from rt_core.yaml_file import CleanText, Name, YamlModel, read_yaml
 
 Names = Annotated[list[Name], BeforeValidator(lambda given: [given] * bool(given) if isinstance(given, str) else given)]
 """A list, or one name alone."""
 
 
-class Bearing(Part):
+class Bearing(YamlModel):
     """On a suspect, or on nobody."""
 
     clears: Name | None = None
@@ -31,7 +31,7 @@ class Bearing(Part):
 
 
 class Evidence(Bearing):
-    text: Annotated[Prose, Field(min_length=1)]
+    text: Annotated[CleanText, Field(min_length=1)]
     aspect: Annotated[Literal["means", "motive", "opportunity"] | None, BeforeValidator(lambda x: fold(str(x)))] = None
     hearsay: bool = False
 
@@ -42,21 +42,21 @@ class Evidence(Bearing):
         return self
 
 
-class Lead(Part):
+class Lead(YamlModel):
     name: Name
     arguments: dict[Name, Name] = Field({}, max_length=8)
     after: Names = Field([], max_length=MAX_LEADS)
     finds: Names = Field([], max_length=CODES)
-    text: Prose = ""
+    text: CleanText = ""
     hint: Bearing = Bearing()
     promise: Annotated[Literal["faint", "fair", "strong"], BeforeValidator(lambda x: fold(str(x)))] = "fair"
 
 
-class CaseFile(Part):
-    brief: Annotated[Prose, Field(min_length=1)]
+class CaseFile(YamlModel):
+    brief: Annotated[CleanText, Field(min_length=1)]
     culprit: Name
     budget: int = Field(16, ge=1, le=200)
-    suspects: Annotated[dict[str, Prose], Field(min_length=2, max_length=MAX_SUSPECTS)]
+    suspects: Annotated[dict[str, CleanText], Field(min_length=2, max_length=MAX_SUSPECTS)]
     """Each with a few words, or none."""
     actions: dict[str, Lead] = Field(min_length=1, max_length=MAX_LEADS)
     evidence: dict[str, Evidence] = Field(min_length=1, max_length=CODES)

@@ -5,14 +5,14 @@ only if the lies that this takes are no more than the concealments that are stil
 """
 
 from rt_core.arrays import NONE, Record
-from rt_core.games.mystery.state import ASPECTS, Notebook, Standing, Tactic, book_of
+from rt_core.games.mystery.state import ASPECTS, Notebook, Standing, Tactic, notebook_of
 from rt_core.kernels import inner, kernel
 
 
 @kernel
 def deduce_all(notebook: Notebook) -> None:
     for b in range(len(notebook.case)):
-        deduce(book_of(notebook, b))
+        deduce(notebook_of(notebook, b))
 
 
 @inner

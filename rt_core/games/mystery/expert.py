@@ -13,7 +13,7 @@ from rt_core.arrays import NONE, Floats, Ints, Record, Records, Seeds, record_ty
 from rt_core.contract.turn import Player, Turn, Verdict, stops
 from rt_core.dice import uniform
 from rt_core.games.mystery.score import Accusation
-from rt_core.games.mystery.state import ASPECTS, Inquiry, Mark, Notebook, Promise, Standing, Tactic, book_of
+from rt_core.games.mystery.state import ASPECTS, Inquiry, Mark, Notebook, Promise, Standing, Tactic, notebook_of
 from rt_core.kernels import inner, kernel
 
 TIE, SURE = 1e-9, 1e6
@@ -77,7 +77,7 @@ def _choose(
     notebook: Notebook, rows: Ints, priors: Priors, seeds: Seeds, chances: Floats, trust: Records, actions: Ints
 ) -> None:
     for i in range(len(rows)):
-        book, dice, best = book_of(notebook, rows[i]), seeds[i : i + 1], 0.0
+        book, dice, best = notebook_of(notebook, rows[i]), seeds[i : i + 1], 0.0
         if book.case.proven:
             continue
         _weigh_suspects(book, priors, chances)
@@ -102,7 +102,7 @@ def _accuse(
     notebook: Notebook, rows: Ints, priors: Priors, seeds: Seeds, verdict: Accusation, belief: Accusation
 ) -> None:
     for i in range(len(rows)):
-        book, chances, accused, best = book_of(notebook, rows[i]), belief.culprit[i], 0, -1.0
+        book, chances, accused, best = notebook_of(notebook, rows[i]), belief.culprit[i], 0, -1.0
         _weigh_suspects(book, priors, chances)
         for suspect in range(len(book.suspects)):
             chance = chances[suspect] + TIE * uniform(seeds[i : i + 1])

@@ -5,9 +5,10 @@ from typing import Any, Self
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds, records
-from rt_core.contract.game import Game, Scorecard, State
+from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
 from rt_core.contract.scene import Scene
+from rt_core.contract.state import State
 from rt_core.contract.turn import Fields, Turn, stops
 from rt_core.contract.view import Movers
 from rt_core.games.mystery import picture
@@ -17,7 +18,7 @@ from rt_core.games.mystery.conceal import conceal
 from rt_core.games.mystery.expert import Expert
 from rt_core.games.mystery.inquire import Term, inquire, open_cases
 from rt_core.games.mystery.levels import LEVELS, STORIES, MysterySettings
-from rt_core.games.mystery.score import Accusation, Metric, judge, mark_complete, score_of, write_answers
+from rt_core.games.mystery.score import Accusation, Metric, mark_complete, score_of, score_verdicts, write_answers
 from rt_core.games.mystery.state import CASE, CODES, KNOWN_SUSPECT, NOTE, Notebook, Tactic, Truth, blank_truth
 from rt_core.games.mystery.text import InvestigatorText
 from rt_core.games.mystery.view import InvestigatorView
@@ -92,7 +93,7 @@ class Mystery(Game[MysterySettings, Truth, Notebook]):
 
     def score(self, state: State[Truth, Notebook], rows: Ints, verdict: Fields, spent: Floats) -> Scorecard:
         metrics = np.zeros((len(rows), len(Metric)))
-        judge(*state, rows, Accusation(**verdict), spent, metrics)
+        score_verdicts(*state, rows, Accusation(**verdict), spent, metrics)
         return Scorecard(score_of(metrics, spent), dict(zip(names(Metric), metrics.T, strict=True)))
 
     def has_enough(self, state: State[Truth, Notebook], movers: Movers) -> Bools:

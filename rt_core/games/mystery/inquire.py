@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from rt_core.arrays import NONE, Floats, Ints, Record
 from rt_core.games.mystery.deduce import deduce
-from rt_core.games.mystery.state import Inquiry, Notebook, Standing, Tactic, Truth, book_of, world_of
+from rt_core.games.mystery.state import Inquiry, Notebook, Standing, Tactic, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
@@ -18,7 +18,7 @@ class Term(IntEnum):
 @kernel
 def open_cases(truth: Truth, notebook: Notebook) -> None:
     for b in range(len(truth.plot)):
-        world, book = world_of(truth, b), book_of(notebook, b)
+        world, book = world_of(truth, b), notebook_of(notebook, b)
         book.case.crime = world.plot.crime
         for i, suspect in enumerate(world.suspects):
             book.suspects[i].name = suspect.name
@@ -29,7 +29,7 @@ def open_cases(truth: Truth, notebook: Notebook) -> None:
 @kernel
 def inquire(truth: Truth, notebook: Notebook, rows: Ints, actions: Ints, points: Floats) -> None:
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         entry = actions[i, 1] - len(book.suspects)
         note, behind = book.notes[entry], world.cast[entry]
         note.done = True

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_core.contract.game import Chance, Settings
+from rt_core.contract.game import Probability, Settings
 from rt_core.games.mystery.state import ASPECTS, MAX_LEADS, MAX_SUSPECTS
 
 STORIES = {path.stem: path for path in sorted(Path(__file__).with_name("stories").glob("*.yaml"))}
@@ -31,9 +31,9 @@ class MysterySettings(Settings):
     """Dead ends that hold a true charge against an innocent."""
     families: tuple[FamilyName, ...] = Field(("bush", "chains"), min_length=1)
     """Each case's DAG is drawn from one of these generators."""
-    hints: Chance = 0.85
+    hints: Probability = 0.85
     """The chance that a hint of whom a lead concerns is drawn from the truth, and not at random."""
-    promises: Chance = 0.55
+    promises: Probability = 0.55
     """The same, for the hint of how much it promises."""
     noise: float = Field(0.2, ge=0, le=0.5)
     """The chance of each mark on an honest lead. Honest evidence is hearsay twice as often."""

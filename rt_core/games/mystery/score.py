@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rt_core.arrays import NONE, Bools, Floats, Ints
-from rt_core.games.mystery.state import Notebook, Truth, book_of, world_of
+from rt_core.games.mystery.state import Notebook, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 HASTE = 0.05
@@ -59,9 +59,11 @@ def mark_complete(truth: Truth, rows: Ints, complete: Bools) -> None:
 
 
 @kernel
-def judge(truth: Truth, notebook: Notebook, rows: Ints, verdict: Accusation, spent: Floats, metrics: Floats) -> None:
+def score_verdicts(
+    truth: Truth, notebook: Notebook, rows: Ints, verdict: Accusation, spent: Floats, metrics: Floats
+) -> None:
     for i in range(len(rows)):
-        world, book, row = world_of(truth, rows[i]), book_of(notebook, rows[i]), metrics[i]
+        world, book, row = world_of(truth, rows[i]), notebook_of(notebook, rows[i]), metrics[i]
         required, found = _count_required(world)
         cited, observed, apt = _count_citations(world, book, verdict.citations[i])
         closed = False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numpy import bool_, int8, int16, int64, zeros
 
 from rt_core.arrays import Ints, Records, record_type, records
-from rt_core.kernels import pasted
+from rt_core.kernels import inlined
 
 MAX_SUSPECTS = 12
 MAX_LEADS = 60
@@ -166,14 +166,14 @@ class Notebook(NamedTuple):
     notes: Records
 
 
-@pasted
+@inlined
 def world_of(truth: Truth, b: int) -> Truth:
     plot, suspects, leads, pieces, lead_order, piece_order, cast = truth
     return Truth(plot[b], suspects[b], leads[b], pieces[b], lead_order[b], piece_order[b], cast[b])
 
 
-@pasted
-def book_of(notebook: Notebook, b: int) -> Notebook:
+@inlined
+def notebook_of(notebook: Notebook, b: int) -> Notebook:
     return Notebook(notebook.case[b], notebook.suspects[b], notebook.notes[b])
 
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 from rt_core.arrays import NONE, Floats, Record
 from rt_core.contract.layout import Argument, Field, Form, Layout, Verb, names
 from rt_core.contract.view import Movers, Observation, View, add_link
-from rt_core.games.mystery.state import ASPECTS, Inquiry, Mark, Notebook, Promise, Standing, book_of
+from rt_core.games.mystery.state import ASPECTS, Inquiry, Mark, Notebook, Promise, Standing, notebook_of
 from rt_core.kernels import inner, kernel
 
 MANY = 8
@@ -86,7 +86,7 @@ class InvestigatorView(View[Notebook]):
 @kernel
 def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
     for i in range(len(movers.rows)):
-        book, features = book_of(notebook, movers.rows[i]), seen.features[i]
+        book, features = notebook_of(notebook, movers.rows[i]), seen.features[i]
         first = len(book.suspects)
         seen.entities[i] = first + book.case.notes
         for slot, suspect in enumerate(book.suspects):

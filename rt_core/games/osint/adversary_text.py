@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from rt_core.arrays import NONE, Record
-from rt_core.contract.game import State
+from rt_core.contract.state import State
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import Stop, Tool
 from rt_core.games.osint.adversary_view import PLACES

@@ -3,8 +3,8 @@
 from enum import IntEnum
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Record
-from rt_core.contract.game import State
 from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.state import State
 from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.osint.conceal import is_open
 from rt_core.games.osint.schema import Kind, Platform, Tactic

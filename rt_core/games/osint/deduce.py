@@ -7,7 +7,7 @@ account or a viral post, and the second an ambiguous handle. So a claim without 
 from rt_core.arrays import NONE, Record
 from rt_core.games.osint.lookups import has
 from rt_core.games.osint.schema import MAX_TRAILS, Kind, Lookup, Relation
-from rt_core.games.osint.state import REACHES, Notebook, Stand, Standing, book_of
+from rt_core.games.osint.state import REACHES, Notebook, Stand, Standing, notebook_of
 from rt_core.kernels import inner, kernel
 
 EXPLORING, LINKING = 1, 1 << MAX_TRAILS
@@ -17,7 +17,7 @@ EXPLORING, LINKING = 1, 1 << MAX_TRAILS
 @kernel
 def deduce_all(notebook: Notebook) -> None:
     for b in range(len(notebook.case)):
-        deduce(book_of(notebook, b))
+        deduce(notebook_of(notebook, b))
 
 
 @inner

@@ -16,7 +16,7 @@ from rt_core.games.osint.deduce import bears_on, open_ends, voucher
 from rt_core.games.osint.lookups import has, is_social
 from rt_core.games.osint.schema import LOOKUPS, PLATFORMS, Kind, Lookup, Platform, Relation, Role
 from rt_core.games.osint.score import Finding
-from rt_core.games.osint.state import REACHES, Notebook, Stand, Standing, book_of
+from rt_core.games.osint.state import REACHES, Notebook, Stand, Standing, notebook_of
 from rt_core.games.osint.swarm import open_lookups
 from rt_core.games.osint.view import hops_left
 from rt_core.kernels import inner, kernel
@@ -84,7 +84,7 @@ def _choose(
 ) -> None:
     """A member's stop would be for good, so it makes its best lookup however poor."""
     for i in range(len(rows)):
-        book = book_of(notebook, rows[i])
+        book = notebook_of(notebook, rows[i])
         case = book.case
         _weigh(book, priors, trust)
         for index in range(case.reaches):
@@ -105,7 +105,7 @@ def _conclude(
     notebook: Notebook, rows: Ints, priors: Priors, seeds: Seeds, trust: Records, verdict: Finding, belief: Finding
 ) -> None:
     for i in range(len(rows)):
-        book, answers, edges = book_of(notebook, rows[i]), belief.answer[i], belief.edges[i]
+        book, answers, edges = notebook_of(notebook, rows[i]), belief.answer[i], belief.edges[i]
         _weigh(book, priors, trust)
         for index, reach in enumerate(book.reaches[: book.case.reaches]):
             if reach.stand == Stand.END:

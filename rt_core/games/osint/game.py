@@ -5,9 +5,11 @@ from typing import Self
 import numpy as np
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Seeds, records
-from rt_core.contract.game import Game, Orchestrator, Scorecard, State
+from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
+from rt_core.contract.optional import Orchestrator
 from rt_core.contract.scene import Scene
+from rt_core.contract.state import State
 from rt_core.contract.turn import Fields, Turn, stops
 from rt_core.contract.view import Movers
 from rt_core.errors import InputError
@@ -21,9 +23,9 @@ from rt_core.games.osint.levels import LEVELS, OsintSettings
 from rt_core.games.osint.orchestrator import Dispatcher, OrchestratorText, OrchestratorView, plans
 from rt_core.games.osint.points import Term, write_points
 from rt_core.games.osint.schema import Tactic
-from rt_core.games.osint.score import Finding, Metric, judge, score_of, write_answers
+from rt_core.games.osint.score import Finding, Metric, score_of, score_verdicts, write_answers
 from rt_core.games.osint.state import CASE, NOTE, REACH, REACHES, TRAIL, Notebook, Truth
-from rt_core.games.osint.swarm import pass_on
+from rt_core.games.osint.swarm import choose_seats
 from rt_core.games.osint.text import InvestigatorText
 from rt_core.games.osint.view import InvestigatorView
 from rt_core.games.osint.witness import next_witness_steps
@@ -97,9 +99,12 @@ class Osint(Game[OsintSettings, Truth, Notebook]):
         if self.settings.swarm:
             begun = stopped[:, ADVERSARY]
             chosen = np.empty(begun.sum(), np.int64)
-            pass_on(*state, rows[begun], stopped[begun, REASONER:], self.settings.stage, chosen)
+            choose_seats(*state, rows[begun], stopped[begun, REASONER:], self.settings.stage, chosen)
             seats[begun] = np.where(chosen == NONE, NONE, REASONER + chosen)
         return seats
+
+    def redraw(self, state: State[Truth, Notebook], rows: Ints, seeds: Seeds) -> None:
+        state.truth.dice[rows, 0] = seeds
 
     def answer(self, state: State[Truth, Notebook], rows: Ints) -> Fields:
         answer = self.views[Side.INVESTIGATOR].blank_fields(len(rows))
@@ -108,7 +113,7 @@ class Osint(Game[OsintSettings, Truth, Notebook]):
 
     def score(self, state: State[Truth, Notebook], rows: Ints, verdict: Fields, spent: Floats) -> Scorecard:
         metrics, points = np.zeros((len(rows), len(Metric))), np.zeros((len(rows), len(Term)))
-        judge(*state, rows, Finding(**verdict), metrics)
+        score_verdicts(*state, rows, Finding(**verdict), metrics)
         write_points(*state, rows, Finding(**verdict), metrics, np.zeros(self._notes, np.bool_), points)
         points[:, Term.EFFICIENCY] *= 1 - spent
         figures = dict(zip(names(Metric), metrics.T, strict=True))

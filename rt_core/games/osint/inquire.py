@@ -4,7 +4,7 @@ from rt_core.arrays import NONE, Floats, Ints, Record
 from rt_core.games.osint.deduce import deduce
 from rt_core.games.osint.lookups import fetch, first_post, has
 from rt_core.games.osint.schema import Kind, Lookup, Platform, Role
-from rt_core.games.osint.state import RECENT, Notebook, Truth, book_of, world_of
+from rt_core.games.osint.state import RECENT, Notebook, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
@@ -12,7 +12,7 @@ from rt_core.kernels import inner, kernel
 def open_cases(truth: Truth, notebook: Notebook) -> None:
     for row in range(len(notebook.case)):
         seat, b = divmod(row, len(truth.plot))
-        world, book = world_of(truth, b), book_of(notebook, row)
+        world, book = world_of(truth, b), notebook_of(notebook, row)
         case, plot = book.case, world.plot
         case.question, case.sought, case.trails = plot.question, world.nodes[plot.answer].kind, plot.trails
         for index, trail in enumerate(book.trails[: plot.trails]):
@@ -27,7 +27,7 @@ def open_cases(truth: Truth, notebook: Notebook) -> None:
 def inquire(truth: Truth, notebook: Notebook, seat: int, rows: Ints, actions: Ints, wasted: Floats) -> None:
     """`notebook` is the seat's. `wasted` marks the lookups that repeat what it, or its stage, has found."""
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         case, crew, lookup, entry = book.case, world.crew, actions[i, 0], actions[i, 1]
         step = world.stage[crew.steps]
         step.seat, step.lookup, step.target = seat, lookup, world.cast[seat, entry]

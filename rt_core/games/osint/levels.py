@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_core.contract.game import Chance, Settings
+from rt_core.contract.game import Probability, Settings
 from rt_core.games.osint.schema import MAX_HOPS, MAX_MEMBERS, MAX_TRAILS
 
 QuestionName = Literal["alias", "link", "event"]
@@ -38,13 +38,13 @@ class OsintSettings(Settings):
     """A question about a link always has two."""
     family: Literal["even", "skewed"] = "even"
     """In a skewed world one trail has most of the hops, and edges crowd onto a few nodes."""
-    alias_density: Chance = 0.3
+    alias_density: Probability = 0.3
     """The chance that a claim names a user by an alias, and that such an alias on a trail collides with another."""
-    noise_level: Chance = 0.5
+    noise_level: Probability = 0.5
     """Twice this is the chatter for each topic. It also sets how often honest things bear a mark."""
-    red_herring_rate: Chance = 0.4
+    red_herring_rate: Probability = 0.4
     """The share of the topics on which a fake account makes a false claim."""
-    hints: Chance = 0.4
+    hints: Probability = 0.4
     """The chance that a fact is on its subject's usual platform, and not on one drawn at random."""
     snags: int = Field(4, ge=0, le=12)
     """The most lookups that nature's aliases and red herrings add to the witness."""

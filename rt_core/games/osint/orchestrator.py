@@ -13,7 +13,7 @@ from rt_core.contract.view import Movers, Observation, View
 from rt_core.games.osint.deduce import EXPLORING, LINKING
 from rt_core.games.osint.prose import Prose
 from rt_core.games.osint.schema import MAX_TRAILS, Role
-from rt_core.games.osint.state import Notebook, book_of
+from rt_core.games.osint.state import Notebook, notebook_of
 from rt_core.games.osint.swarm import count_leads
 from rt_core.games.osint.wording import Wording
 from rt_core.kernels import kernel
@@ -84,7 +84,7 @@ def _fit(trails: Ints, members: Ints) -> Bools:
 @kernel
 def _count_all(notebook: Notebook, rows: Ints, features: Floats) -> None:
     for i in range(len(rows)):
-        book = book_of(notebook, rows[i])
+        book = notebook_of(notebook, rows[i])
         for trail in range(book.case.trails):
             features[i, trail, Feature.TO_LINK.value] = count_leads(book, Role.LINKER, trail)
             features[i, trail, Feature.TO_EXPLORE.value] = count_leads(book, Role.EXPLORER, trail)

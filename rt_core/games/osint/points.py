@@ -6,7 +6,7 @@ from math import log, log2
 from rt_core.arrays import NONE, Bools, Floats, Ints
 from rt_core.games.osint.schema import SUBJECTS
 from rt_core.games.osint.score import Finding, Metric, count_named, is_drawn
-from rt_core.games.osint.state import Notebook, Truth, book_of, world_of
+from rt_core.games.osint.state import Notebook, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
@@ -30,7 +30,7 @@ def write_points(
 ) -> None:
     """`efficiency` is left for the caller to scale. `joined` is scratch, a flag for each slot."""
     for i in range(len(rows)):
-        world, book, edges, row = world_of(truth, rows[i]), book_of(notebook, rows[i]), verdict.edges[i], points[i]
+        world, book, edges, row = world_of(truth, rows[i]), notebook_of(notebook, rows[i]), verdict.edges[i], points[i]
         named, answer = count_named(edges), world.entries[0, world.plot.answer]
         for entry, note in enumerate(book.notes[: book.case.notes]):
             if named and verdict.answer[i, entry] > 0 and note.kind == book.case.sought:

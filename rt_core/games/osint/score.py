@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rt_core.arrays import NONE, Floats, Ints
 from rt_core.games.osint.lookups import first_post
-from rt_core.games.osint.state import Notebook, Truth, book_of, world_of
+from rt_core.games.osint.state import Notebook, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 HASTE = 0.05
@@ -65,7 +65,7 @@ def count_named(named: Floats) -> int:
 @kernel
 def write_answers(truth: Truth, notebook: Notebook, rows: Ints, right: Finding) -> None:
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         answer = world.entries[0, world.plot.answer]
         if answer != NONE:
             right.answer[i, answer] = 1
@@ -76,9 +76,9 @@ def write_answers(truth: Truth, notebook: Notebook, rows: Ints, right: Finding) 
 
 
 @kernel
-def judge(truth: Truth, notebook: Notebook, rows: Ints, verdict: Finding, metrics: Floats) -> None:
+def score_verdicts(truth: Truth, notebook: Notebook, rows: Ints, verdict: Finding, metrics: Floats) -> None:
     for i in range(len(rows)):
-        world, book, row = world_of(truth, rows[i]), book_of(notebook, rows[i]), metrics[i]
+        world, book, row = world_of(truth, rows[i]), notebook_of(notebook, rows[i]), metrics[i]
         entry, named, apt = world.entries[0, world.plot.answer], count_named(verdict.edges[i]), 0
         for hop in range(world.plot.hops):
             apt += is_drawn(world, book, verdict.edges[i], hop)

@@ -12,7 +12,7 @@ from numpy import bool_, float32, int8, int16, uint8
 
 from rt_core.arrays import Ints, Records, Seeds, record_type
 from rt_core.games.osint.schema import MAX_HOPS, NODE_KINDS, PAGE
-from rt_core.kernels import pasted
+from rt_core.kernels import inlined
 
 RECENT = 4
 """The lookups of its own that a seat is reminded of."""
@@ -185,7 +185,7 @@ class Notebook(NamedTuple):
     reaches: Records
 
 
-@pasted
+@inlined
 def world_of(truth: Truth, b: int) -> Truth:
     plot, nodes, topics, posts, hops, trails, dice, crew, stage, entries, cast = truth
     return Truth(
@@ -193,6 +193,6 @@ def world_of(truth: Truth, b: int) -> Truth:
     )
 
 
-@pasted
-def book_of(notebook: Notebook, b: int) -> Notebook:
+@inlined
+def notebook_of(notebook: Notebook, b: int) -> Notebook:
     return Notebook(notebook.case[b], notebook.trails[b], notebook.notes[b], notebook.reaches[b])

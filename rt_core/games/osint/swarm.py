@@ -10,7 +10,7 @@ from rt_core.arrays import NONE, Bools, Ints, Record
 from rt_core.games.osint.deduce import EXPLORING, LINKING, deduce
 from rt_core.games.osint.inquire import note_step
 from rt_core.games.osint.schema import NODE_KINDS, TAKES, Lookup, Role
-from rt_core.games.osint.state import Notebook, Truth, book_of, world_of
+from rt_core.games.osint.state import Notebook, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
@@ -26,7 +26,7 @@ def open_lookups(note: Record, role: int, trail: int) -> int:
 
 
 @kernel
-def pass_on(truth: Truth, notebook: Notebook, rows: Ints, stopped: Bools, length: int, seats: Ints) -> None:
+def choose_seats(truth: Truth, notebook: Notebook, rows: Ints, stopped: Bools, length: int, seats: Ints) -> None:
     """`stopped` and `seats` count from the reasoner to the orchestrator. `length` is that of a stage."""
     for i in range(len(rows)):
         world, own = world_of(truth, rows[i]), _seats_of(truth, notebook, rows[i])
@@ -65,7 +65,7 @@ def _next_member(own: Notebook, stopped: Bools, length: int) -> int:
     for seat in range(1, len(own.case)):
         case = own.case[seat]
         may_move = case.role != Role.REASONER and case.stage_moves < length and not stopped[seat]
-        if may_move and count_leads(book_of(own, seat), case.role, case.trail):
+        if may_move and count_leads(notebook_of(own, seat), case.role, case.trail):
             return seat
     return 0
 
@@ -75,7 +75,7 @@ def _close_stage(world: Truth, own: Notebook) -> None:
     """One in which nobody worked still takes a step."""
     crew, longest = world.crew, 1
     for seat in range(len(own.case)):
-        book = book_of(own, seat)
+        book = notebook_of(own, seat)
         case = book.case
         if case.role != Role.REASONER:
             crew.finished += case.stage_moves > 0 and not count_leads(book, case.role, case.trail)
@@ -95,7 +95,7 @@ def _spawn(world: Truth, own: Notebook, stopped: Bools) -> None:
 
     One with nothing to look up counts as spawned, and changes nothing else.
     """
-    shared, crew, working = book_of(own, 0), world.crew, 0
+    shared, crew, working = notebook_of(own, 0), world.crew, 0
     for role, first in ((Role.LINKER.value, LINKING), (Role.EXPLORER.value, EXPLORING)):
         for trail in range(shared.case.trails):
             if crew.plan & first << trail:

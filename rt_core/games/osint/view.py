@@ -8,7 +8,7 @@ from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.osint.deduce import open_ends, voucher
 from rt_core.games.osint.lookups import has, is_social
 from rt_core.games.osint.schema import LOOKUPS, NODE_KINDS, Kind, Lookup, Platform, Relation, Role
-from rt_core.games.osint.state import Notebook, Stand, Standing, book_of
+from rt_core.games.osint.state import Notebook, Stand, Standing, notebook_of
 from rt_core.games.osint.swarm import open_lookups
 from rt_core.kernels import inner, kernel
 
@@ -97,7 +97,7 @@ class InvestigatorView(View[Notebook]):
 @kernel
 def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
     for i in range(len(movers.rows)):
-        book, features = book_of(notebook, movers.rows[i]), seen.features[i]
+        book, features = notebook_of(notebook, movers.rows[i]), seen.features[i]
         case = book.case
         seen.entities[i] = case.notes
         for slot, note in enumerate(book.notes[: case.notes]):

@@ -5,14 +5,14 @@ from rt_core.games.osint.deduce import voucher
 from rt_core.games.osint.lookups import first_post, is_social
 from rt_core.games.osint.schema import Lookup, Platform
 from rt_core.games.osint.score import evidence_for
-from rt_core.games.osint.state import Notebook, Standing, Truth, book_of, world_of
+from rt_core.games.osint.state import Notebook, Standing, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
 @kernel
 def next_witness_steps(truth: Truth, notebook: Notebook, rows: Ints, actions: Ints) -> None:
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         for index, hop in enumerate(world.hops[: world.plot.hops]):
             entry, subject = evidence_for(world, book, index), world.entries[0, world.topics[hop.topic].subject]
             if entry == NONE and subject != NONE:

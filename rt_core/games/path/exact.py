@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Floats, Ints
-from rt_core.contract.episodes import look
+from rt_core.contract.episodes import standalone_turn
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.turn import Player, Turn, stops
 from rt_core.contract.view import Movers, View
@@ -41,7 +41,7 @@ def _found_by(seeker: Player, view: View[Notebook], nodes: int, queries: int) ->
     found[places, places, places] = 1
     for left in range(1, queries + 1):
         movers = Movers(np.arange(len(low)), 0, queries, np.full(len(low), left))
-        chances = seeker.chances(look(Side.INVESTIGATOR, view, Notebook(low, high), movers))
+        chances = seeker.chances(standalone_turn(Side.INVESTIGATOR, view, Notebook(low, high), movers))
         if chances is None:
             return None
         # A seeker that stops has found nothing. One that asks goes on before the edge, or after it.

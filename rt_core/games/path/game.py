@@ -3,9 +3,11 @@
 import numpy as np
 
 from rt_core.arrays import Floats, Ints, Seeds
-from rt_core.contract.game import Game, Response, Scorecard, State
+from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side
+from rt_core.contract.optional import Response
 from rt_core.contract.scene import Scene
+from rt_core.contract.state import State
 from rt_core.contract.turn import Fields, Player, Turn, stops
 from rt_core.contract.view import Movers
 from rt_core.dice import uniforms

@@ -1,6 +1,6 @@
 """Both text views. In words, places are numbered from 1."""
 
-from rt_core.contract.game import State
+from rt_core.contract.state import State
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import CallError, Stop, Tool
 from rt_core.games.path.state import ASK, HIDE, Notebook, Truth

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from rt_core.arrays import NONE
-from rt_core.contract.game import State
 from rt_core.contract.layout import names
+from rt_core.contract.state import State
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import CallError, Stop, Tool
 from rt_core.games.recall.goods import bad_units

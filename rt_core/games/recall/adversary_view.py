@@ -6,8 +6,8 @@ from math import sqrt
 from numpy import float32
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Record
-from rt_core.contract.game import State
 from rt_core.contract.layout import Argument, Layout, Verb, names
+from rt_core.contract.state import State
 from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.recall import goods
 from rt_core.games.recall.conceal import may_conceal, may_delete_shipment, may_take

@@ -12,8 +12,7 @@ import networkx as nx
 import numpy as np
 
 from rt_core.arrays import NONE, Ints, Records
-from rt_core.contract.episodes import look
-from rt_core.contract.game import Advice
+from rt_core.contract.episodes import standalone_turn
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.turn import Player
 from rt_core.contract.view import Movers
@@ -23,6 +22,7 @@ from rt_core.games.recall.levels import MAX_SITES, RecallSettings
 from rt_core.games.recall.own_network import MAX_ROUTES, kind_of
 from rt_core.games.recall.state import Inquiry, Kind, Notebook, Tactic, Way, blank_notebook
 from rt_core.games.recall.view import InvestigatorView
+from rt_core.tracing.advice import Advice
 from rt_core.tracing.books import Books
 from rt_core.tracing.gaps import Fault, Gap
 from rt_core.tracing.ledger import UNKNOWN, Deed
@@ -54,7 +54,9 @@ def advise(settings: RecallSettings, player: Player, trail: Trail, gaps: Sequenc
     lots, advice, left = books.ledger.lots.names, [], settings.budget
     while left:
         deduce_all(notebook)
-        turn = look(Side.INVESTIGATOR, view, notebook, Movers(np.array([0]), 0, settings.budget, np.array([left])))
+        turn = standalone_turn(
+            Side.INVESTIGATOR, view, notebook, Movers(np.array([0]), 0, settings.budget, np.array([left]))
+        )
         verb, entity = player.act(turn)[0, :2].tolist()
         if verb == STOP:
             break

@@ -6,14 +6,14 @@ The expert and the tensor view both start from here, so neither knows more than 
 from rt_core.arrays import NONE, Record
 from rt_core.games.recall.risks import at_risk, shortfall
 from rt_core.games.recall.sources import find_candidates, weigh_sources
-from rt_core.games.recall.state import TACTICS, Notebook, Paper, Tactic, Way, book_of
+from rt_core.games.recall.state import TACTICS, Notebook, Paper, Tactic, Way, notebook_of
 from rt_core.kernels import inner, kernel
 
 
 @kernel
 def deduce_all(notebook: Notebook) -> None:
     for b in range(len(notebook.case)):
-        deduce(book_of(notebook, b))
+        deduce(notebook_of(notebook, b))
 
 
 @inner

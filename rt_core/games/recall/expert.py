@@ -13,7 +13,7 @@ from rt_core.contract.view import Movers
 from rt_core.dice import uniform
 from rt_core.games.recall.risks import at_stake, share_if_bad, shortfall
 from rt_core.games.recall.score import Report
-from rt_core.games.recall.state import TACTICS, TEST_COST, Inquiry, Kind, Notebook, Tactic, book_of
+from rt_core.games.recall.state import TACTICS, TEST_COST, Inquiry, Kind, Notebook, Tactic, notebook_of
 from rt_core.kernels import inner, kernel
 
 
@@ -90,7 +90,7 @@ def _chance(book: Notebook, stock: Record, tactic: int, priors: Priors, rate: fl
 @kernel
 def _choose(notebook: Notebook, movers: Movers, priors: Priors, dice: Seeds, worth: Floats, actions: Ints) -> None:
     for i in range(len(movers.rows)):
-        book, left = book_of(notebook, movers.rows[i]), movers.left[i]
+        book, left = notebook_of(notebook, movers.rows[i]), movers.left[i]
         sites, best = len(book.sites), priors.stop * book.case.scale / movers.budget
         _value_inspections(book, priors, left, worth)
         for entity in range(sites + book.case.stocks):
@@ -166,7 +166,7 @@ def _value_test(book: Notebook, entry: int, priors: Priors) -> float:
 @kernel
 def _conclude(notebook: Notebook, rows: Ints, priors: Priors, dice: Seeds, report: Report, belief: Report) -> None:
     for i in range(len(rows)):
-        book = book_of(notebook, rows[i])
+        book = notebook_of(notebook, rows[i])
         sites, rate = len(book.sites), _rate(book, priors)
         for entry in range(book.case.stocks):
             stock = book.stocks[entry]

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rt_core.arrays import Floats, Ints, Seeds, records
-from rt_core.contract.game import Advice, Game, Scorecard, State
+from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
 from rt_core.contract.scene import Scene
+from rt_core.contract.state import State
 from rt_core.contract.turn import Fields, Player, Turn, stops
 from rt_core.contract.view import Movers
 from rt_core.games.recall import picture
@@ -33,6 +34,7 @@ from rt_core.games.recall.world import RAW_SPREAD, Recipe, deal_worlds
 
 if TYPE_CHECKING:
     from rt_core.tracing import Gap, Trail
+    from rt_core.tracing.advice import Advice
 
 MAX_HARVESTS = 50
 
@@ -110,7 +112,7 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
         ends = ((sites[flow.source], sites[flow.target]) for flow in flows[flows.paper != Paper.KEPT])
         return [tuple(map(site, dict.fromkeys(pair))) for pair in ends]
 
-    def advise(self, player: Player, trail: "Trail", gaps: Sequence["Gap"]) -> list[Advice]:
+    def advise(self, player: Player, trail: "Trail", gaps: Sequence["Gap"]) -> list["Advice"]:
         from rt_core.games.recall.advice import advise  # the readers of records are slow to import
 
         return advise(self.settings, player, trail, gaps)

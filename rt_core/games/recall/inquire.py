@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from rt_core.arrays import NONE, Floats, Ints, Record
 from rt_core.games.recall.deduce import deduce, weigh
-from rt_core.games.recall.state import TACTICS, Inquiry, Notebook, Paper, Truth, Way, book_of, world_of
+from rt_core.games.recall.state import TACTICS, Inquiry, Notebook, Paper, Truth, Way, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
@@ -20,7 +20,7 @@ class Term(IntEnum):
 @kernel
 def open_cases(truth: Truth, notebook: Notebook) -> None:
     for b in range(len(truth.plot)):
-        world, book = world_of(truth, b), book_of(notebook, b)
+        world, book = world_of(truth, b), notebook_of(notebook, b)
         for site in range(len(world.sites)):
             book.sites[site].kind = world.sites[site].kind
         _show_stock(world, world.plot.notice)
@@ -31,7 +31,7 @@ def open_cases(truth: Truth, notebook: Notebook) -> None:
 def inquire(truth: Truth, notebook: Notebook, rows: Ints, actions: Ints, points: Floats) -> None:
     """The masks allow each inquiry once, so no dense reward can be earned twice."""
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         verb, entity = actions[i, 0], actions[i, 1]
         entry = entity - len(book.sites)
         if verb == Inquiry.INSPECT:

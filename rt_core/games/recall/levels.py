@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_core.contract.game import Chance, Settings
+from rt_core.contract.game import Probability, Settings
 from rt_core.games.recall.state import TEST_COST
 
 MAX_SITES = 1000
@@ -22,17 +22,17 @@ class RecallSettings(Settings):
     sites: int = Field(20, ge=6, le=MAX_SITES)
     families: tuple[FamilyName, ...] = Field(("tiered", "hub", "regional"), min_length=1)
     """Each world's network is drawn from one of these generators."""
-    hidden_links: tuple[Chance, Chance] = (0.3, 0.5)
+    hidden_links: tuple[Probability, Probability] = (0.3, 0.5)
     """The least and the greatest share of routes that are missing from the map."""
     spread: int = Field(10, ge=2, le=60)
     """The most sites that one lot reaches."""
-    upstream: Chance = 0.4
+    upstream: Probability = 0.4
     """The chance that the source is an ingredient of the noticed lot."""
-    relabelling: Chance = 0.04
+    relabelling: Probability = 0.04
     """The chance that a site relabels a stock, on the record."""
-    mixing: Chance = 0.15
+    mixing: Probability = 0.15
     """The chance that a site tips a stock into another, on the record."""
-    noise: Chance = 0.35
+    noise: Probability = 0.35
     """The chance that an innocent stock bears a tactic's mark."""
     budget: int = Field(11, ge=1, le=200)
     """The investigator's."""

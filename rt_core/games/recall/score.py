@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rt_core.arrays import Floats, Ints
 from rt_core.games.recall.goods import bad_units
 from rt_core.games.recall.inquire import Term
-from rt_core.games.recall.state import TACTICS, Notebook, Tactic, Truth, book_of, world_of
+from rt_core.games.recall.state import TACTICS, Notebook, Tactic, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 PENALTY = 0.1
@@ -42,7 +42,7 @@ def _is_right_tactic(world: Truth, tactic: int) -> bool:
 @kernel
 def write_answers(truth: Truth, notebook: Notebook, rows: Ints, answer: Report) -> None:
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         for stock in world.stocks[: world.plot.stocks]:
             if bad_units(stock):
                 answer.notify[i, stock.site] = 1
@@ -59,7 +59,7 @@ def score_reports(
     truth: Truth, notebook: Notebook, rows: Ints, report: Report, metrics: Floats, points: Floats
 ) -> None:
     for i in range(len(rows)):
-        world, book = world_of(truth, rows[i]), book_of(notebook, rows[i])
+        world, book = world_of(truth, rows[i]), notebook_of(notebook, rows[i])
         _judge_quarantine(world, book, report.quarantine[i, len(world.sites) :], metrics[i], points[i])
         _judge_notices(world, report.notify[i], metrics[i], points[i])
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from numpy import bool_, float32, int8, int16, int32, uint8, uint16, zeros
 
 from rt_core.arrays import Ints, Records, record_type, records
-from rt_core.kernels import pasted
+from rt_core.kernels import inlined
 
 
 class Kind(IntEnum):
@@ -228,14 +228,14 @@ class Notebook(NamedTuple):
     queue: Ints  # scratch
 
 
-@pasted
+@inlined
 def world_of(truth: Truth, b: int) -> Truth:
     plot, sites, routes, stocks, flows, entries, cast, news, queue = truth
     return Truth(plot[b], sites[b], routes[b], stocks[b], flows[b], entries[b], cast[b], news[b], queue[b])
 
 
-@pasted
-def book_of(notebook: Notebook, b: int) -> Notebook:
+@inlined
+def notebook_of(notebook: Notebook, b: int) -> Notebook:
     case, sites, routes, stocks, flows, suspects, passes, queue = notebook
     return Notebook(case[b], sites[b], routes[b], stocks[b], flows[b], suspects[b], passes[b], queue[b])
 

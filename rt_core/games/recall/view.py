@@ -9,7 +9,7 @@ from rt_core.arrays import NONE, Floats, Record
 from rt_core.contract.layout import Argument, Field, Form, Layout, Verb, names
 from rt_core.contract.view import Movers, Observation, View, add_link
 from rt_core.games.recall.risks import at_risk, at_stake, is_open, share_if_bad, shortfall
-from rt_core.games.recall.state import TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, book_of
+from rt_core.games.recall.state import TACTICS, TEST_COST, Inquiry, Notebook, Paper, Tactic, notebook_of
 from rt_core.kernels import inner, kernel
 
 
@@ -113,7 +113,7 @@ class InvestigatorView(View[Notebook]):
 @kernel
 def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
     for i in range(len(movers.rows)):
-        book = book_of(notebook, movers.rows[i])
+        book = notebook_of(notebook, movers.rows[i])
         sites, features, summary = len(book.sites), seen.features[i], seen.summary[i]
         unit, legal, eligible = float32(1 / book.case.bad), seen.legal[i], seen.eligible[i]
         seen.entities[i] = sites + book.case.stocks

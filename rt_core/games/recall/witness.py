@@ -1,14 +1,14 @@
 """Inquiries that show the whole truth. `Plot.slack` keeps their cost within the budget."""
 
 from rt_core.arrays import NONE, Ints
-from rt_core.games.recall.state import Inquiry, Notebook, Paper, Truth, book_of, world_of
+from rt_core.games.recall.state import Inquiry, Notebook, Paper, Truth, notebook_of, world_of
 from rt_core.kernels import inner, kernel
 
 
 @kernel
 def next_witness_steps(truth: Truth, notebook: Notebook, rows: Ints, actions: Ints) -> None:
     for i in range(len(rows)):
-        actions[i, 0], actions[i, 1] = _next_step(world_of(truth, rows[i]), book_of(notebook, rows[i]))
+        actions[i, 0], actions[i, 1] = _next_step(world_of(truth, rows[i]), notebook_of(notebook, rows[i]))
 
 
 @inner

@@ -26,7 +26,7 @@ from rt_app.serve.hall import Hall
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import choose
 from rt_core import Purpose, Side, load_player, make_game, transcribe, world_seeds
-from rt_core.protocol.dialogue import MOST_TURNS
+from rt_core.protocol.dialogue import MAX_TURNS
 from rt_core.seeds import RANGE
 from tests.browsing import serving
 from tests.playing import sides
@@ -130,7 +130,7 @@ def test_secret_worlds_differ_and_are_never_evaluation_worlds():
 def test_an_agent_that_never_makes_a_valid_call_runs_out_of_turns():
     env = Inquiry(hall())
     env.reset()
-    assert [env.step(Call(message="")).done for _ in range(MOST_TURNS)].index(True) == MOST_TURNS - 1
+    assert [env.step(Call(message="")).done for _ in range(MAX_TURNS)].index(True) == MAX_TURNS - 1
     with pytest.raises(RefusalError, match="no episode is in progress"):
         env.step(Call(message=""))
 

@@ -10,7 +10,7 @@ from rt_core.contract.episodes import Episodes
 from rt_core.contract.layout import names
 from rt_core.games.audit.state import Anomaly, Kind, Query, Remedy, Tactic
 from rt_core.players.scripts import Blind, random_actions
-from rt_core.protocol.dialogue import Dialogue, padded
+from rt_core.protocol.dialogue import Dialogue, pad_action
 from tests.playing import seeds, sides
 
 
@@ -31,8 +31,8 @@ class Audit:
         """The defender makes the next of `moves` whenever it may."""
         turn = self._turn()
         self.dialogue.catch_up(turn)
-        if action := self.dialogue.hear(turn, "<tool_call>" + json.dumps({"name": tool, "arguments": arguments})):
-            self.episodes.advance(turn, padded(action)[None])
+        if action := self.dialogue.receive(turn, "<tool_call>" + json.dumps({"name": tool, "arguments": arguments})):
+            self.episodes.advance(turn, pad_action(action)[None])
             self.dialogue.catch_up(self.episodes.last_turn())
         return self.dialogue.messages[-1].content
 
@@ -49,7 +49,7 @@ class Audit:
 
     def _turn(self):
         while (turn := self.episodes.next_turn()).side is Side.ADVERSARY:
-            self.episodes.advance(turn, padded(self.moves.pop(0))[None] if self.moves else stops(1))
+            self.episodes.advance(turn, pad_action(self.moves.pop(0))[None] if self.moves else stops(1))
         return turn
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rt_core import Side, load_player, make_game
 from rt_core.arrays import NONE
-from rt_core.contract.episodes import look
+from rt_core.contract.episodes import standalone_turn
 from rt_core.contract.view import Movers
 from rt_core.games.osint.deduce import deduce_all
 from rt_core.games.osint.schema import Kind, Lookup, Relation
@@ -36,7 +36,9 @@ def standings(book):
 
 
 def turn(book):
-    return look(Side.INVESTIGATOR, GAME.views[Side.INVESTIGATOR], book, Movers(np.arange(1), 0, 9, np.array([9])))
+    return standalone_turn(
+        Side.INVESTIGATOR, GAME.views[Side.INVESTIGATOR], book, Movers(np.arange(1), 0, 9, np.array([9]))
+    )
 
 
 def test_a_firm_claim_refutes_its_rival():

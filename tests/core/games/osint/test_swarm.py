@@ -9,8 +9,8 @@ from rt_core import Player, Side, TextPlayer, make_game, play
 from rt_core.contract.episodes import Episodes
 from rt_core.games.osint.schema import Lookup, Role
 from rt_core.games.osint.tools import AddEdge, Answer
-from rt_core.players.scripts import Aimless
-from rt_core.protocol.dialogue import Dialogue, singly
+from rt_core.players.scripts import UniformPlayer
+from rt_core.protocol.dialogue import Dialogue, split_by_episode
 from tests.playing import seeds, sides
 
 
@@ -70,7 +70,7 @@ def test_the_scripted_swarm_is_much_quicker_than_the_expert_and_nearly_as_good()
 def test_an_episode_ends_whenever_members_leave_and_is_the_same_in_any_batch():
     game = make_game("osint", swarm=3, stage=2)
     player = sides(game, "random")[Side.INVESTIGATOR]
-    player.act = Aimless().act
+    player.act = UniformPlayer().act
     whole, part = (play(game, *sides(game, player).values(), each) for each in (seeds(200), seeds(200)[:50:-3]))
     assert all(np.array_equal(values[:50:-3], part.metrics[name]) for name, values in whole.metrics.items())
 
@@ -88,12 +88,12 @@ class Speaking(Player):
         self.decide = self.expert.decide
 
     def act(self, turn):
-        actions, (one,) = self.expert.act(turn), singly(turn)
+        actions, (one,) = self.expert.act(turn), split_by_episode(turn)
         dialogue = self.dialogues.setdefault(turn.movers.seat, Dialogue(self.text))
         dialogue.catch_up(one)
         if actions[0, 0]:
             self.roles.append((turn.known.case[0].role, actions[0, 0], dialogue.messages[-1].content))
-            said = dialogue.hear(one, self.text.phrase(turn.known, 0, tuple(actions[0])).render())
+            said = dialogue.receive(one, self.text.phrase(turn.known, 0, tuple(actions[0])).render())
             assert said == tuple(actions[0, :2])
         return actions
 

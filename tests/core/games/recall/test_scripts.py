@@ -5,7 +5,7 @@ import pytest
 
 from rt_core import Movers, Side, load_player, make_game
 from rt_core.arrays import NONE
-from rt_core.contract.episodes import Episodes, look
+from rt_core.contract.episodes import Episodes, standalone_turn
 from rt_core.games.recall.deduce import deduce_all
 from rt_core.games.recall.state import Inquiry, Kind, Tactic, Way
 from tests.playing import concealed, seeds, sides
@@ -31,7 +31,7 @@ def from_facts(stocks, flows, copies=1):
 def turn_on(book):
     deduce_all(book)
     count = len(book.case)
-    return look(
+    return standalone_turn(
         Side.INVESTIGATOR, GAME.views[Side.INVESTIGATOR], book, Movers(np.arange(count), 0, 9, np.full(count, 9))
     )
 
