@@ -1,6 +1,8 @@
 import ast
+import inspect
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from rt_core.kernels import SHARED_SOURCES
@@ -39,7 +41,12 @@ def files_that_kernels_use(source):
         node for node in functions if {"kernel", "inner", "inlined"} & set(map(ast.unparse, node.decorator_list))
     ]
     used = {node.id for function in compiled for node in ast.walk(function) if isinstance(node, ast.Name)}
-    return {ROOT / f"{homes[name].replace('.', '/')}.py" for name in used & set(homes)}
+    return {file_of(homes[name], name) for name in used & set(homes)}
+
+
+def file_of(module, name):
+    file = ROOT / f"{module.replace('.', '/')}.py"
+    return file if file.exists() else Path(inspect.getfile(getattr(import_module(module), name)))  # from a package
 
 
 def test_kernels_use_only_the_files_that_their_cache_watches():
