@@ -11,7 +11,7 @@ from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.contract.layout import STOP, Seat, Side
 from rt_core.contract.optional import AnalysisSupport, AuthoringSupport, SwarmSupport, TrainingHints
 from rt_core.contract.scene import Scene, default_scene
-from rt_core.contract.state import N, State, T
+from rt_core.contract.state import N, State, T, reseed
 from rt_core.contract.text import Text
 from rt_core.contract.turn import Fields, Player, Turn
 from rt_core.contract.view import Movers, View
@@ -121,8 +121,10 @@ class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSu
     def redraw(self, state: State[T, N], rows: Ints, seeds: Seeds) -> None:
         """Give `rows` new seeds for the chance that is still to come, and change nothing that has happened.
 
-        A game that rolls dice after the deal must, or a search that tries moves out would know how they fall.
+        Otherwise a search that tries moves out would know how the dice fall. By default, every array of the truth
+        whose type is `uint64` is taken for dice. A game that keeps them in another way must say so here.
         """
+        reseed(state.truth, rows, seeds)
 
     def has_enough(self, state: State[T, N], movers: Movers) -> Bools:
         """Whether the notebook holds all that the verdict needs. A trainer may refuse a stop until then."""

@@ -4,7 +4,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from rt_core.arrays import Ints
+from rt_core.arrays import Ints, Seeds
+from rt_core.dice import branch
 
 T = TypeVar("T")
 N = TypeVar("N")
@@ -32,3 +33,12 @@ def take_episodes(state: State[Any, Any], rows: Ints, episodes: int) -> State[An
         return array.take(blocks[:, rows].ravel(), axis=0)
 
     return State._make(half._make(map(take, half)) for half in state)
+
+
+def reseed(arrays: Any, rows: Ints, seeds: Seeds) -> None:
+    """Replace the dice of `rows` in a named tuple: each array of `uint64`, and each such field of its records."""
+    columns = [array[name] if name else array for array in arrays for name in array.dtype.names or [""]]
+    for number, dice in enumerate(column for column in columns if column.dtype == np.uint64):
+        own = dice[rows]
+        each_die = branch(seeds, number).repeat(own.size // len(rows))
+        dice[rows] = branch(each_die, np.arange(own.size) % (own.size // len(rows))).reshape(own.shape)
