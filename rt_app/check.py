@@ -1,18 +1,18 @@
-"""`rt check`."""
+"""`rt check`: the findings of `rt_league.check`, as a table."""
 
 from rich.table import Table
 
+import rt_league
 from rt_app.output import Result, progress
 from rt_core.checks import CHECKS
-from rt_league.config.root import Config
+from rt_league import Config
 
 
 def check(config: Config) -> Result:
-    game, findings = config.game.build(), []
-    from rt_league.evaluation import fairness
-
+    game = config.game.build()
+    findings = []
     with progress("Checking", len(CHECKS)) as report:
-        for finding in fairness.check(game):
+        for finding in rt_league.check(game):
             findings.append(finding)
             report(len(findings), finding.name)
     table = Table(box=None, show_header=False)

@@ -1,4 +1,4 @@
-"""A person at the prompt, who may type `trace_lot L123` instead of a whole tool call."""
+"""A person at the terminal, who may type `trace_lot L123` instead of a whole tool call."""
 
 import json
 import re
@@ -16,7 +16,9 @@ HELP = 'Or type a tool and its arguments in order, quoting names with spaces: TO
 JSON_TAIL = re.compile(r'\s(\{\s*["}].*|\[\s*["\]].*)')
 
 
-class Prompt:
+class TerminalInput:
+    """A `TextPlayer`'s `speak`: it shows the last message, and reads the answer from standard input."""
+
     def __init__(self, text: Text[Any]) -> None:
         self._tools = {tool.tool: tool for tool in text.tools}
 

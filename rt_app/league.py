@@ -1,4 +1,4 @@
-"""`rt league`."""
+"""`rt league`: a run's standings, as tables."""
 
 from rich.table import Table
 
@@ -9,7 +9,7 @@ from rt_league.config.run_kind import Kind
 from rt_league.runs.sources import open_source
 from rt_league.runs.state import Standings
 
-WIDEST = 9
+MAX_COLUMNS = 9
 """Adversaries that fit across a terminal."""
 
 
@@ -23,7 +23,8 @@ def describe(source: str) -> Result:
         return Result(data, [heading, why])
     populations = [part for side in Side for part in ("", _population(standings, side))]
     return Result(
-        data, [heading, *populations, f"\nThe payoff table has the value {standings.value:.3f}", _table(standings)]
+        data,
+        [heading, *populations, f"\nThe payoff table has the value {standings.value:.3f}", _payoff_table(standings)],
     )
 
 
@@ -41,12 +42,12 @@ def _population(standings: Standings, side: Side) -> Table:
     return table
 
 
-def _table(standings: Standings) -> Table:
+def _payoff_table(standings: Standings) -> Table:
     """Where not all fit: the random adversary, the champion's members and the latest."""
     adversaries = standings.adversaries
     ranked = sorted(range(len(adversaries)), key=lambda i: (i == 0, adversaries[i].weight, i), reverse=True)
-    shown = sorted(ranked[:WIDEST])
-    caption = f"{len(shown)} of {len(adversaries)} adversaries; --json has all." if ranked[WIDEST:] else None
+    shown = sorted(ranked[:MAX_COLUMNS])
+    caption = f"{len(shown)} of {len(adversaries)} adversaries; --json has all." if ranked[MAX_COLUMNS:] else None
     table = Table("", *(adversaries[i].id for i in shown), box=None, caption=caption, caption_justify="left")
     for member, row in zip(standings.investigators, standings.payoff, strict=True):
         table.add_row(member.id, *(f"{row[i]:.3f}" for i in shown), style="bold" if member.weight else None)

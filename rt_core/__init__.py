@@ -14,8 +14,9 @@ from rt_core.dice import draw, uniforms
 from rt_core.errors import InputError, TrainingError
 from rt_core.players.registry import load_player, make_game
 from rt_core.players.scripts import Mixture
+from rt_core.players.task_set import held_out_worlds
+from rt_core.players.transcript import Transcript, transcribe
 from rt_core.protocol.dialogue import Message, TextPlayer
-from rt_core.protocol.transcript import Transcript, transcribe
 from rt_core.seeds import Purpose, world_seeds
 
 __all__ = [
@@ -59,6 +60,7 @@ __all__ = [
     "Verdict",
     "View",
     "draw",
+    "held_out_worlds",
     "load_player",
     "make_game",
     "play",

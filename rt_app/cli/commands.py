@@ -231,10 +231,11 @@ def serve(
 ) -> None:
     """Serve a play page, and an environment for OpenEnv's clients."""
     from rt_app import setting
-    from rt_app.serve import command, guard, hall
+    from rt_app.serve import catalogue, command, guard
 
     chosen = setting.choose([*(players or []), against], game, level, overrides or [])
-    command.serve(hall.Hall(chosen, players or [], against, seeds), host, port, guard.Limits(clients, idle), json)
+    offered = catalogue.Catalogue(chosen, players or [], against, seeds)
+    command.serve(offered, host, port, guard.Limits(clients, idle), json)
 
 
 @app.command()

@@ -30,7 +30,8 @@ def submit(
     json: Json = False,
 ) -> None:
     """Train on a Ray cluster, as a job. Exits with 1 if the job that it follows fails or is stopped."""
-    from rt_app.submit import command
+    from rt_app.setting import configure
+    from rt_app.submit import command, jobs
     from rt_core import InputError
     from rt_league.config.run_kind import Kind
 
@@ -38,12 +39,18 @@ def submit(
         raise InputError("give one of CONFIG, --resume, --status, --logs and --stop")
     if config is None and (out or seed is not None or trainer != "league" or (overrides and resume is None)):
         raise InputError("--trainer, --out and --seed go with CONFIG, and --set with CONFIG or --resume")
-    terms = command.Terms(address, overrides or [], exploit, retries, detach, json)
-    if status is not None or stop is not None:
-        return (command.stop(stop, address) if stop else command.status(status or "", address)).show(json)
+    if status is not None:
+        return command.describe(jobs.Job.find(status, address), with_log=True).show(json)
+    if stop is not None:
+        return command.stop(jobs.Job.find(stop, address)).show(json)
+    options = jobs.JobOptions(address, exploit, retries, json)
     if config is not None:
-        result = command.start(config, Kind(trainer), out, seed, terms)
+        kind = Kind(trainer)
+        chosen = configure(config, overrides or [], {"seed": seed}, kind)
+        result = command.submitted(jobs.submit_training(chosen, Path(config).stem, kind, out, options), detach)
+    elif resume is not None:
+        result = command.submitted(jobs.submit_resume(resume, overrides or [], options), detach)
     else:
-        result = command.resume(resume, terms) if resume is not None else command.logs(logs or "", address)
+        result = command.follow(jobs.Job.find(logs or "", address))
     result.show(json)
     raise typer.Exit(int(result.data["status"] in ("failed", "stopped")))

@@ -17,7 +17,7 @@ const svg = (tag, attributes = {}, ...children) =>
 function paintBox(box, pick) {
   const inset = box.is_row ? 2 : 0, middle = box.y + (box.is_row ? 12 : 15), left = box.x + 6;
   const shape = { x: box.x + inset, y: box.y, width: box.width - 2 * inset, height: box.height, rx: 4 };
-  const classes = ["box", box.is_row && "row", box.asked && "asked", box.open && "open", box.ruling];
+  const classes = ["box", box.is_row && "row", box.asked && "asked", box.open && "open", box.grade];
   const handlers = pick ? {
     role: "button",
     tabindex: 0,

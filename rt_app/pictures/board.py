@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from rt_app.pictures.plan import GUTTER, HEAD, MOST_LETTERS, ROW, Plan, shown
+from rt_app.pictures.placement import GUTTER, HEAD, MOST_LETTERS, ROW, Placement, shown
 from rt_core import Edge, Line, Node, Scene
 
 
-class Ruling(StrEnum):
-    """How the verdict and the truth meet on a node."""
+class Grade(StrEnum):
+    """Whether the verdict is right about a node."""
 
     RIGHT = auto()
     WRONG = auto()
@@ -33,7 +33,7 @@ class Box:
     marked: bool
     belief: float = 0.0
     asked: bool = False
-    ruling: Ruling | None = None
+    grade: Grade | None = None
 
 
 @dataclass(frozen=True)
@@ -56,20 +56,20 @@ class Board:
 
 def lay_out(scene: Scene, wanted: Collection[int] = ()) -> Board:
     visible = shown(scene, wanted)
-    return board(scene, visible, Plan([scene], [visible]))
+    return board(scene, visible, Placement([scene], [visible]))
 
 
-def board(scene: Scene, visible: Collection[int], plan: Plan) -> Board:
+def board(scene: Scene, visible: Collection[int], placement: Placement) -> Board:
     nodes = sorted((node for node in scene.nodes if node.slot in visible), key=lambda node: node.parent is not None)
-    boxes = {node.slot: _box(node, visible, plan) for node in nodes}
+    boxes = {node.slot: _box(node, visible, placement) for node in nodes}
     curves = [_curve(edge, boxes) for edge in scene.edges if edge.source in boxes and edge.target in boxes]
-    columns = [(title, left + width // 2) for title, (left, width) in plan.columns.items()]
-    return Board(plan.width, plan.height, columns, list(boxes.values()), curves)
+    columns = [(title, left + width // 2) for title, (left, width) in placement.columns.items()]
+    return Board(placement.width, placement.height, columns, list(boxes.values()), curves)
 
 
-def _box(node: Node, visible: Collection[int], plan: Plan) -> Box:
-    place, height = plan.place(node.slot), plan.depth(node.slot, visible)
-    name = node.label if node.parent is None else f"{node.label} ({plan.nodes[node.parent].label})"
+def _box(node: Node, visible: Collection[int], placement: Placement) -> Box:
+    place, height = placement.place(node.slot), placement.depth(node.slot, visible)
+    name = node.label if node.parent is None else f"{node.label} ({placement.nodes[node.parent].label})"
     words = name, _cut(node.label, MOST_LETTERS), _cut(node.note, MOST_LETTERS * 8 // 7), node.detail
     return Box(node.slot, *place, height, node.parent is not None, *words, node.done, node.marked)
 

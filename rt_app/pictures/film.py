@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from rt_app.pictures.board import Board, Ruling, board
-from rt_app.pictures.plan import Plan, shown
-from rt_core import STOP, Game, Message, Outcome, Player, Scene, Side, Turn
+from rt_app.pictures.board import Board, Grade, board
+from rt_app.pictures.placement import Placement, shown
+from rt_core import STOP, Message, Outcome, Player, Scene, Side, Turn
 from rt_core.arrays import Floats, Ints
+from rt_core.contract.game import AnyGame
 from rt_core.contract.turn import Fields
 from rt_core.players.slow import SlowPlayer
-from rt_core.protocol.transcript import Transcriber
+from rt_core.players.transcript import Transcriber
 
 LIKELY = 0.5
 """A minor node is shown once a player believes in it this much."""
@@ -43,24 +44,24 @@ class Film:
 
 
 @dataclass(frozen=True)
-class Shot:
+class Moment:
     scene: Scene
     beliefs: Fields
     spent: int = 0
     call: str = ""
     result: str = ""
     asked: Sequence[int] = ()
-    rulings: dict[int, Ruling] = field(default_factory=dict)
+    grades: dict[int, Grade] = field(default_factory=dict)
 
 
-class Camera(Transcriber):
-    """`thinker` is asked after each inquiry what its verdict would be. A person or a language model cannot be."""
+class FilmRecorder(Transcriber):
+    """An `investigator` is asked after each inquiry what its verdict would be. A person or a model cannot be."""
 
-    def __init__(self, game: Game[Any, Any, Any], seed: int, thinker: Player | None = None) -> None:
+    def __init__(self, game: AnyGame, seed: int, investigator: Player | None = None) -> None:
         super().__init__(game, seed)
-        self._thinker, self._layout = thinker, game.views[Side.INVESTIGATOR].layout
+        self._investigator, self._layout = investigator, game.views[Side.INVESTIGATOR].layout
         self.budget = sum(seat.budget for seat in game.seats if seat.side is Side.INVESTIGATOR)
-        self.shots = [Shot(*self._look())]
+        self.moments = [Moment(*self._scene_and_beliefs())]
 
     def advance(self, turn: Turn[Any], actions: Ints) -> None:
         super().advance(turn, actions)
@@ -69,52 +70,64 @@ class Camera(Transcriber):
             verb, told = turn.view.layout.verbs[number], self.exchanges[-1]
             drawn = self.game.one_notebook or not turn.movers.seat  # other seats number their entities otherwise
             asked = [slot for slot, each in zip(arguments, verb.arguments, strict=False) if drawn and not each.choices]
-            spent = self.shots[-1].spent + verb.cost * (not turn.orchestrating)
-            self.shots.append(Shot(*self._look(), spent, told.call.spoken(), told.result, asked))
+            spent = self.moments[-1].spent + verb.cost * (not turn.orchestrating)
+            self.moments.append(Moment(*self._scene_and_beliefs(), spent, told.call.spoken(), told.result, asked))
 
-    def film(self, player: str, outcome: Outcome, messages: Sequence[Message] = ()) -> Film:
-        transcript, last = self.transcript(outcome), self.shots[-1]
+    def film(self, player: str, outcome: Outcome) -> Film:
+        transcript, last = self.transcript(outcome), self.moments[-1]
         calls = [each.call for each in transcript.exchanges[len(self.exchanges) :]]
         closing, said = "\n".join(call.spoken() for call in calls), self.game.views[Side.INVESTIGATOR].blank_fields(1)
         self.game.texts[Side.INVESTIGATOR].read_verdict(self.episodes.state.notebook, 0, calls, said)
         # One field can make another moot, and the calls leave that one out.
         verdict = {name: array for name, array in outcome.verdict.fields.items() if said[name].any()}
         named, true = (_strongest(last.scene, fields) > 0 for fields in (verdict, outcome.answer))
-        rulings = {
-            slot: (Ruling.RIGHT if true[slot] else Ruling.WRONG) if named[slot] else Ruling.MISSED
+        grades = {
+            slot: (Grade.RIGHT if true[slot] else Grade.WRONG) if named[slot] else Grade.MISSED
             for slot in np.flatnonzero(named | true).tolist()
         }
-        shots = [*self.shots, Shot(last.scene, {}, last.spent, closing or "No verdict was given.", rulings=rulings)]
-        visible = list(accumulate((shown(shot.scene, _wanted(shot)) for shot in shots), lambda old, new: old | new))
-        plan = Plan([shot.scene for shot in shots], visible)
-        frames = [self._frame(shot, board(shot.scene, slots, plan)) for shot, slots in zip(shots, visible, strict=True)]
+        moments = [*self.moments, Moment(last.scene, {}, last.spent, closing or "No verdict was given.", grades=grades)]
+        visible = list(
+            accumulate((shown(moment.scene, _wanted(moment)) for moment in moments), lambda old, new: old | new)
+        )
+        placement = Placement([moment.scene for moment in moments], visible)
+        frames = [
+            self._frame(moment, board(moment.scene, slots, placement))
+            for moment, slots in zip(moments, visible, strict=True)
+        ]
         hidden = [each.call.spoken() for each in transcript.exchanges if each.side is Side.ADVERSARY]
         return Film(
-            player, shots[0].scene.task, self.budget, frames, transcript.score, transcript.truth, hidden, messages
+            player,
+            moments[0].scene.task,
+            self.budget,
+            frames,
+            transcript.score,
+            transcript.truth,
+            hidden,
+            transcript.messages,
         )
 
-    def _look(self) -> tuple[Scene, Fields]:
+    def _scene_and_beliefs(self) -> tuple[Scene, Fields]:
         turn = self.episodes.last_turn()
-        verdict = self._thinker.decide(turn) if self._thinker else None
+        verdict = self._investigator.decide(turn) if self._investigator else None
         return self.game.draw(turn), verdict.fields | verdict.belief if verdict else {}
 
-    def _frame(self, shot: Shot, painted: Board) -> Frame:
-        beliefs = _strongest(shot.scene, shot.beliefs)
+    def _frame(self, moment: Moment, painted: Board) -> Frame:
+        beliefs = _strongest(moment.scene, moment.beliefs)
         for box in painted.boxes:
-            box.belief, box.asked = round(float(beliefs[box.slot]), 2), box.slot in shot.asked
-            box.ruling = shot.rulings.get(box.slot)
+            box.belief, box.asked = round(float(beliefs[box.slot]), 2), box.slot in moment.asked
+            box.grade = moment.grades.get(box.slot)
         leanings = [
             f"{each.name}: {each.choices[chances.argmax()]}" + (f" ({chances.max():.0%})" if chances.max() < 1 else "")
             for each in self._layout.fields
-            if each.choices and (chances := shot.beliefs.get(each.name, np.zeros(1))).any()
+            if each.choices and (chances := moment.beliefs.get(each.name, np.zeros(1))).any()
         ]
-        return Frame(painted, shot.call, shot.result, shot.spent, leanings)
+        return Frame(painted, moment.call, moment.result, moment.spent, leanings)
 
 
-def shoot(game: Game[Any, Any, Any], name: str, investigator: Player, adversary: Player, seed: int) -> Film:
-    camera = Camera(game, seed, None if isinstance(investigator, SlowPlayer) else investigator)
-    outcome = camera.play(investigator, adversary)
-    return camera.film(name, outcome, list(investigator.messages(0)) if isinstance(investigator, SlowPlayer) else ())
+def record_film(game: AnyGame, name: str, investigator: Player, adversary: Player, seed: int) -> Film:
+    recorder = FilmRecorder(game, seed, None if isinstance(investigator, SlowPlayer) else investigator)
+    outcome = recorder.play(investigator, adversary)
+    return recorder.film(name, outcome)
 
 
 def _strongest(scene: Scene, fields: Fields) -> Floats:
@@ -124,5 +137,5 @@ def _strongest(scene: Scene, fields: Fields) -> Floats:
     return strongest
 
 
-def _wanted(shot: Shot) -> set[int]:
-    return {*shot.asked, *shot.rulings, *np.flatnonzero(_strongest(shot.scene, shot.beliefs) > LIKELY).tolist()}
+def _wanted(moment: Moment) -> set[int]:
+    return {*moment.asked, *moment.grades, *np.flatnonzero(_strongest(moment.scene, moment.beliefs) > LIKELY).tolist()}

@@ -14,13 +14,13 @@ from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 from PIL import Image
 
-from rt_app.pictures.board import Board, Box, Ruling
+from rt_app.pictures.board import Board, Box, Grade
 from rt_app.pictures.film import Film
-from rt_app.pictures.plan import HEAD, LETTER, MARGIN, ROW
+from rt_app.pictures.placement import HEAD, LETTER, MARGIN, ROW
 from rt_core import Line
 
 INK, MUTED, RULE, ACCENT, BELIEF, MARK = "#1d2433", "#5d6679", "#c5cbd8", "#2457d6", "#f59e42", "#b45309"
-RULINGS = {Ruling.RIGHT: "#a7e3bd", Ruling.WRONG: "#f7b1ab", Ruling.MISSED: "#d5c6f7"}
+GRADES = {Grade.RIGHT: "#a7e3bd", Grade.WRONG: "#f7b1ab", Grade.MISSED: "#d5c6f7"}
 LINES = {Line.FAINT: ("#dde1ea", "-"), Line.FIRM: ("#56607a", "-"), Line.DOUBTED: (MARK, "--")}
 HEADING, FOOT, NARROWEST, WIDEST = 58, 30, 420, 1800
 MILLISECONDS, LAST_MILLISECONDS = 900, 4000
@@ -50,7 +50,7 @@ def _still(films: Sequence[Film], turn: int, is_last: bool) -> Image.Image:
         axes.text(MARGIN, -32, f"{film.player}: {status}", size=16, weight="bold", color=INK)
         axes.text(MARGIN, -12, textwrap.shorten(said, int(own / LETTER) - 8, placeholder="…"), size=11, color=ACCENT)
         _paint(axes, frame.board)
-    key = {name.value: colour for name, colour in RULINGS.items()} if is_last else {"believed": BELIEF}
+    key = {name.value: colour for name, colour in GRADES.items()} if is_last else {"believed": BELIEF}
     for place, (name, colour) in enumerate(key.items()):
         style = {"boxstyle": "round", "facecolor": colour, "linewidth": 0}
         figure.text((MARGIN + 4 + 60 * place) / width, 10 / height, name, size=11, color=INK, bbox=style)
@@ -78,7 +78,7 @@ def _paint_box(axes: Axes, box: Box) -> None:
         box.width - 2 * inset,
         box.height,
         "round,pad=0,rounding_size=4",
-        facecolor=RULINGS[box.ruling] if box.ruling else tuple(tint.clip(0, 1)),
+        facecolor=GRADES[box.grade] if box.grade else tuple(tint.clip(0, 1)),
         edgecolor=ACCENT if box.asked else "white" if box.is_row else RULE,
         linewidth=2 if box.asked else 1,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rt_app.output import Result, notes, progress
 from rt_app.pages import render
-from rt_app.pictures.film import Film, shoot
+from rt_app.pictures.film import Film, record_film
 from rt_app.pictures.gif import as_gif
 from rt_app.places import require_kind
 from rt_app.report.answer import measure
@@ -75,7 +75,7 @@ def _replays(run: Run, cast: Cast, terms: Terms) -> list[list[Film]]:
     adversary, films = cast.adversaries[cast.rival], []
     worlds = world_seeds(Purpose.EVALUATION, terms.replays, terms.seed).tolist()
     for name, player in cast.stages.items():
-        films.append([shoot(run.game, name, player, adversary, world) for world in worlds])
+        films.append([record_film(run.game, name, player, adversary, world) for world in worlds])
         if isinstance(player, SlowPlayer):
             player.close()
     return list(map(list, zip(*films, strict=True)))

@@ -14,11 +14,11 @@ from pydantic_core import to_json
 
 from rt_app.output import Result, notes
 from rt_app.pages import render
-from rt_app.pictures.film import shoot
-from rt_app.serve.desk import Desk
-from rt_app.serve.environment import Call, Inquiry, Progress, Reply
-from rt_app.serve.guard import MOST_READ, Guard, Limits
-from rt_app.serve.hall import Hall
+from rt_app.pictures.film import record_film
+from rt_app.serve.catalogue import Catalogue, Matchup
+from rt_app.serve.environment import Call, GameEnvironment, Progress, Reply
+from rt_app.serve.guard import MAX_READ, Guard, Limits
+from rt_app.serve.page import PageSession
 from rt_app.serve.refusal import RefusalError, error_message
 from rt_core import InputError, Side, load_player
 
@@ -28,34 +28,42 @@ ROUTES = ("/ws", "/reset", "/step", "/state", "/schema", "/metadata", "/health",
 """Those of that standard. OpenEnv's server adds others, for lists of tasks, which a game does not have."""
 
 
-def serve(hall: Hall, host: str, port: int, limits: Limits, as_json: bool) -> None:
+def serve(catalogue: Catalogue, host: str, port: int, limits: Limits, as_json: bool) -> None:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot listen on {host}, port {port}: {error}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio sets it only on sockets of its own making
-    table = hall.table()
-    notes.print(f"Starting {table.game.name} at {table.level}, against {table.opponent}...")
-    shoot(table.game, "", table.players["expert"], load_player("random", table.game, Side.ADVERSARY), 0)  # compiles it
-    app = application(hall, limits)
+    matchup = catalogue.matchup()
+    notes.print(f"Starting {matchup.game.name} at {matchup.level}, against {matchup.opponent}...")
+    _compile(matchup)
+    app = application(catalogue, limits)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     Result({"url": url}, [f"Play at {url}, or give that address to OpenEnv's client. Ctrl-C stops it."]).show(as_json)
     sys.stdout.flush()
     # A client that waits for its model may miss a ping. The idle limit clears those that are gone.
-    config = uvicorn.Config(app, log_level="warning", ws_max_size=MOST_READ, ws_ping_timeout=None)
+    config = uvicorn.Config(app, log_level="warning", ws_max_size=MAX_READ, ws_ping_timeout=None)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
 
-def application(hall: Hall, limits: Limits) -> Guard:
+def _compile(matchup: Matchup) -> None:
+    """Play one episode, so that no client waits for the game's kernels."""
+    adversary = load_player("random", matchup.game, Side.ADVERSARY)
+    record_film(matchup.game, "", matchup.players["expert"], adversary, 0)
+
+
+def application(catalogue: Catalogue, limits: Limits) -> Guard:
     # FastAPI's own documentation pages would load their scripts from elsewhere.
-    app = FastAPI(title=f"RecallTrace: {hall.own.name}", version=STANDARD, docs_url=None, redoc_url=None)
+    app = FastAPI(title=f"RecallTrace: {catalogue.own.name}", version=STANDARD, docs_url=None, redoc_url=None)
     sessions = ConcurrencyConfig(max_concurrent_envs=limits.clients, session_timeout=2 * limits.idle)
-    server = HTTPEnvServer(partial(Inquiry, hall), Call, Reply, None, sessions, hall.own.name, Progress)
+    server = HTTPEnvServer(
+        partial(GameEnvironment, catalogue), Call, Reply, None, sessions, catalogue.own.name, Progress
+    )
     server.register_routes(app)
     app.router.routes[:] = [route for route in app.routes if getattr(route, "path", None) in ROUTES]
-    page = render("play.html", menu={name: offer._asdict() for name, offer in hall.menu().items()})
+    page = render("play.html", menu={name: entry._asdict() for name, entry in catalogue.menu().items()})
 
     @app.exception_handler(RefusalError)
     def refuse(request: Request, error: RefusalError) -> JSONResponse:
@@ -68,11 +76,11 @@ def application(hall: Hall, limits: Limits) -> Guard:
     @app.websocket("/play")
     async def play(websocket: WebSocket) -> None:
         await websocket.accept()
-        desk = Desk(hall)
+        session = PageSession(catalogue)
         with suppress(WebSocketDisconnect):
             async for message in websocket.iter_text():
                 try:
-                    answer = await run_in_threadpool(desk.answer, message)
+                    answer = await run_in_threadpool(session.answer, message)
                 except RefusalError as error:
                     answer = error_message(str(error), "EXECUTION_ERROR")
                 await websocket.send_text(to_json(answer).decode())

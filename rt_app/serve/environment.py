@@ -9,15 +9,14 @@ from openenv.core.env_server import Action, Environment, Observation, State
 from openenv.core.env_server.types import EnvironmentMetadata
 from pydantic import BaseModel, Field, ValidationError
 
-from rt_app.serve.hall import Hall, Table
-from rt_app.serve.refusal import RefusalError, discreetly
-from rt_app.serve.sitting import Sitting
-from rt_core import Purpose, Side, stops, world_seeds
+from rt_app.serve.catalogue import Catalogue, Matchup
+from rt_app.serve.refusal import RefusalError, hiding_errors
+from rt_core import Purpose, Side, world_seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.tools import render
 from rt_core.errors import explain
 from rt_core.players.task_set import TaskSet
-from rt_core.protocol.dialogue import MAX_TURNS, Dialogue, pad_action
+from rt_core.protocol.text_episode import TextEpisode
 
 
 class Call(Action):
@@ -26,6 +25,9 @@ class Call(Action):
     name: str | None = None
     arguments: dict[str, Any] = Field({})
     message: str | None = Field(None, description="Text that holds a <tool_call>.")
+
+    def text(self) -> str:
+        return render({"name": self.name, "arguments": self.arguments}) if self.message is None else self.message
 
 
 class Reply(Observation):
@@ -47,7 +49,7 @@ class Progress(State):
     done: bool = False
 
 
-class Deal(BaseModel, extra="forbid", strict=True):
+class ResetArguments(BaseModel, extra="forbid", strict=True):
     """The arguments of `reset`."""
 
     game: str | None = None
@@ -57,87 +59,74 @@ class Deal(BaseModel, extra="forbid", strict=True):
     purpose: Literal["evaluation", "training"] = "evaluation"
     episode_id: str | None = Field(None, max_length=255)
 
-    def world(self, table: Table) -> int:
+    def world(self, matchup: Matchup) -> int:
         """With a seed, it is the world that `rt eval` plays as that episode."""
         if self.seed is None:
             if chosen := {"episode", "purpose"} & self.model_fields_set:
                 raise RefusalError(f"{min(chosen)} needs a seed")
-            return table.secret_world()
-        if not isinstance(table.adversary, TaskSet):
+            return matchup.secret_world()
+        if not isinstance(matchup.adversary, TaskSet):
             return int(world_seeds(Purpose[self.purpose.upper()], self.episode + 1, self.seed)[-1])
-        if self.episode >= len(table.adversary.worlds):
-            raise RefusalError(f"episode = {self.episode}, but there are {len(table.adversary.worlds)} tasks")
-        return int(table.adversary.worlds[self.episode])
+        if self.episode >= len(matchup.adversary.worlds):
+            raise RefusalError(f"episode = {self.episode}, but there are {len(matchup.adversary.worlds)} tasks")
+        return int(matchup.adversary.worlds[self.episode])
 
 
-class Inquiry(Environment[Call, Reply, Progress]):
+class GameEnvironment(Environment[Call, Reply, Progress]):
     """One client's. The world's seed is never kept here, so no state can tell it."""
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, catalogue: Catalogue) -> None:
         super().__init__()
-        self._hall, self._progress = hall, _begun(hall.table(), None)
-        self._sitting: Sitting | None = None
-        self._dialogues: dict[int, Dialogue] = {}
+        self._catalogue, self._progress = catalogue, _begun(catalogue.matchup(), None)
+        self._current: tuple[Matchup, TextEpisode] | None = None
 
     def reset(self, seed: int | None = None, episode_id: str | None = None, **more: Any) -> Reply:
         try:
-            deal = Deal(seed=seed, episode_id=episode_id, **more)
+            arguments = ResetArguments(seed=seed, episode_id=episode_id, **more)
         except ValidationError as error:
-            raise RefusalError(explain(error, Deal.model_fields)) from None
-        if seed is not None and not self._hall.allows_seeds:
+            raise RefusalError(explain(error, ResetArguments.model_fields)) from None
+        if seed is not None and not self._catalogue.allows_seeds:
             raise RefusalError("this server deals its own worlds, and takes no seed")
-        with discreetly():
-            table = self._hall.table(deal.game, deal.level)
-            episodes = Episodes(table.game, np.array([deal.world(table)], np.uint64))
-            sitting = Sitting(table, episodes, episodes.advance)
-            self._progress, self._dialogues = _begun(table, episode_id or uuid.uuid4().hex), {}
-            tools = [tool.specification() for tool in table.game.texts[Side.INVESTIGATOR].tools]
-            return self._reply(sitting, True).model_copy(update={"tools": tools})
+        with hiding_errors():
+            matchup = self._catalogue.matchup(arguments.game, arguments.level)
+            episodes = Episodes(matchup.game, np.array([arguments.world(matchup)], np.uint64))
+            with matchup.lock:
+                episode = TextEpisode(episodes, matchup.adversary)
+            self._progress = _begun(matchup, episode_id or uuid.uuid4().hex)
+            tools = [tool.specification() for tool in matchup.game.texts[Side.INVESTIGATOR].tools]
+            return self._reply(matchup, episode, valid=True).model_copy(update={"tools": tools})
 
     def step(self, action: Call, timeout_s: float | None = None, **more: Any) -> Reply:
         if (action.name is None) == (action.message is None):
             raise RefusalError("an action has either a `name` with its `arguments`, or a `message`")
-        sitting, self._sitting = self._sitting, None  # so that a failure leaves no half-played episode
-        if sitting is None:
+        if self._current is None:
             raise RefusalError("no episode is in progress; call reset, on the websocket /ws")
-        with discreetly():
+        matchup, episode = self._current
+        self._current = None  # so that a failure leaves no half-played episode
+        with hiding_errors(), matchup.lock:
             self._progress.step_count += 1
-            dialogue = self._dialogues[sitting.turn.movers.seat]
-            message = (
-                render({"name": action.name, "arguments": action.arguments})
-                if action.message is None
-                else action.message
-            )
-            if (move := dialogue.receive(sitting.turn, message, sitting.inquiring)) is not None and sitting.inquiring:
-                sitting.play(pad_action(move))
-            return self._reply(sitting, dialogue.error is None)
+            return self._reply(matchup, episode, valid=episode.send(action.text()))
 
     @property
     def state(self) -> Progress:
         return self._progress
 
     def get_metadata(self) -> EnvironmentMetadata:
-        about = f"RecallTrace's {self._hall.own.name} game: find what an adversary has hidden, on a budget."
-        return EnvironmentMetadata(name=self._hall.own.name, description=about, version=version("recalltrace"))
+        about = f"RecallTrace's {self._catalogue.own.name} game: find what an adversary has hidden, on a budget."
+        return EnvironmentMetadata(name=self._catalogue.own.name, description=about, version=version("recalltrace"))
 
-    def _reply(self, sitting: Sitting, valid: bool) -> Reply:
-        """Go on to the next seat that has something to say, or else to the end."""
-        while True:
-            turn, game = sitting.turn, sitting.table.game
-            dialogue = self._dialogues.setdefault(turn.movers.seat, Dialogue(game.text_for(turn)))
-            dialogue.catch_up(turn)
-            if not dialogue.closed and dialogue.turns < MAX_TURNS:
-                self._sitting, seat, left = sitting, turn.movers.seat, int(turn.movers.left[0])
-                return Reply(text=dialogue.messages[-1].content, seat=seat, budget_left=left, valid=valid, reward=0.0)
-            if not sitting.inquiring:
-                break
-            sitting.play(stops(1)[0])
-        outcome = sitting.conclude(dialogue.verdict(turn))
-        self._sitting, self._progress.done = None, True
+    def _reply(self, matchup: Matchup, episode: TextEpisode, valid: bool) -> Reply:
+        game, outcome = matchup.game, episode.outcome
+        if outcome is None:
+            self._current = matchup, episode
+            text = episode.dialogue.messages[-1].content
+            return Reply(text=text, seat=episode.seat, budget_left=episode.budget_left, valid=valid, reward=0.0)
+        self._current = None
+        self._progress.done = True
         return Reply(
-            text=game.reveal(sitting.episodes.state, 0),
+            text=game.reveal(episode.episodes.state, 0),
             valid=valid,
             metrics={name: float(values[0]) for name, values in outcome.metrics.items()},
             points=dict(zip(game.dense_terms, outcome.points[0].tolist(), strict=True)),
@@ -146,5 +135,5 @@ class Inquiry(Environment[Call, Reply, Progress]):
         )
 
 
-def _begun(table: Table, episode_id: str | None) -> Progress:
-    return Progress(episode_id=episode_id, game=table.game.name, level=table.level, opponent=table.opponent)
+def _begun(matchup: Matchup, episode_id: str | None) -> Progress:
+    return Progress(episode_id=episode_id, game=matchup.game.name, level=matchup.level, opponent=matchup.opponent)

@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rt_app.serve.refusal import error_message
 
-MOST_BYTES = 2**16
-MOST_READ = 2**24
+MAX_BYTES = 2**16
+MAX_READ = 2**24
 """A larger message is not even read, and ends its connection."""
 GRACE = 2
 """Seconds that a refused client has to speak, so that it reads why before the connection closes."""
@@ -80,8 +80,8 @@ class Guard:
 def _fault_in(text: str | None) -> tuple[str, str] | None:
     if text is None:
         return "a message must be text, not binary", "INVALID_JSON"
-    if len(text.encode()) > MOST_BYTES:
-        return f"the message is too large: the most is {MOST_BYTES:,} bytes", "VALIDATION_ERROR"
+    if len(text.encode()) > MAX_BYTES:
+        return f"the message is too large: the most is {MAX_BYTES:,} bytes", "VALIDATION_ERROR"
     try:
         _OBJECT.validate_json(text)
     except ValidationError as error:
@@ -92,8 +92,8 @@ def _fault_in(text: str | None) -> tuple[str, str] | None:
 def _http_refusal(headers: Headers) -> JSONResponse | None:
     if "transfer-encoding" in headers:
         return JSONResponse({"detail": "a request must state its Content-Length"}, 411)
-    if int(headers.get("content-length", 0)) > MOST_BYTES:
-        return JSONResponse({"detail": f"the request is too large: the most is {MOST_BYTES:,} bytes"}, 413)
+    if int(headers.get("content-length", 0)) > MAX_BYTES:
+        return JSONResponse({"detail": f"the request is too large: the most is {MAX_BYTES:,} bytes"}, 413)
     return None
 
 

@@ -18,7 +18,7 @@ class RefusalError(InputError):
 
 
 @contextmanager
-def discreetly() -> Iterator[None]:
+def hiding_errors() -> Iterator[None]:
     try:
         yield
     except RefusalError:

@@ -1,64 +1,136 @@
-"""Ray's Jobs API, with time-outs and with errors of one line."""
+"""Training as a Ray job: submitting one, stopping it, and reading how it stands. Nothing here prints."""
 
-import asyncio
-from collections.abc import Callable
+import json
+import re
+import secrets
+import shlex
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import quote
 
-import aiohttp
-import requests
-from ray.exceptions import AuthenticationError
-from ray.job_submission import JobSubmissionClient
+from rt_app.submit import upload
+from rt_app.submit.client import JobClient
+from rt_league import Config
+from rt_league.config.root import parse_overrides
+from rt_league.config.run_kind import Kind
+from rt_league.run_setup import require_networks
 
-from rt_core import InputError
-from rt_league.config.llm import require_plain_url
-from rt_league.runtime.ray_session import TIMEOUT, TOKEN_HINT, environment
-
-REPLY_TIMEOUT = 120
-"""Seconds. A head node starts a job before it answers."""
+STOP_SECONDS = 600
+"""What a stopped job has for its checkpoint. Ray would give it three."""
+FINAL_EXIT_CODES = "0|1|2|130|143"
+"""Those that another try would not change: success, the errors that `rt` names, and a stop."""
 
 
-class Jobs(JobSubmissionClient):
-    def __init__(self, address: str) -> None:
-        self.url = (address if "://" in address else f"http://{address}").rstrip("/")
-        try:
-            require_plain_url(self.url)
-        except InputError:
-            raise InputError("--address takes the URL of a Ray dashboard, as in http://127.0.0.1:8265") from None
-        self._patience = TIMEOUT
-        try:
-            with environment({"RAY_ADDRESS": "", "RAY_API_SERVER_ADDRESS": ""}):  # Ray would put these first
-                super().__init__(self.url)
-        except AuthenticationError:
-            raise InputError(f"there is no token for the cluster at {self.url}; {TOKEN_HINT}") from None
-        except (RuntimeError, KeyError, requests.RequestException):
-            raise InputError(f"{self.url} answers, but not as a Ray dashboard, whose port is usually 8265") from None
-        self._patience = REPLY_TIMEOUT
+@dataclass(frozen=True)
+class JobOptions:
+    address: str
+    exploit: bool
+    retries: int
+    as_json: bool
 
-    def find(self, job: str) -> Any:
-        if self._do_request("GET", f"/api/jobs/{quote(job, safe='')}").status_code != 200 or "/" in job:
-            raise InputError(f"the cluster at {self.url} has no job {job!r}")
-        return self.get_job_info(job)
+    @property
+    def exploit_flag(self) -> str:
+        return "--exploit" if self.exploit else "--no-exploit"
 
-    def follow(self, job: str, show: Callable[[str], None]) -> None:
-        """Pass on the log, from its start to the job's end."""
 
-        async def tail() -> None:
-            async for text in self.tail_job_logs(job):
-                show(text)
+@dataclass(frozen=True)
+class JobState:
+    status: str
+    has_ended: bool
+    run: str | None
+    """Its folder on the head node."""
+    exit_code: int | None
+    message: str
+    """Ray's own account of the status."""
+    log: list[str]
 
-        try:
-            asyncio.run(tail())
-        except (RuntimeError, aiohttp.ClientError):
-            raise ConnectionError(f"the connection to {self.url} broke") from None
+    @property
+    def mlflow(self) -> str | None:
+        """The run's name as a player."""
+        names = [found[1] for line in self.log if (found := re.fullmatch(r"In MLflow: (mlflow:\w+)", line))]
+        return names[-1] if names else None
 
-    def _do_request(self, method: str, endpoint: str, **options: Any) -> Any:
-        try:
-            return super()._do_request(method, endpoint, timeout=(TIMEOUT, self._patience), **options)
-        except AuthenticationError:
-            raise InputError(f"the cluster at {self.url} refused the token; {TOKEN_HINT}") from None
-        except (requests.ConnectionError, requests.Timeout):
-            raise ConnectionError(f"no Ray dashboard answers at {self.url}") from None
+    @property
+    def result(self) -> Any:
+        """The last JSON object that the job printed."""
+        for line in reversed(self.log):
+            if line.startswith('{"'):
+                with suppress(ValueError):
+                    return json.loads(line)
+        return None
 
-    def _raise_error(self, r: Any) -> None:
-        raise ConnectionError(f"{self.url} answered {r.status_code}: {(r.text.strip().splitlines() or [''])[-1]}")
+
+@dataclass(frozen=True)
+class Job:
+    client: JobClient
+    id: str
+
+    @classmethod
+    def find(cls, job_id: str, address: str) -> "Job":
+        client = JobClient(address)
+        client.find(job_id)
+        return cls(client, job_id)
+
+    def state(self) -> JobState:
+        info = self.client.find(self.id)
+        return JobState(
+            status=info.status.value.lower(),
+            has_ended=info.status.is_terminal(),
+            run=(info.metadata or {}).get("run"),
+            exit_code=info.driver_exit_code,
+            message=str(info.message),
+            log=self.client.get_job_logs(self.id).splitlines(),
+        )
+
+    def stop(self) -> bool:
+        """Ask it to write a checkpoint and end. Return whether it was still running."""
+        return bool(self.client.stop_job(self.id))
+
+    def wait(self) -> None:
+        while not self.client.get_job_status(self.id).is_terminal():
+            time.sleep(0.5)
+
+
+def submit_training(config: Config, name: str, kind: Kind, out: Path | None, options: JobOptions) -> Job:
+    """Without `out`, the run's folder is named after `name` and the job."""
+    if kind is Kind.LEAGUE:
+        require_networks(config)
+    job_id = _new_id()
+    run = str(out or Path("runs", f"{name}-{job_id}"))
+    command = ["train", options.exploit_flag] if kind is Kind.LEAGUE else ["llm", kind]
+    words = [*command, upload.CONFIG, f"--out={run}", "--or-resume"]
+    return _submit(job_id, run, words, upload.config_and_files(config, kind), options)
+
+
+def submit_resume(run: str, overrides: Sequence[str], options: JobOptions) -> Job:
+    parse_overrides(overrides)  # a malformed one fails here, and not on the cluster
+    words = ["resume", run, *(f"--set={override}" for override in overrides), options.exploit_flag]
+    return _submit(_new_id(), run, words, {}, options)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(4)
+
+
+def _submit(job_id: str, run: str, words: Sequence[str], files: upload.Contents, options: JobOptions) -> Job:
+    client = JobClient(options.address)
+    with TemporaryDirectory() as scratch:
+        runtime: dict[str, Any] = {"env_vars": {"RAY_JOB_STOP_WAIT_TIME_S": str(STOP_SECONDS)}}
+        if contents := files | upload.code():
+            archive = Path(scratch, "job.zip")
+            upload.pack(archive, contents)
+            runtime["working_dir"] = str(archive)
+        entrypoint = _entrypoint(words, options)
+        client.submit_job(entrypoint=entrypoint, submission_id=job_id, runtime_env=runtime, metadata={"run": run})
+    return Job(client, job_id)
+
+
+def _entrypoint(words: Sequence[str], options: JobOptions) -> str:
+    """A driver that is killed, as for want of memory, is started again and goes on from its checkpoint."""
+    once = shlex.join(["python", "-m", "rt_app", *words, *(["--json"] if options.as_json else [])])
+    tries = " ".join(map(str, range(options.retries + 1)))
+    return f"for try in {tries}; do {once}; code=$?; case $code in {FINAL_EXIT_CODES}) break;; esac; done; exit $code"

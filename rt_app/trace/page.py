@@ -7,7 +7,7 @@ import numpy as np
 
 from rt_app.pages import render
 from rt_app.pictures.board import lay_out
-from rt_app.pictures.plan import MOST_LETTERS
+from rt_app.pictures.placement import MOST_LETTERS
 from rt_app.trace.findings import CAVEAT, Findings, amount
 from rt_core import Edge, Line, Node, Scene
 from rt_core.arrays import NONE, Ints

@@ -11,9 +11,10 @@ import numpy as np
 from gymnasium import spaces
 
 from rt_core.adapters.spaces import UNPICKED, Seen, decode_verdict, encode
-from rt_core.arrays import Bools
+from rt_core.arrays import Bools, Ints
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame, Scorecard
+from rt_core.contract.interactive import InteractiveEpisode
 from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Side
 from rt_core.contract.turn import Fields, Player, Turn, stops
 from rt_core.players.registry import load_player
@@ -38,10 +39,14 @@ class Stepper:
         self._episodes = Episodes(game, world_seeds(purpose, 1, int(rng.integers(2**32)), int(rng.integers(2**32))))
         self._players, self._judge = players, judge
         self._picked: list[int] = []
-        self._closing = False
         self._mask: Bools
         self.card: Scorecard | None = None
-        self.turn: Turn[Any] = self._next_turn()
+        self._episode = InteractiveEpisode(self._episodes, self._move_of_player)
+        self._begin_turn()
+
+    @property
+    def turn(self) -> Turn[Any]:
+        return self._episode.turn
 
     def observe(self, space: spaces.Dict, side: Side) -> Seen:
         """A side that is not to move sees nothing, and can only stop."""
@@ -55,7 +60,7 @@ class Stepper:
         """Return whether the pick was legal. One that is not stops the seat, since trainers may ignore the mask."""
         pick = int(action["move"] if isinstance(action, Mapping) else action)
         legal = 0 <= pick < len(self._mask) and bool(self._mask[pick])
-        if self._closing:
+        if not self._episode.in_play:
             self._close(self.turn, action)
             return legal
         verb, slot = divmod(pick, self.turn.view.slots)
@@ -65,8 +70,8 @@ class Stepper:
         if len(self._picked) <= self.turn.view.layout.arities[move[0, 0]]:
             self._mask = self._only(self.turn, verb, self.turn.options(move, len(self._picked) - 1)[0])
         else:
-            self._episodes.advance(self.turn, move)
-            self._picked, self.turn = [], self._next_turn()
+            self._episode.play(move[0])
+            self._begin_turn()
         return legal
 
     def reward(self, side: Side) -> float:
@@ -79,17 +84,17 @@ class Stepper:
         named = {"score": self.card.score, **self.card.metrics} if self.card else {}
         return {name: float(values[0]) for name, values in named.items()}
 
-    def _next_turn(self) -> Turn[Any]:
-        while (turn := self._episodes.next_turn()) is not None and turn.side in self._players:
-            self._episodes.advance(turn, self._players[turn.side].act(turn))
-        if turn is not None:
+    def _move_of_player(self, turn: Turn[Any]) -> Ints | None:
+        return self._players[turn.side].act(turn) if turn.side in self._players else None
+
+    def _begin_turn(self) -> None:
+        turn, self._picked = self.turn, []
+        if self._episode.in_play:
             self._mask = self._only(turn, slice(None), turn.observation.legal[0])
-            return turn
-        turn, self._closing = self._episodes.last_turn(), True
+            return
         self._mask = self._only(turn, STOP, np.ones(1, np.bool_))
         if self._judge or not turn.view.layout.fields:
             self._close(turn, None)
-        return turn
 
     def _close(self, turn: Turn[Any], action: Any) -> None:
         if self.card is None:

@@ -62,22 +62,22 @@ class Random(Blind):
 
 
 class UniformPlayer(Player):
-    """Makes any legal move, even a stop."""
+    """Picks uniformly among the legal verbs, the stop among them, and then among their arguments."""
 
     def act(self, turn: Turn[Any]) -> Ints:
         return random_actions(turn, turn.dice(), may_stop=True)
 
 
 class EpsilonMixing(Player):
-    """A player whose hand slips now and then to the move of another. `slips` gives each other one with its chance."""
+    """ε-mixing: each move is another player's with a small probability. `others` gives each with its own ε."""
 
-    def __init__(self, player: Player, slips: Sequence[tuple[Player, float]]) -> None:
-        self._player, self._slips = player, slips
+    def __init__(self, player: Player, others: Sequence[tuple[Player, float]]) -> None:
+        self._player, self._others = player, others
 
     def act(self, turn: Turn[Any]) -> Ints:
-        actions, edges = self._player.act(turn), np.cumsum([chance for _, chance in self._slips])
+        actions, edges = self._player.act(turn), np.cumsum([epsilon for _, epsilon in self._others])
         drawn = edges.searchsorted(uniforms(branch(turn.dice(), 1), 1)[:, 0], side="right")
-        for number, (other, _) in enumerate(self._slips):
+        for number, (other, _) in enumerate(self._others):
             if len(index := np.flatnonzero(drawn == number)):
                 actions[index] = other.act(turn.select(index))
         return actions

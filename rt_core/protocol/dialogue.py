@@ -49,6 +49,10 @@ class Dialogue:
     def invalid(self) -> int:
         return len(self.refused)
 
+    def is_open(self, max_turns: int) -> bool:
+        """Whether the player may send another message."""
+        return not self.closed and self.turns < max_turns
+
     def accepted(self) -> list[Message]:
         """Up to the player's last message, without the invalid calls and their errors, which changed nothing."""
         dropped = {place + after for place in self.refused for after in (0, 1)}
@@ -142,7 +146,7 @@ class TextPlayer(Player):
         key = int(turn.movers.rows[0]), turn.movers.seat
         dialogue = self.dialogues.setdefault(key, Dialogue(self._text))
         dialogue.catch_up(turn)
-        while not dialogue.closed and dialogue.turns < self._max_turns:
+        while dialogue.is_open(self._max_turns):
             if (message := self._speak(dialogue.messages)) is None:
                 dialogue.closed = True
             elif (action := dialogue.receive(turn, message, may_act)) is not None:
@@ -151,10 +155,12 @@ class TextPlayer(Player):
 
 
 def split_by_episode(turn: Turn[Any]) -> list[Turn[Any]]:
+    """A turn of one episode for each in a batch."""
     return [turn.select(np.array([i])) for i in range(len(turn))]
 
 
 def pad_action(action: Action) -> Ints:
+    """The verb and three arguments, with 0 for those unused."""
     whole: Ints = stops(1)[0]
     whole[: len(action)] = action
     return whole

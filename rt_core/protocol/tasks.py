@@ -1,7 +1,7 @@
 """A task: a concealment on a dealt world, with the inquiries and the verdict which show that it can be solved.
 
-Its author speaks first as the adversary, and then as an investigator who knows the truth. One machine hears a model
-that is builder a task and replays a stored one, so the two cannot disagree on what is valid.
+Its author speaks first as the adversary, and then as an investigator who knows the truth. One class takes the calls of
+a model that is writing a task and those of a stored one, so the two cannot disagree on what is valid.
 """
 
 from enum import StrEnum, auto
@@ -14,12 +14,13 @@ from pydantic import BaseModel, Field
 from rt_core.arrays import Ints
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
+from rt_core.contract.interactive import InteractiveEpisode
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.tools import BudgetError, Effect, parse_call, render
-from rt_core.contract.turn import Fields, Player, stops
+from rt_core.contract.turn import Fields, Player, Turn, stops
 from rt_core.protocol.dialogue import Dialogue, pad_action
 
-RIGHT = 0.9
+MIN_SCORE = 0.9
 """The least that a task's verdict must score, before any cost for inquiries."""
 PREFACE = "Now show that an investigator can find this out."
 
@@ -53,7 +54,7 @@ class Validation(NamedTuple):
 
 
 class TaskBuilder:
-    """A task as it is being said, call by call. The first call that is refused ends it."""
+    """Builds a task call by call, and validates it. The first call that is refused ends it."""
 
     def __init__(self, game: AnyGame, world: int) -> None:
         self._game, self.task = game.solo(), Task(world=world)
@@ -62,12 +63,17 @@ class TaskBuilder:
         self.moves: list[Ints] = []
         """The concealment, as actions."""
         self.validation: Validation | None = None
-        self.is_concealing, self._may_act = True, True
-        self._next_turn()
+        self.is_concealing = True
+        self._episode = InteractiveEpisode(self.episodes, self._stop_later_adversaries)
+        self._prompt()
+
+    @property
+    def turn(self) -> Turn[Any]:
+        return self._episode.turn
 
     def receive(self, message: str) -> None:
-        turn, dialogue = self.turn, self.dialogue
-        action = dialogue.receive(turn, message, self._may_act)
+        dialogue = self.dialogue
+        action = dialogue.receive(self.turn, message, may_act=self._episode.in_play)
         if dialogue.error:
             over = isinstance(dialogue.error, BudgetError)
             return self.reject(TaskFault.OVER_BUDGET if over else TaskFault.MALFORMED, str(dialogue.error))
@@ -79,21 +85,22 @@ class TaskBuilder:
         if dialogue.closed and not self.is_concealing:
             return self._validate()
         if action is not None:
-            self.moves += [pad_action(action)] * (self.is_concealing and action[0] != STOP)
-            self.episodes.advance(turn, pad_action(action)[None])
-            self._next_turn()
+            if self.is_concealing and action[0] != STOP:
+                self.moves.append(pad_action(action))
+            self._episode.play(pad_action(action))
+            self._prompt()
         return None
 
     def reject(self, fault: TaskFault, cause: str) -> None:
         self.validation = Validation(fault, cause, fmean([not self.is_concealing, 0, 0]))
 
-    def _next_turn(self) -> None:
+    def _stop_later_adversaries(self, turn: Turn[Any]) -> Ints | None:
         """A task is set before the inquiry. Whenever the adversary may move again, it stops."""
-        while (turn := self.episodes.next_turn()) is not None and turn.side is Side.ADVERSARY:
-            if self.is_concealing and turn.movers.seat == 0:
-                break
-            self.episodes.advance(turn, stops(1))
-        self._may_act, self.turn = turn is not None, turn or self.episodes.last_turn()
+        is_authors = turn.side is Side.INVESTIGATOR or (self.is_concealing and turn.movers.seat == 0)
+        return None if is_authors else stops(1)
+
+    def _prompt(self) -> None:
+        """Tell the author what its last move showed, or that it is now the investigator."""
         if not (self.is_concealing and self.turn.side is Side.INVESTIGATOR):
             self.dialogue.catch_up(self.turn)
         elif self.moves:
@@ -101,7 +108,7 @@ class TaskBuilder:
             self.dialogue.change_seat(self._game.texts[Side.INVESTIGATOR], self.turn, f"{truth}\n{PREFACE}")
         else:
             self.reject(TaskFault.EMPTY, "it conceals nothing")
-        if not (self.validation or self._may_act or self.turn.view.layout.fields):
+        if not (self.validation or self._episode.in_play or self.turn.view.layout.fields):
             self._validate()
 
     def _validate(self) -> None:
@@ -111,7 +118,7 @@ class TaskBuilder:
         fault, cause = None, ""
         if not proven:
             fault, cause = TaskFault.UNPROVEN, "its witness does not show the truth"
-        elif score < RIGHT:
+        elif score < MIN_SCORE:
             fault, cause = TaskFault.WRONG, f"its verdict scores {score:.2f}"
         self.validation = Validation(fault, cause, fmean([1, proven, score]))
 

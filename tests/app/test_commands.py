@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from rt_app.human import Prompt
+from rt_app.human import TerminalInput
 from rt_core import Side, make_game
 from rt_league.runs.run import Run
 
@@ -106,7 +106,7 @@ def test_a_person_who_types_the_experts_moves_gets_its_score_and_sees_no_secret(
     ],
 )
 def test_a_person_may_hold_a_lot_at_several_sites_or_a_quantity_at_one(typed, arguments):
-    call = Prompt(make_game("recall").texts[Side.INVESTIGATOR])._expand(f"quarantine L1 {typed}")
+    call = TerminalInput(make_game("recall").texts[Side.INVESTIGATOR])._expand(f"quarantine L1 {typed}")
     assert json.loads(call.removeprefix("<tool_call>"))["arguments"] == {"lot": "L1"} | arguments
 
 

@@ -4,8 +4,8 @@ from itertools import combinations
 
 import pytest
 
-from rt_app.pictures.board import Ruling
-from rt_app.pictures.film import shoot
+from rt_app.pictures.board import Grade
+from rt_app.pictures.film import record_film
 from rt_core import Side, make_game, transcribe
 from rt_core.contract.episodes import Episodes
 from tests.playing import seeds, sides
@@ -44,7 +44,7 @@ def test_a_scene_holds_every_entity_once_so_that_each_can_be_clicked(game):
 def test_a_film_is_the_episode_and_nothing_in_it_moves_or_overlaps(game, investigator):
     for world in seeds(2).tolist():
         players = sides(game, investigator).values()
-        film, played = shoot(game, investigator, *players, world), transcribe(game, *players, world)
+        film, played = record_film(game, investigator, *players, world), transcribe(game, *players, world)
         assert (film.score, film.truth) == (played.score, played.truth)  # asking for beliefs changes nothing
         calls = [each.call.spoken() for each in played.exchanges if each.side is Side.INVESTIGATOR]
         assert "\n".join(frame.call for frame in film.frames[1:]) == "\n".join(calls)
@@ -56,12 +56,12 @@ def test_a_film_is_the_episode_and_nothing_in_it_moves_or_overlaps(game, investi
         for one, other in combinations(last.boxes, 2):
             apart = one.x != other.x or one.y + one.height <= other.y or other.y + other.height <= one.y
             assert apart or one.is_row != other.is_row
-        assert not any(box.ruling for frame in film.frames[:-1] for box in frame.board.boxes)
+        assert not any(box.grade for frame in film.frames[:-1] for box in frame.board.boxes)
 
 
 @pytest.mark.parametrize("name", ["mystery", "audit"])
 def test_a_right_verdict_is_painted_right(name):
     game = make_game(name)
-    films = [shoot(game, "", *sides(game).values(), world) for world in seeds(12).tolist()]
-    rulings = {box.ruling for film in films if film.score >= 0.95 for box in film.frames[-1].board.boxes}
-    assert rulings == {Ruling.RIGHT, None}
+    films = [record_film(game, "", *sides(game).values(), world) for world in seeds(12).tolist()]
+    grades = {box.grade for film in films if film.score >= 0.95 for box in film.frames[-1].board.boxes}
+    assert grades == {Grade.RIGHT, None}

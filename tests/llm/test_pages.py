@@ -2,9 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from rt_app.pictures.film import shoot
-from rt_app.serve.environment import Call, Inquiry
-from rt_app.serve.hall import Hall
+from rt_app.pictures.film import record_film
+from rt_app.serve.catalogue import Catalogue
+from rt_app.serve.environment import Call, GameEnvironment
 from rt_app.setting import choose
 from rt_league.config.run_kind import Kind
 from rt_llm.rollout.player import LanguagePlayer
@@ -16,8 +16,8 @@ def test_a_report_sets_base_sft_and_grpo_side_by_side_and_their_words_stay_text(
     run = train(tmp_path / "grpo", Kind.GRPO, **BRIEF, grpo_start=str(sft.folder))
     rude = LanguagePlayer(run.game, Scripted(lambda conversation: MARKUP), run.config.llm)
     monkeypatch.setattr(
-        "rt_app.report.command.shoot",
-        lambda game, name, player, *rest: shoot(game, name, rude if name == "base" else player, *rest),
+        "rt_app.report.command.record_film",
+        lambda game, name, player, *rest: record_film(game, name, rude if name == "base" else player, *rest),
     )
     scores = result(rt, "report", run.folder, "--episodes=12", "--replays=1")["scores"]["a random adversary"]
     assert list(scores) == ["GRPO", "SFT", "base", "expert", "blind"]
@@ -37,10 +37,10 @@ def test_an_sft_run_has_a_report_without_a_table(rt, both, tmp_path):
 
 def test_a_model_can_be_the_opponent_of_several_clients_at_once(both):
     name = f"llm:{both.folder}"
-    hall = Hall(choose([name], None, None, [], ("game.",)), [], name, True)
+    catalogue = Catalogue(choose([name], None, None, [], ("game.",)), [], name, True)
 
     def truth(episode):
-        (env := Inquiry(hall)).reset(seed=0, episode=episode)
+        (env := GameEnvironment(catalogue)).reset(seed=0, episode=episode)
         return env.step(Call(name="stop")).text
 
     with ThreadPoolExecutor(6) as pool:

@@ -10,7 +10,7 @@ from ruamel.yaml.scalarstring import walk_tree
 from rt_core import STOP, make_game
 from rt_core.contract.episodes import Episodes
 from rt_core.players.registry import game_type
-from rt_core.protocol.transcript import Transcriber
+from rt_core.players.transcript import Transcriber
 from tests.playing import seeds, sides
 
 FOLDER = Path(__file__).with_name("recordings")

@@ -20,9 +20,9 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from benchmarks.serving import crowd
-from rt_app.serve.environment import Call, Inquiry
-from rt_app.serve.guard import MOST_BYTES, MOST_READ, Guard
-from rt_app.serve.hall import Hall
+from rt_app.serve.catalogue import Catalogue
+from rt_app.serve.environment import Call, GameEnvironment
+from rt_app.serve.guard import MAX_BYTES, MAX_READ, Guard
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import choose
 from rt_core import Purpose, Side, load_player, make_game, transcribe, world_seeds
@@ -33,7 +33,7 @@ from tests.playing import sides
 
 ROOT = Path(__file__).parents[3]
 GAMES = ["recall", "mystery", "osint", "audit"]
-TABLES = [*((game, "hard") for game in GAMES), ("audit", "7"), ("path", "hard")]
+LEVELS = [*((game, "hard") for game in GAMES), ("audit", "7"), ("path", "hard")]
 RESET, STATE = ({"type": kind} for kind in ("reset", "state"))
 
 
@@ -61,8 +61,8 @@ def talk(url, route="/ws", **options):
     return connect(url.replace("http", "ws", 1) + route, proxy=None, **options)
 
 
-def hall(game="recall", allows_seeds=True):
-    return Hall(choose([], game, None, [], ("game.",)), [], "random", allows_seeds)
+def catalogue(game="recall", allows_seeds=True):
+    return Catalogue(choose([], game, None, [], ("game.",)), [], "random", allows_seeds)
 
 
 def test_the_validators_command_passes(server):
@@ -78,7 +78,7 @@ def test_the_server_of_each_other_game_validates_and_deals_it(game):
         assert ask(client, STATE)["data"]["game"] == game
 
 
-@pytest.mark.parametrize(("name", "level"), TABLES)
+@pytest.mark.parametrize(("name", "level"), LEVELS)
 def test_the_client_gets_the_score_of_the_same_calls_in_process_and_no_secret_before_it(server, name, level):
     game = make_game(name, level)
     with GenericEnvClient(base_url=server, message_timeout_s=300).sync() as env:
@@ -113,22 +113,22 @@ def test_no_route_outside_the_websocket_knows_of_an_episode(server):
 
 
 def test_a_failure_tells_the_client_nothing_of_its_cause(monkeypatch, caplog):
-    env = Inquiry(own := hall())
+    env = GameEnvironment(own := catalogue())
     env.reset()
-    monkeypatch.setattr(own.table().game, "step", lambda *arguments: int("the source is plant-3"))
+    monkeypatch.setattr(own.matchup().game, "step", lambda *arguments: int("the source is plant-3"))
     with pytest.raises(RefusalError, match=r"^the server failed, and its log says why; begin a new episode$"):
         env.reset()
     assert "the source is plant-3" in caplog.text
 
 
 def test_secret_worlds_differ_and_are_never_evaluation_worlds():
-    table = hall().table()
-    worlds = {table.secret_world() for _ in range(50)}
+    matchup = catalogue().matchup()
+    worlds = {matchup.secret_world() for _ in range(50)}
     assert (len(worlds), {world // RANGE for world in worlds}) == (50, {Purpose.TRAINING})
 
 
 def test_an_agent_that_never_makes_a_valid_call_runs_out_of_turns():
-    env = Inquiry(hall())
+    env = GameEnvironment(catalogue())
     env.reset()
     assert [env.step(Call(message="")).done for _ in range(MAX_TURNS)].index(True) == MAX_TURNS - 1
     with pytest.raises(RefusalError, match="no episode is in progress"):
@@ -137,14 +137,14 @@ def test_an_agent_that_never_makes_a_valid_call_runs_out_of_turns():
 
 def test_a_runs_champion_is_the_opponent_and_its_game_the_default(smoke):
     folder = str(smoke[0])
-    own = Hall(choose([folder], None, None, [], ("game.",)), [], folder, True)
-    game, env = own.table().game, Inquiry(own)
+    own = Catalogue(choose([folder], None, None, [], ("game.",)), [], folder, True)
+    game, env = own.matchup().game, GameEnvironment(own)
     for episode, transcript in enumerate(played(game, 0, 4, load_player(folder, game, Side.ADVERSARY))):
         env.reset(seed=0, episode=episode)
         calls = [each.call for each in transcript.exchanges if each.side is Side.INVESTIGATOR]
         assert [env.step(Call(**call.body())) for call in calls][-1].text == transcript.truth
     assert (env.state.opponent, own.menu()[game.name].players[0]) == ("smoke run", "smoke run")
-    assert own.table("mystery").opponent == "random"
+    assert own.matchup("mystery").opponent == "random"
 
 
 def test_64_clients_at_once_each_get_their_own_scores(server):
@@ -162,7 +162,7 @@ def test_64_clients_at_once_each_get_their_own_scores(server):
         ("[" * 5000, "JSON object"),
         ('{"type": "step", "data": {"message": "\\ud800"}}', "JSON object"),
         (b"{}", "not binary"),
-        ({"type": "step", "data": {"message": "x" * MOST_BYTES}}, "too large"),
+        ({"type": "step", "data": {"message": "x" * MAX_BYTES}}, "too large"),
         ({"type": "peek"}, "Unknown message type"),
         ({"type": "step", "data": {}}, "either a `name`"),
         ({"type": "step", "data": {"tool": "finalize"}}, "Invalid message"),
@@ -184,9 +184,9 @@ def test_a_bad_message_is_refused_and_the_episode_goes_on(server, message, cause
 def test_an_enormous_message_ends_its_own_connection_alone(server):
     with talk(server) as other, talk(server) as client:
         with pytest.raises(ConnectionClosed, match="too big"):
-            ask(client, "x" * (MOST_READ + 1))
+            ask(client, "x" * (MAX_READ + 1))
         assert ask(other, RESET)["type"] == "observation"
-    assert requests.post(f"{server}/reset", data=b" " * (MOST_BYTES + 1)).status_code == 413
+    assert requests.post(f"{server}/reset", data=b" " * (MAX_BYTES + 1)).status_code == 413
 
 
 def test_a_page_of_another_site_is_refused(server):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from pydantic_core import to_json
 
-from rt_app.serve.desk import Desk
-from rt_app.serve.hall import Hall, Table
+from rt_app.serve.catalogue import Catalogue, Matchup
+from rt_app.serve.page import PageSession
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import choose
 from rt_core import Side, transcribe
@@ -78,16 +78,16 @@ def test_markup_in_a_written_case_stays_text(tmp_path):
         assert MARKUP in page.locator(".truth").first.inner_text()
 
 
-def desk_on(monkeypatch, game, world):
-    monkeypatch.setattr(Table, "secret_world", lambda table: world)
-    hall = Hall(choose([], game, None, [], ("game.",)), [], "random", True)
-    desk = Desk(hall)
-    return hall.table().game, lambda **request: json.loads(to_json(desk.answer(json.dumps(request))))["data"]
+def session_on(monkeypatch, game, world):
+    monkeypatch.setattr(Matchup, "secret_world", lambda matchup: world)
+    catalogue = Catalogue(choose([], game, None, [], ("game.",)), [], "random", True)
+    session = PageSession(catalogue)
+    return catalogue.matchup().game, lambda **request: json.loads(to_json(session.answer(json.dumps(request))))["data"]
 
 
 @pytest.mark.parametrize("name", ["recall", "mystery", "osint", "audit"])
 def test_the_experts_clicks_get_the_experts_score_and_nothing_is_told_early(monkeypatch, name):
-    game, ask = desk_on(monkeypatch, name, world := int(seeds(1)[0]))
+    game, ask = session_on(monkeypatch, name, world := int(seeds(1)[0]))
     episodes, told = Episodes(game, seeds(1)), [ask(type="deal", everything=True)]
 
     def click(turn, actions):
@@ -105,7 +105,7 @@ def test_the_experts_clicks_get_the_experts_score_and_nothing_is_told_early(monk
     assert own["truth"] == truth
     assert truth.splitlines()[0] not in str(told)
     assert str(world) not in str([told, own, champion])
-    assert {(box["belief"], box["ruling"]) for view in told for box in view["board"]["boxes"]} == {(0, None)}
+    assert {(box["belief"], box["grade"]) for view in told for box in view["board"]["boxes"]} == {(0, None)}
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_the_experts_clicks_get_the_experts_score_and_nothing_is_told_early(monk
     ],
 )
 def test_a_bad_request_is_refused_and_the_episode_goes_on(monkeypatch, request_, cause):
-    _, ask = desk_on(monkeypatch, "recall", 0)
+    _, ask = session_on(monkeypatch, "recall", 0)
     budget = ask(type="deal")["left"]
     with pytest.raises(RefusalError, match=cause):
         ask(**request_)

@@ -1,5 +1,6 @@
 """Any player's episode, written down as the tool calls that would have played it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,8 @@ from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.tools import Tool
 from rt_core.contract.turn import Player, Turn
+from rt_core.players.slow import SlowPlayer
+from rt_core.protocol.dialogue import Message
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Transcript:
     truth: str
     score: float
     metrics: dict[str, float]
+    messages: Sequence[Message] = ()
+    """A language model's own conversation, invalid calls included. Other investigators have none."""
 
 
 class Transcriber:
@@ -39,6 +44,7 @@ class Transcriber:
         self.game, self.episodes = game, Episodes(game, np.array([seed], np.uint64))
         self.brief = game.texts[Side.INVESTIGATOR].brief(self.episodes.state.notebook, 0)
         self.exchanges: list[Exchange] = []
+        self._messages: Sequence[Message] = ()
 
     def advance(self, turn: Turn[Any], actions: Ints) -> None:
         text, action = self.game.text_for(turn), tuple(actions[0].tolist())
@@ -48,14 +54,18 @@ class Transcriber:
             self.exchanges.append(Exchange(turn.side, turn.movers.seat, call, text.result(turn.known, 0, action)))
 
     def play(self, investigator: Player, adversary: Player) -> Outcome:
-        return self.episodes.play({Side.INVESTIGATOR: investigator, Side.ADVERSARY: adversary}, self.advance)
+        outcome = self.episodes.play({Side.INVESTIGATOR: investigator, Side.ADVERSARY: adversary}, self.advance)
+        if isinstance(investigator, SlowPlayer):
+            self._messages = tuple(investigator.messages(0))
+        return outcome
 
     def transcript(self, outcome: Outcome) -> Transcript:
         state = self.episodes.state
         closing = self.game.texts[Side.INVESTIGATOR].closing_calls(state.notebook, 0, outcome.verdict.fields)
         exchanges = self.exchanges + [Exchange(Side.INVESTIGATOR, 0, call, "") for call in closing]
         metrics = {name: float(values[0]) for name, values in outcome.metrics.items()}
-        return Transcript(self.brief, exchanges, self.game.reveal(state, 0), float(outcome.score[0]), metrics)
+        truth = self.game.reveal(state, 0)
+        return Transcript(self.brief, exchanges, truth, float(outcome.score[0]), metrics, self._messages)
 
 
 def transcribe(game: AnyGame, investigator: Player, adversary: Player, seed: int) -> Transcript:

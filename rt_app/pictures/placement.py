@@ -25,7 +25,7 @@ def head(node: Node) -> int:
     return ROW if node.parent is not None else HEAD + NOTE * bool(node.note)
 
 
-class Plan:
+class Placement:
     """One place for each node that any of some scenes shows, so that nothing moves as a film plays."""
 
     def __init__(self, scenes: Sequence[Scene], visible: Sequence[Collection[int]]) -> None:
@@ -52,7 +52,7 @@ class Plan:
             longest = max(len(title), *(letters[slot] for card in cards for slot in (card, *self._rows[card])))
             self.columns[title] = left, round(PADDING + LETTER * min(longest, MOST_LETTERS))
             left += self.columns[title][1] + GUTTER
-        self._tops, tallest = self._settle(list(stacks.values()), scenes[-1].edges)
+        self._tops, tallest = self._align(list(stacks.values()), scenes[-1].edges)
         self.width, self.height = max(left - GUTTER, 0) + MARGIN, TOP + tallest + GAP
 
     def place(self, slot: int) -> tuple[int, int, int]:
@@ -71,7 +71,7 @@ class Plan:
         parent = self.nodes[slot].parent
         return slot if parent is None else parent
 
-    def _settle(self, stacks: Sequence[Sequence[int]], edges: Sequence[Edge]) -> tuple[dict[int, int], int]:
+    def _align(self, stacks: Sequence[Sequence[int]], edges: Sequence[Edge]) -> tuple[dict[int, int], int]:
         """Draw each card level with its neighbours. Keeping order and spacing makes that an isotonic regression."""
         neighbours = defaultdict(list)
         for edge in (edge for edge in edges if edge.source in self.nodes and edge.target in self.nodes):

@@ -1,17 +1,17 @@
 """A person's side of the play page: requests made by clicking, and answers that hold only what they may know."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from rt_app.pictures.board import lay_out
-from rt_app.pictures.film import Camera, Film, shoot
-from rt_app.serve.hall import Hall, Table
-from rt_app.serve.refusal import RefusalError, discreetly
-from rt_app.serve.sitting import Sitting
+from rt_app.pictures.film import Film, FilmRecorder, record_film
+from rt_app.serve.catalogue import Catalogue, Matchup
+from rt_app.serve.refusal import RefusalError, hiding_errors
 from rt_core import STOP, Turn, Verdict
 from rt_core.arrays import Bools
+from rt_core.contract.interactive import InteractiveEpisode, against
 from rt_core.contract.layout import MAX_ARGUMENTS
 from rt_core.contract.turn import Fields
 from rt_core.errors import explain, unknown
@@ -32,64 +32,81 @@ class Request(BaseModel, extra="forbid", allow_inf_nan=False):
     """These two show minor nodes."""
 
 
-class Desk:
-    def __init__(self, hall: Hall) -> None:
-        self._hall = hall
-        self._case: tuple[Sitting, Camera, int] | None = None
+class PageEpisode(NamedTuple):
+    """The episode that a person is playing."""
+
+    matchup: Matchup
+    world: int
+    episode: InteractiveEpisode
+    recorder: FilmRecorder
+
+
+class PageSession:
+    """Answers one browser's requests."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._current: PageEpisode | None = None
 
     def answer(self, message: str) -> dict[str, Any]:
         try:
             request = Request.model_validate_json(message)
         except ValidationError as error:
             raise RefusalError(explain(error, Request.model_fields)) from None
-        with discreetly():
+        with hiding_errors():
             if request.type == "watch":
-                return self._watch(self._hall.table(request.game, request.level), request.player)
+                return self._watch(self._catalogue.matchup(request.game, request.level), request.player)
             if request.type == "deal":
-                self._deal(self._hall.table(request.game, request.level))
-            if self._case is None:
+                self._deal(self._catalogue.matchup(request.game, request.level))
+            if self._current is None:
                 raise RefusalError("no episode is in progress; press Investigate")
             if request.type == "conclude":
-                return self._conclude(*self._case, request.verdict)
-            return {"type": "inquiry", "data": _view(*self._case[:2], request)}
+                return self._conclude(self._current, request.verdict)
+            return {"type": "inquiry", "data": _view(self._current, request)}
 
-    def _deal(self, table: Table) -> None:
-        """A person is no swarm."""
-        table, world = table._replace(game=table.game.solo()), table.secret_world()
-        camera = Camera(table.game, world)
-        self._case = Sitting(table, camera.episodes, camera.advance), camera, world
+    def _deal(self, matchup: Matchup) -> None:
+        """A person plays the game without its swarm."""
+        world = matchup.secret_world()
+        recorder = FilmRecorder(matchup.game.solo(), world)
+        with matchup.lock:
+            episode = InteractiveEpisode(recorder.episodes, against(matchup.adversary), recorder.advance)
+        self._current = PageEpisode(matchup, world, episode, recorder)
 
-    def _watch(self, table: Table, player: str) -> dict[str, Any]:
-        if player not in table.players:
-            raise RefusalError(unknown("player", player, table.players))
-        self._case = None  # a set of tasks could deal the same world again
-        return _ending(table, [self._film(table, player, table.secret_world())])
+    def _watch(self, matchup: Matchup, player: str) -> dict[str, Any]:
+        if player not in matchup.players:
+            raise RefusalError(unknown("player", player, matchup.players))
+        self._current = None  # a set of tasks could deal the same world again
+        return _ending(matchup, [self._film(matchup, player, matchup.secret_world())])
 
-    def _conclude(
-        self, sitting: Sitting, camera: Camera, world: int, named: dict[str, dict[int, float]]
-    ) -> dict[str, Any]:
-        verdict, self._case = _verdict(sitting.turn, named), None
-        own, table = (
-            camera.film("you", sitting.conclude(verdict)),
-            self._hall.table(camera.game.name, sitting.table.level),
-        )
-        return _ending(table, [own, self._film(table, next(iter(table.players)), world)])
+    def _conclude(self, current: PageEpisode, named: dict[str, dict[int, float]]) -> dict[str, Any]:
+        """The person's film, beside the champion's on the same world."""
+        matchup, world, episode, recorder = current
+        verdict = Verdict(_verdict(episode.turn, named))
+        self._current = None
+        with matchup.lock:
+            outcome = episode.finish(verdict)
+        champion = next(iter(matchup.players))
+        return _ending(matchup, [recorder.film("you", outcome), self._film(matchup, champion, world)])
 
-    def _film(self, table: Table, player: str, world: int) -> Film:
-        with self._hall.lock_for(table.players[player], table.adversary):
-            return shoot(table.game, player, table.players[player], table.adversary, world)
-
-
-def _ending(table: Table, films: list[Film]) -> dict[str, Any]:
-    return {"type": "ending", "data": {"opponent": table.opponent, "films": films}}
+    def _film(self, matchup: Matchup, player: str, world: int) -> Film:
+        with self._catalogue.lock_for(matchup.players[player], matchup.adversary):
+            return record_film(matchup.game, player, matchup.players[player], matchup.adversary, world)
 
 
-def _view(sitting: Sitting, camera: Camera, request: Request) -> dict[str, Any]:
+def _ending(matchup: Matchup, films: list[Film]) -> dict[str, Any]:
+    return {"type": "ending", "data": {"opponent": matchup.opponent, "films": films}}
+
+
+def _view(current: PageEpisode, request: Request) -> dict[str, Any]:
     """Plays the action first, if it is whole."""
-    question = _extend(sitting, request.action) if request.action else None
-    turn, layout = sitting.turn, sitting.turn.view.layout
-    scene, legal, eligible = camera.game.draw(turn), turn.observation.legal[0], turn.observation.eligible[0]
-    asked = {slot for shot in camera.shots for slot in shot.asked}
+    episode, recorder = current.episode, current.recorder
+    question = None
+    if request.action:
+        with current.matchup.lock:
+            question = _extend(episode, request.action)
+    turn, layout = episode.turn, episode.turn.view.layout
+    scene, legal, eligible = recorder.game.draw(turn), turn.observation.legal[0], turn.observation.eligible[0]
+    asked = {slot for moment in recorder.moments for slot in moment.asked}
     wanted = (
         range(len(scene.nodes)) if request.everything else asked.union([] if request.type == "deal" else request.wanted)
     )
@@ -101,7 +118,7 @@ def _view(sitting: Sitting, camera: Camera, request: Request) -> dict[str, Any]:
             "slots": _slots(legal[i]) if layout.output_is_entity[i] else None,
         }
         for i, verb in enumerate(layout.verbs)
-        if i != STOP and sitting.inquiring and legal[i].any()
+        if i != STOP and episode.in_play and legal[i].any()
     ]
     fields = [
         {"name": field.name, "form": field.form.name.lower(), "choices": field.choices, "slots": _slots(allowed)}
@@ -110,31 +127,31 @@ def _view(sitting: Sitting, camera: Camera, request: Request) -> dict[str, Any]:
     return {
         "is_new": request.type == "deal",
         "task": scene.task,
-        "brief": camera.brief,
-        "budget": camera.budget,
-        "left": camera.budget - camera.shots[-1].spent,
+        "brief": recorder.brief,
+        "budget": recorder.budget,
+        "left": recorder.budget - recorder.moments[-1].spent,
         "board": lay_out(scene, wanted),
         "verbs": verbs,
         "fields": fields,
         "question": question,
-        "log": [(shot.call, shot.result) for shot in camera.shots[1:]],
+        "log": [(moment.call, moment.result) for moment in recorder.moments[1:]],
     }
 
 
-def _extend(sitting: Sitting, action: list[int]) -> dict[str, Any] | None:
+def _extend(episode: InteractiveEpisode, action: list[int]) -> dict[str, Any] | None:
     """Play an action, or else return the question for its next argument."""
-    turn, (number, *given) = sitting.turn, action
-    if not (sitting.inquiring and number != STOP and number in _slots(turn.observation.legal[0].any(axis=1))):
+    turn, (number, *given) = episode.turn, action
+    if not (episode.in_play and number != STOP and number in _slots(turn.observation.legal[0].any(axis=1))):
         raise RefusalError("that inquiry is not open now")
     arguments = turn.view.layout.verbs[number].arguments
     if len(given) > len(arguments) or any(x not in _options(turn, action[: 1 + i]) for i, x in enumerate(given)):
         raise RefusalError("that inquiry is not allowed with those arguments now")
     if len(given) == len(arguments):
-        sitting.play(pad_action(tuple(action)))
+        episode.play(pad_action(tuple(action)))
         return None
     argument = arguments[len(given)]
     labels = dict(enumerate(argument.choices)) or {
-        node.slot: node.label for node in sitting.table.game.draw(turn).nodes
+        node.slot: node.label for node in episode.episodes.game.draw(turn).nodes
     }
     return {"action": action, "name": argument.name, "options": [(x, labels[x]) for x in _options(turn, action)]}
 

@@ -18,19 +18,19 @@ from rt_league.runs.run import Run
 from rt_league.runs.sources import is_run, open_source
 
 CONFIG = "config.toml"
-MOST_BYTES = 100 * 2**20
+MAX_BYTES = 100 * 2**20
 """What Ray's dashboard takes in one upload."""
-OURS = ("rt_app", "rt_core", "rt_league", "rt_llm")
+OWN_PACKAGES = ("rt_app", "rt_core", "rt_league", "rt_llm")
 
 Contents = dict[str, Path | bytes]
 
 
 def pack(archive: Path, contents: Contents) -> None:
     sizes = {name: len(each) if isinstance(each, bytes) else each.stat().st_size for name, each in contents.items()}
-    if (total := sum(sizes.values())) > MOST_BYTES:
+    if (total := sum(sizes.values())) > MAX_BYTES:
         largest = max(sizes, key=sizes.__getitem__)
         raise InputError(
-            f"the job's files come to {total / 2**20:.0f} MiB, and Ray takes {MOST_BYTES // 2**20}; the largest is "
+            f"the job's files come to {total / 2**20:.0f} MiB, and Ray takes {MAX_BYTES // 2**20}; the largest is "
             f"{largest}. Put such files on the cluster, and name them by their paths there"
         )
     with ZipFile(archive, "w", ZIP_DEFLATED) as zipped:
@@ -43,7 +43,7 @@ def config_and_files(config: Config, kind: Kind) -> Contents:
     contents: Contents = {}
     numbers: dict[Path, int] = {}
 
-    def ship(path: Path) -> str:
+    def include(path: Path) -> str:
         run, member = open_source(str(path)) if is_run(str(path)) else (None, None)
         origin = run.folder if run else path
         if not origin.exists() or str(path) == config.llm.model:
@@ -55,7 +55,7 @@ def config_and_files(config: Config, kind: Kind) -> Contents:
             contents[str(place / CONFIG)] = run.public().config_file()
         return str(place) + (f":{member}" if member else "")
 
-    tree = Config(**config.tree(kind.keys)).with_paths(ship).tree(kind.keys)
+    tree = Config(**config.tree(kind.keys)).with_paths(include).tree(kind.keys)
     return contents | {CONFIG: tomli_w.dumps(tree).encode()}
 
 
@@ -65,10 +65,10 @@ def code() -> Contents:
     points = [point for group in (GAMES, PLAYERS) for point in entry_points(group=group)]
     for name, dist in {point.dist.name: point.dist for point in points if point.dist}.items():
         modules = {point.module.partition(".")[0] for point in points if point.dist and point.dist.name == name}
-        if modules & set(OURS):
+        if modules & set(OWN_PACKAGES):
             if not _is_checkout(dist):
                 continue
-            modules = set(OURS)
+            modules = set(OWN_PACKAGES)
         contents |= {place: file for module in sorted(modules) for place, file in _module(module)}
         info = f"{name.replace('-', '_')}-{dist.version}.dist-info"
         contents[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: {name}\nVersion: {dist.version}\n".encode()

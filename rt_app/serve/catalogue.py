@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import Setting
-from rt_core import Game, Player, Purpose, Side, load_player, make_game, world_seeds
+from rt_core import Player, Purpose, Side, load_player, make_game, world_seeds
+from rt_core.contract.game import AnyGame
 from rt_core.errors import unknown
 from rt_core.players.registry import game_names, game_type
 from rt_core.players.slow import SlowPlayer
@@ -21,8 +22,10 @@ from rt_league.runs.sources import is_run, open_source
 SCRIPTS = ("expert", "random", "blind")
 
 
-class Table(NamedTuple):
-    game: Game[Any, Any, Any]
+class Matchup(NamedTuple):
+    """A game at one level, with the adversary that clients meet there and the investigators that they can watch."""
+
+    game: AnyGame
     level: str
     opponent: str
     adversary: Player
@@ -38,49 +41,53 @@ class Table(NamedTuple):
         return int(world_seeds(Purpose.TRAINING, 1, secrets.token_hex())[0])
 
 
-class Offer(NamedTuple):
+class MenuEntry(NamedTuple):
     levels: list[str]
     level: str
     players: list[str]
 
 
-class Hall:
+class Catalogue:
     """The named opponent and players serve the server's own game. Every other game has its scripts."""
 
     def __init__(self, setting: Setting, players: Sequence[str], against: str, allows_seeds: bool) -> None:
         if not players and is_run(against):
             run, member = open_source(against)
             players = [against] if run.kind is Kind.LEAGUE and member is None else []
-        self._setting, self._against, self._slow = setting, against, RLock()
+        self._setting, self._against, self._model_lock = setting, against, RLock()
         self._players = {_label(name, players): name for name in players}
         self.own, self.allows_seeds = setting.config.game, allows_seeds
-        self._table = cache(self._lay)
-        self.table()  # a player that cannot be loaded fails now
+        self._matchup = cache(self._load)
+        self.matchup()  # a player that cannot be loaded fails now
 
-    def table(self, game: str | None = None, level: str | None = None) -> Table:
+    def matchup(self, game: str | None = None, level: str | None = None) -> Matchup:
         game, menu = game or self.own.name, self.menu()
         if game not in menu:
             raise RefusalError(unknown("game", game, menu))
         if (level := level or menu[game].level) not in menu[game].levels:
             raise RefusalError(unknown(f"{game} level", level, menu[game].levels))
-        return self._table(game, level)
+        return self._matchup(game, level)
 
-    def menu(self) -> dict[str, Offer]:
-        offers = {name: Offer(levels, "hard", list(SCRIPTS)) for name, levels in _installed().items()}
-        own = Offer(offers.pop(self.own.name).levels, self.own.level, list(dict.fromkeys([*self._players, *SCRIPTS])))
-        return {self.own.name: own} | offers
+    def menu(self) -> dict[str, MenuEntry]:
+        entries = {name: MenuEntry(levels, "hard", list(SCRIPTS)) for name, levels in _installed().items()}
+        own = MenuEntry(
+            entries.pop(self.own.name).levels, self.own.level, list(dict.fromkeys([*self._players, *SCRIPTS]))
+        )
+        return {self.own.name: own} | entries
 
-    def _lay(self, name: str, level: str) -> Table:
+    def _load(self, name: str, level: str) -> Matchup:
         is_own, is_home = name == self.own.name, (name, level) == (self.own.name, self.own.level)
         game = self.own.build() if is_home else make_game(name, level)
-        against = self._against if is_own and (is_home or not isinstance(self.table().adversary, TaskSet)) else "random"
+        against = (
+            self._against if is_own and (is_home or not isinstance(self.matchup().adversary, TaskSet)) else "random"
+        )
         adversary = self._setting.load(against, game, Side.ADVERSARY)
         players = {label: self._setting.load(source, game) for label, source in self._players.items() if is_own}
         players |= {script: load_player(script, game) for script in SCRIPTS}
-        return Table(game, level, _label(against), adversary, players, self.lock_for(adversary))
+        return Matchup(game, level, _label(against), adversary, players, self.lock_for(adversary))
 
     def lock_for(self, *players: Player) -> AbstractContextManager[Any]:
-        return self._slow if any(isinstance(player, SlowPlayer) for player in players) else nullcontext()
+        return self._model_lock if any(isinstance(player, SlowPlayer) for player in players) else nullcontext()
 
 
 @cache

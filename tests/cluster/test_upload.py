@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from rt_app.submit import parcel
+from rt_app.submit import upload
 from rt_core import InputError
 from rt_league.config.root import load_config
 from rt_league.config.run_kind import Kind
@@ -16,13 +16,13 @@ NETWORK = "from,to\nfarm,plant\nplant,depot\ndepot,shop a\ndepot,shop b\nplant,s
 
 
 def unpacked(config, kind, folder):
-    parcel.pack(archive := folder.with_suffix(".zip"), parcel.config_and_files(config, kind))
+    upload.pack(archive := folder.with_suffix(".zip"), upload.config_and_files(config, kind))
     with ZipFile(archive) as zipped:
         zipped.extractall(folder)
-    return load_config(folder / parcel.CONFIG)
+    return load_config(folder / upload.CONFIG)
 
 
-def test_a_config_founds_its_run_from_the_parcel_alone_and_a_retry_knows_it(tmp_path):
+def test_a_config_starts_its_run_from_the_upload_alone_and_a_retry_knows_it(tmp_path):
     (home := tmp_path / "laptop").mkdir()
     (home / "sites.csv").write_text(NETWORK)
     finish(guest := new_run(home / "old", league_rounds=1, tracking_uri="postgresql://me:secret@127.0.0.1/runs"))
@@ -46,7 +46,7 @@ def test_a_path_that_is_only_on_the_cluster_is_left_for_it(tmp_path):
 
 def test_too_much_is_refused_before_it_is_read(tmp_path):
     with (tmp_path / "data.jsonl").open("wb") as file:
-        file.truncate(parcel.MOST_BYTES + 1)
+        file.truncate(upload.MAX_BYTES + 1)
     with pytest.raises(InputError, match=r"Ray takes 100; the largest is .*data\.jsonl"):
         unpacked(load_config("llm-smoke", {"data.file": str(tmp_path / "data.jsonl")}), Kind.SFT, tmp_path / "job")
 
