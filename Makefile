@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder $(PYTEST_FLAGS)
 
 # Only the modules that are used get bytecode, on their first import.
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile -c constraints.txt
 
-.PHONY: train test acceptance lint setup kernels
+.PHONY: train test test-slow test-all acceptance lint setup kernels
 
 train: $(READY)
 	$(BIN)/rt train quick
 
+# tests/tiers.py says which tests are slow.
 test: kernels
-	$(PYTEST) -n 2 --ignore tests/acceptance
+	$(PYTEST) -n 2 --ignore tests/acceptance -m 'not slow'
+
+test-slow: kernels
+	$(PYTEST) -n 2 --ignore tests/acceptance -m slow
+
+test-all: test test-slow
 
 # A worker for each of its three files, which are about as long as each other.
 acceptance: kernels

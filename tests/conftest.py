@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from rt_app.cli import main
+from tests.tiers import LONGEST, is_slow
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # some tests read MLflow in this process
 # Two files run side by side. Ray's workers would give way to the other, and torch's threads would spin.
@@ -17,20 +18,14 @@ settings.load_profile("seeded")
 
 gc.set_threshold(50_000)  # with torch, Ray and Gradio loaded, the default spends much time rescanning them
 
-SLOWEST = (
-    "app/test_faults",
-    "app/test_processes",
-    "cluster/test_jobs",
-    "cluster/test_learners",
-    "core/test_checks",
-    "llm/test_vllm",
-    "llm/test_workers",
-)
 
-
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """The slowest files go first and the quickest last, so that both workers end together."""
-    items.sort(key=lambda item: (not any(name in item.nodeid for name in SLOWEST), "tests/core/" in item.nodeid))
+    """Mark the slow tier. The longest files go first and the shortest last, so that both workers end together."""
+    for item in items:
+        if is_slow(item):
+            item.add_marker("slow")
+    items.sort(key=lambda item: (not item.nodeid.removeprefix("tests/").startswith(LONGEST), "/core/" in item.nodeid))
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,6 @@ import typer
 
 from rt_app.cli import completion, llm, submit
 from rt_app.cli.flags import (
-    CLIENTS,
-    IDLE,
     MOST_EPISODES,
     Address,
     Against,
@@ -27,6 +25,7 @@ from rt_app.cli.flags import (
     Set,
     TrainingSeed,
 )
+from rt_app.serve_defaults import CLIENTS, IDLE_SECONDS
 
 app = typer.Typer(
     help="Train investigators against adversaries who adapt, and measure how well they hold up.",
@@ -224,7 +223,7 @@ def serve(
     clients: Annotated[int, typer.Option(min=1, max=10_000, help="The most at once.")] = CLIENTS,
     idle: Annotated[
         int, typer.Option(min=1, max=10**6, help="Seconds of silence after which an episode expires.")
-    ] = IDLE,
+    ] = IDLE_SECONDS,
     seeds: Annotated[bool, typer.Option(help="Let agents choose their worlds, and so replay them.")] = True,
     overrides: Set = None,
     json: Json = False,

@@ -8,8 +8,6 @@ import typer
 from rt_app.cli import completion
 
 MOST_EPISODES = 1_000_000
-CLIENTS, IDLE = 128, 900
-"""The defaults of `rt serve`, and of the application that `openenv.yaml` names."""
 
 CONFIG = typer.Argument(metavar="CONFIG", help="A TOML file, or a preset's name.", autocompletion=completion.presets)
 ConfigName = Annotated[str, CONFIG]

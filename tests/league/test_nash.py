@@ -1,6 +1,3 @@
-import json
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -15,13 +12,43 @@ SHAPES = array_shapes(min_dims=2, max_dims=2, max_side=8)
 TABLES = arrays(float, SHAPES, elements=st.floats(0, 1, width=16)) | arrays(float, SHAPES, elements=st.integers(0, 1))
 
 
-def test_each_known_matrix_has_its_mixture_and_averages(shared):
-    for known in json.loads((shared / "data" / "known-values.json").read_text())["matrices"].values():
-        payoff = np.array(known["payoff"])
-        rows, columns, value = solve(payoff)
-        mixture = [float(Fraction(weight)) for weight in known["max_entropy_nash"]]
-        assert [*rows, *columns, value] == pytest.approx([*mixture, *mixture, known["value"]], abs=1e-6)
-        assert payoff @ columns == pytest.approx(known["nash_average"], abs=1e-6)
+def antisymmetric(size, wins):
+    """A symmetric zero-sum game, from what each winner takes from each loser."""
+    payoff = np.zeros((size, size))
+    for (winner, loser), stake in wins.items():
+        payoff[winner, loser], payoff[loser, winner] = stake, -stake
+    return payoff
+
+
+ROCK, PAPER, SCISSORS, FOURTH = range(4)
+CYCLE = {(PAPER, ROCK): 1, (SCISSORS, PAPER): 1, (ROCK, SCISSORS): 1}
+TEXTBOOK = {
+    "rock, paper, scissors": (CYCLE, [1 / 3] * 3, [0] * 3),
+    # Each move's weight is in proportion to the stake between the other two.
+    "unequal stakes": (
+        {(PAPER, ROCK): 25, (SCISSORS, PAPER): 5, (ROCK, SCISSORS): 50},
+        [5 / 80, 50 / 80, 25 / 80],
+        [0] * 3,
+    ),
+    "a fourth move that always draws": (CYCLE, [1 / 4] * 4, [0] * 4),
+    "a second pair of scissors": (
+        CYCLE | {(FOURTH, PAPER): 1, (ROCK, FOURTH): 1},
+        [1 / 3, 1 / 3, 1 / 6, 1 / 6],
+        [0] * 4,
+    ),
+    "a strict ranking": ({(1, 0): 1, (2, 0): 1, (2, 1): 1}, [0, 0, 1], [-1, -1, 0]),
+}
+
+
+@pytest.mark.parametrize("name", TEXTBOOK)
+def test_a_textbook_game_has_its_known_mixture_and_nash_averages(name):
+    wins, mixture, averages = TEXTBOOK[name]
+    payoff = antisymmetric(len(mixture), wins)
+    rows, columns, value = solve(payoff)
+    assert rows == pytest.approx(mixture, abs=1e-6)
+    assert columns == pytest.approx(mixture, abs=1e-6)
+    assert value == pytest.approx(0, abs=1e-6)
+    assert payoff @ columns == pytest.approx(averages, abs=1e-6)
 
 
 def test_of_many_equilibria_it_takes_the_one_of_greatest_entropy():

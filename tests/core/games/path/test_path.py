@@ -1,6 +1,3 @@
-import json
-from fractions import Fraction
-
 import numpy as np
 import pytest
 
@@ -14,10 +11,14 @@ from tests.playing import script, seeds, sides
 GAME = make_game("path", nodes=7, queries=3)
 
 
-def test_the_expert_guarantees_each_known_value(shared):
-    for case in json.loads((shared / "data" / "known-values.json").read_text())["path_game"]["cases"]:
-        game = make_game("path", nodes=case["nodes"], queries=case["queries"])
-        assert game.best_response(load_player("expert", game)).score == pytest.approx(Fraction(case["value"]))
+@pytest.mark.parametrize(
+    ("nodes", "queries", "value"),
+    [(5, 2, 1 / 2), (7, 2, 1 / 3), (8, 3, 1), (9, 3, 3 / 4), (12, 3, 5 / 9), (15, 3, 3 / 7), (24, 4, 11 / 18)],
+)
+def test_the_expert_guarantees_the_games_value(nodes, queries, value):
+    """The values come from linear programming, on the game of Caracci, Dürr and Verschae (arXiv:2406.06468)."""
+    game = make_game("path", nodes=nodes, queries=queries)
+    assert game.best_response(load_player("expert", game)).score == pytest.approx(value)
 
 
 def test_the_expert_guarantees_five_ninths_at_hard():

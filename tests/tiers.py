@@ -1,0 +1,64 @@
+"""Which tests `make test` runs, and which wait for `make test-all`.
+
+A test is slow if it is marked `slow`, if it asks for one of `SLOW_FIXTURES`, or if its id under `tests/` begins with
+one of `SLOW`. `QUICK` overrides the last two. The `--durations` in CI's log show what to move.
+"""
+
+QUICK = (
+    # A league's rounds on Ray, by the `smoke` fixture, and the commands that read that run.
+    "app/test_commands.py::test_train_ends_with",
+    "app/test_commands.py::test_league_shows",
+    "app/test_commands.py::test_eval_takes",
+    # A GRPO update, after the SFT of the `sft` fixture.
+    "llm/test_grpo.py::test_invalid_calls_lower",
+    "llm/test_grpo.py::test_no_gradient_comes",
+    "llm/test_grpo.py::test_each_token_is_weighed",
+)
+
+SLOW_FIXTURES = {"smoke", "sft", "both", "server", "cluster"}
+"""Each trains a run or starts a server, once in every worker that needs it."""
+
+LONGEST = (
+    "app/test_faults.py",
+    "app/test_processes.py",
+    "cluster/test_jobs.py",
+    "cluster/test_learners.py",
+    "core/test_checks.py",
+    "llm/test_vllm.py",
+    "llm/test_workers.py",
+)
+"""These start first, so that both workers end together."""
+
+SLOW = (
+    *LONGEST,
+    "acceptance/",
+    # Browsers, servers and MLflow.
+    "app/serve/test_openenv.py::test_the_server_of_each",
+    "app/serve/test_openenv.py::test_one_client_too_many",
+    "app/serve/test_page.py::test_markup",
+    "app/test_report.py",
+    "app/test_trace.py::test_names_stay_text",
+    "app/test_tracking.py",
+    "llm/test_api.py",
+    # Ray, and training.
+    "app/test_commands.py::test_check_exits",
+    "app/test_compare.py",
+    "app/test_trace.py::test_a_league",
+    "league/test_executor.py",
+    "league/test_faults.py",
+    "league/test_league.py",
+    "league/test_learning.py",
+    "league/test_stopping.py",
+    "llm/test_games.py",
+    "llm/test_grpo.py",
+    "llm/test_selfplay.py",
+    "llm/test_sft.py",
+    "promises/test_formats.py::test_a_run_that_was_stopped",
+)
+
+
+def is_slow(item):
+    name = item.nodeid.removeprefix("tests/")
+    if name.startswith(QUICK):
+        return False
+    return name.startswith(SLOW) or not SLOW_FIXTURES.isdisjoint(item.fixturenames)
