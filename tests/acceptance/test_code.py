@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import nbformat
@@ -26,12 +27,13 @@ READERS = {
     ("llm", "json"): read_data,
     ("selfplay", "json"): lambda file: load_player(f"tasks:{file}", make_game("path"), Side.ADVERSARY),
 }
-PROGRAMS = ("new-game", "python", "adapters", "architecture")
+PROGRAMS = ("new-game", "new-player", "python", "adapters", "architecture", "tour")
+"""`test_commands.py` runs the tour's, which needs the files that its commands write."""
 
 
 def test_no_block_is_left_out():
     kinds = {(page, kind) for page, file in PAGES.items() for kind in re.findall(r"^```(\w+)", file.read_text(), re.M)}
-    run = {*READERS, ("new-game", "toml"), *((page, "python") for page in PROGRAMS)}
+    run = {*READERS, ("new-game", "toml"), ("new-player", "toml"), *((page, "python") for page in PROGRAMS)}
     assert {each for each in kinds if each[1] != "sh"} == run
 
 
@@ -62,6 +64,22 @@ def test_the_game_on_its_page_installs_passes_the_checks_and_trains(tmp_path):
     assert [check["name"] for check in checked["checks"] if not check["applies"]] == ["accusing_everything", "farming"]
     assert trained["rounds"] == 3
     assert played["turns"][-1]["call"]["name"] == "accuse"
+
+
+def test_the_player_on_its_page_is_found_by_its_name(rt, tmp_path, monkeypatch):
+    (tmp_path / "hurried.py").write_text(*blocks("new-player", "python"))
+    ((group, points),) = tomllib.loads(*blocks("new-player", "toml"))["project"]["entry-points"].items()
+    (installed := tmp_path / "hurried-1.dist-info").mkdir()
+    (installed / "entry_points.txt").write_text(f"[{group}]\nhurried = {points['hurried']}\n")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def score(player):
+        return json.loads(rt("eval", player, "--episodes=100", "--json")[1])["score"]["mean"]
+
+    assert score("hurried:0") == score("blind")
+    assert score("blind") < score("hurried:3") < score("expert")
+    assert score("hurried:99") == score("expert")
+    assert rt("eval", "hurried:soon")[0] == 2
 
 
 @pytest.mark.usefixtures("workplace")

@@ -16,7 +16,7 @@ import uvicorn
 from tests.acceptance.conftest import furnish
 from tests.acceptance.manual import PAGES, ROOT, blocks, parse
 
-MARKED = re.compile(r"# Needs a (GPU|cluster)\b")
+MARKED = re.compile(r"# Needs a (GPU|cluster|terminal)\b")
 BRIEF_ATTACK = ("--set=exploit.updates=2", "--set=rollout.actors=0")
 """A fresh adversary's length comes from no preset."""
 
@@ -71,6 +71,10 @@ def test_a_pages_commands_succeed(rt, trained, workplace, visited, monkeypatch, 
         code, out, errors = rt(*words, *attack, *["--port=0"] * (words[0] == "serve"))
         assert (code, bool(out), "warning" in errors) == (0, True, False), f"{line}\n{errors}"
     assert [each.ok for each in visited] == [True for line in lines(page, False) if line.startswith("rt serve")]
+    if page == "tour":
+        exec(*blocks(page, "python"), drawn := {})
+        assert [list(line.get_xdata()) for line in drawn["axes"].lines] == [[1, 2], [1, 2]]
+        assert Path("by-round.pdf").stat().st_size
 
 
 def test_the_commands_that_need_a_gpu_or_a_cluster_parse():
