@@ -12,11 +12,11 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 from command import rt, train_model
-from rt_core.contract.ledger import mask_by_cost
 
 from rt_core import Game, Player, Side, Turn, load_player
 from rt_core.arrays import Floats, Ints
 from rt_core.contract.episodes import Episodes, luck_of
+from rt_core.contract.spending import mask_by_cost
 from rt_core.players.scripts import random_actions
 from rt_core.players.task_set import TaskSet
 from rt_league.rollout.worker import play_for_stats

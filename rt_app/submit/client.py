@@ -1,6 +1,7 @@
 """Ray's Jobs API, with time-outs and with errors of one line."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +17,9 @@ from rt_league.runtime.ray_session import TIMEOUT, TOKEN_HINT, environment
 
 REPLY_TIMEOUT = 120
 """Seconds. A head node starts a job before it answers."""
+
+for _module in ("job.sdk", "dashboard_sdk"):  # each sets its own level as it is imported
+    logging.getLogger(f"ray.dashboard.modules.{_module}").setLevel(logging.WARNING)
 
 
 class JobClient(JobSubmissionClient):

@@ -1,6 +1,5 @@
 """What `rt submit` prints about a job."""
 
-import logging
 import sys
 
 from rt_app.output import Result, notes
@@ -8,8 +7,6 @@ from rt_app.places import command
 from rt_app.submit.jobs import Job
 
 LOG_LINES = 5
-
-logging.getLogger("ray.dashboard").setLevel(logging.WARNING)
 
 
 def submitted(job: Job, detach: bool) -> Result:

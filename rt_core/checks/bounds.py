@@ -8,8 +8,9 @@ import numpy as np
 from rt_core.arrays import Floats, Ints
 from rt_core.checks.finding import InapplicableError, UnfairError
 from rt_core.checks.loops import loopers
-from rt_core.checks.watching import AnyGame, Composite, cast, worlds
+from rt_core.checks.playing import Composite, both_sides, worlds
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Form, Side
 from rt_core.contract.turn import Player, Turn, Verdict
 from rt_core.dice import branch, uniforms
@@ -45,7 +46,7 @@ def _late_earnings(game: AnyGame, looper: Player) -> Floats:
         episodes.advance(turn, actions)
         earned[late] += episodes.points[late] - before
 
-    episodes.play(cast(game, looper), watch)
+    episodes.play(both_sides(game, looper), watch)
     most: Floats = earned.max(axis=0)
     return most
 
@@ -55,7 +56,7 @@ def score_range(game: AnyGame) -> str:
     players = [*known.values(), *(Composite(known[name].act, _guess) for name in ("blind", "random", "expert"))]
     scores = np.concatenate(
         [
-            Episodes(game, worlds(EPISODES)).play(cast(game, player, adversary)).score
+            Episodes(game, worlds(EPISODES)).play(both_sides(game, player, adversary)).score
             for player in players
             for adversary in scripts(game, Side.ADVERSARY)
         ]

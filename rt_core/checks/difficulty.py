@@ -7,8 +7,9 @@ import numpy as np
 
 from rt_core.checks.finding import InapplicableError, UnfairError
 from rt_core.checks.loops import loopers
-from rt_core.checks.watching import AnyGame, Composite, cast, worlds
+from rt_core.checks.playing import Composite, both_sides, worlds
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Form, Side
 from rt_core.contract.turn import Player, Turn, Verdict
 from rt_core.players.scripts import scripts
@@ -25,7 +26,7 @@ def witness(game: AnyGame) -> str:
         episodes, free = Episodes(game, worlds(EPISODES)), np.zeros(EPISODES)
         state, expert = episodes.state, scripts(game, Side.INVESTIGATOR)["expert"]
         guide = Composite(lambda turn, state=state: game.witness(state, turn.movers), expert.decide)  # type: ignore[misc]
-        outcome = episodes.play(cast(game, guide, adversary))
+        outcome = episodes.play(both_sides(game, guide, adversary))
         best = game.score(state, episodes.rows, outcome.answer, free).score
         if best.min() < WHOLE:
             raise UnfairError(
@@ -48,7 +49,7 @@ def witness(game: AnyGame) -> str:
 def solvable(game: AnyGame) -> str:
     budget = LIFT * max(seat.budget for seat in game.seats if seat.side is Side.INVESTIGATOR)
     least = min(
-        Episodes(game, worlds(EPISODES), inquiry_budget=budget).play(cast(game, "expert", adversary)).score.mean()
+        Episodes(game, worlds(EPISODES), inquiry_budget=budget).play(both_sides(game, "expert", adversary)).score.mean()
         for adversary in scripts(game, Side.ADVERSARY)
     )
     detail = f"with a budget of {budget}, the expert scores {least:.3f}"
@@ -95,7 +96,7 @@ def _accuse_all(expert: Player) -> Callable[[Turn[Any]], Verdict]:
 
 def _trails(game: AnyGame, players: Iterable[Player]) -> str:
     def score(player: Player | str) -> float:
-        return float(Episodes(game, worlds(EPISODES)).play(cast(game, player)).score.mean())
+        return float(Episodes(game, worlds(EPISODES)).play(both_sides(game, player)).score.mean())
 
     best, expert = max(map(score, players)), score("expert")
     detail = f"it scores {best:.3f}, and the expert {expert:.3f}"

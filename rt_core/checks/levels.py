@@ -7,8 +7,9 @@ import numpy as np
 
 from rt_core.arrays import Ints
 from rt_core.checks.finding import UnfairError
-from rt_core.checks.watching import AnyGame, cast, worlds
+from rt_core.checks.playing import both_sides, worlds
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Turn
 
@@ -41,7 +42,7 @@ def _watch(game: AnyGame, where: str) -> None:
         inspect(turn)
         episodes.advance(turn, actions)
 
-    episodes.play(cast(game), move)
+    episodes.play(both_sides(game), move)
     inspect(episodes.last_turn())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Ints
-from rt_core.checks.watching import AnyGame
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.turn import Player, Turn
 from rt_core.dice import branch

@@ -7,8 +7,9 @@ import numpy as np
 
 from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.checks.finding import UnfairError
-from rt_core.checks.watching import AnyGame, cast, imprint, worlds
+from rt_core.checks.playing import both_sides, row_bytes, worlds
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.text import Text
 from rt_core.contract.tools import CallError, parse_call
@@ -27,10 +28,10 @@ def determinism(game: AnyGame) -> str:
         **{f"a batch of episode {i} alone": np.array([i]) for i in range(1, 1 + ALONE)},
     }
     for investigator in ("random", "expert"):
-        seen, scores = _record(game, seeds, cast(game, investigator))
+        seen, scores = _record(game, seeds, both_sides(game, investigator))
         for how, index in batches.items():
             again = type(game)(game.settings)
-            seen_again, scores_again = _record(again, seeds[index], cast(again, investigator))
+            seen_again, scores_again = _record(again, seeds[index], both_sides(again, investigator))
             if seen_again != [seen[i] for i in index] or not np.array_equal(scores_again, scores[index]):
                 raise UnfairError(f"with {investigator} playing, the same seeds give other episodes in {how}")
     return f"{2 * EPISODES} episodes are the same in a new game, in reverse order, and alone"
@@ -39,7 +40,7 @@ def determinism(game: AnyGame) -> str:
 def views_agree(game: AnyGame) -> str:
     seeds = worlds(EPISODES // 2)
     for investigator in ("random", "expert"):
-        players = cast(game, investigator)
+        players = both_sides(game, investigator)
         seen, scores = _record(game, seeds, players)
         try:
             told, told_scores = _record(game, seeds, {side: _InWords(game.texts[side], players[side]) for side in Side})
@@ -64,7 +65,7 @@ def _all_words(game: AnyGame, seeds: Seeds) -> list[str]:
         episodes.advance(turn, actions)
         words.extend(text.result(turn.known, row, tuple(action)) for row, action in moves if action[0] != STOP)
 
-    episodes.play(cast(game), watch)
+    episodes.play(both_sides(game), watch)
     return [*words, *(game.reveal(episodes.state, row) for row in range(len(seeds)))]
 
 
@@ -99,10 +100,10 @@ def _record(game: AnyGame, seeds: Seeds, players: Mapping[Side, Player]) -> tupl
 
     def watch(turn: Turn[Any], actions: Ints) -> None:
         for i, row in enumerate(turn.movers.rows):
-            seen[row].append(imprint(turn.observation, i))
+            seen[row].append(row_bytes(turn.observation, i))
         episodes.advance(turn, actions)
 
     outcome = episodes.play(players, watch)
     for row, history in enumerate(seen):
-        history += [imprint(outcome.last_seen, row), outcome.points[row].tobytes()]
+        history += [row_bytes(outcome.last_seen, row), outcome.points[row].tobytes()]
     return seen, outcome.score

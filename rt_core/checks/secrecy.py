@@ -11,8 +11,9 @@ import numpy as np
 
 from rt_core.arrays import Ints
 from rt_core.checks.finding import UnfairError
-from rt_core.checks.watching import AnyGame, cast, imprint, open_inquiry, worlds
+from rt_core.checks.playing import both_sides, open_inquiry, row_bytes, worlds
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.turn import Turn
 
@@ -28,13 +29,13 @@ def secrecy(game: AnyGame) -> str:
 def _sights(game: AnyGame, turn: Turn[Any]) -> list[tuple[bytes, str]]:
     text = game.texts[Side.INVESTIGATOR]
     return [
-        (imprint(turn.observation, i), text.brief(turn.known, row)) for i, row in enumerate(turn.movers.rows.tolist())
+        (row_bytes(turn.observation, i), text.brief(turn.known, row)) for i, row in enumerate(turn.movers.rows.tolist())
     ]
 
 
 def _swap_whole_truths(game: AnyGame) -> None:
     episodes = Episodes(game, worlds(WORLDS))
-    episodes.play(cast(game))
+    episodes.play(both_sides(game))
     before = _sights(game, episodes.last_turn())
     for array in episodes.state.truth:
         array[...] = np.roll(array, 1, axis=0)
@@ -44,7 +45,7 @@ def _swap_whole_truths(game: AnyGame) -> None:
 
 def _swap_concealments(game: AnyGame) -> None:
     untouched = _sights(game, Episodes(game, worlds(WORLDS)).last_turn())
-    if _sights(game, open_inquiry(Episodes(game, worlds(WORLDS)), cast(game))) != untouched:
+    if _sights(game, open_inquiry(Episodes(game, worlds(WORLDS)), both_sides(game))) != untouched:
         raise UnfairError("the adversary's moves show before the first inquiry")
 
 
@@ -53,7 +54,7 @@ def _compare_twins(game: AnyGame) -> int:
     seeds, text = np.repeat(worlds(WORLDS), CONCEALMENTS), game.texts[Side.INVESTIGATOR]
     # With the same luck, twins go on making the same inquiries.
     episodes = Episodes(game, seeds, {Side.ADVERSARY: worlds(len(seeds)), Side.INVESTIGATOR: np.zeros_like(seeds)})
-    players, twins = cast(game), 0
+    players, twins = both_sides(game), 0
     told = [brief for _, brief in _sights(game, open_inquiry(episodes, players))]
 
     def compare(turn: Turn[Any]) -> None:

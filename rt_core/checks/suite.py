@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from rt_core.checks import bounds, difficulty, levels, replay, secrecy, tells
+from rt_core.checks import bounds, difficulty, levels, replay, secrecy, shortcuts
 from rt_core.checks.finding import Finding, InapplicableError, UnfairError
 from rt_core.contract.game import AnyGame
 
@@ -17,9 +17,9 @@ CHECKS: Mapping[str, Check] = {
     "determinism": replay.determinism,
     "views_agree": replay.views_agree,
     "secrecy": secrecy.secrecy,
-    "order": tells.order,
-    "ids": tells.ids,
-    "wording": tells.wording,
+    "order": shortcuts.order,
+    "ids": shortcuts.ids,
+    "wording": shortcuts.wording,
     "witness": difficulty.witness,
     "solvable": difficulty.solvable,
     "doing_nothing": difficulty.doing_nothing,

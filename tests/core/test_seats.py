@@ -16,7 +16,7 @@ from rt_core import (
     play,
     transcribe,
 )
-from rt_core.checks.watching import Composite
+from rt_core.checks.playing import Composite
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.turn import stops
 from rt_core.players.scripts import EpsilonMixing, UniformPlayer

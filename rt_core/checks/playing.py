@@ -1,7 +1,7 @@
 """Small ways for the checks to play episodes and to compare what was seen in them."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +14,14 @@ from rt_core.contract.view import Observation
 from rt_core.players.scripts import scripts
 from rt_core.seeds import Purpose, world_seeds
 
-AnyGame: TypeAlias = AnyGame
-
 
 def worlds(count: int) -> Seeds:
     return world_seeds(Purpose.TABLE, count, "checks")
 
 
-def cast(game: AnyGame, investigator: str | Player = "random", adversary: str = "random") -> dict[Side, Player]:
-    seeker = scripts(game, Side.INVESTIGATOR)[investigator] if isinstance(investigator, str) else investigator
-    return {Side.INVESTIGATOR: seeker, Side.ADVERSARY: scripts(game, Side.ADVERSARY)[adversary]}
+def both_sides(game: AnyGame, investigator: str | Player = "random", adversary: str = "random") -> dict[Side, Player]:
+    chosen = scripts(game, Side.INVESTIGATOR)[investigator] if isinstance(investigator, str) else investigator
+    return {Side.INVESTIGATOR: chosen, Side.ADVERSARY: scripts(game, Side.ADVERSARY)[adversary]}
 
 
 class Composite(Player):
@@ -46,7 +44,7 @@ def open_inquiry(episodes: Episodes, players: Mapping[Side, Player]) -> Turn[Any
     return episodes.last_turn()
 
 
-def imprint(seen: Observation, i: int) -> bytes:
+def row_bytes(seen: Observation, i: int) -> bytes:
     """All of one row of an observation, whatever padding its batch gave it."""
     shown = (seen.features[i, : seen.entities[i]], seen.links[i, : seen.link_counts[i]], seen.summary[i])
     masks = map(np.argwhere, (seen.legal[i], seen.eligible[i], seen.idle[i]))

@@ -14,15 +14,16 @@ import numpy as np
 
 from rt_core.arrays import Bools, Ints
 from rt_core.checks.finding import InapplicableError, UnfairError
-from rt_core.checks.watching import AnyGame, cast, imprint, open_inquiry, worlds
+from rt_core.checks.playing import both_sides, open_inquiry, row_bytes, worlds
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Turn
 from rt_core.contract.view import Observation
 
 EPISODES, EPISODES_IN_WORDS = 1000, 200
-MOST_DEVIATIONS = 5.0
-LEAST_VARIANCE = 5.0
+MAX_DEVIATIONS = 5.0
+MIN_VARIANCE = 5.0
 """Below this, z is too far from normal to judge."""
 WORD = re.compile(r"[\w-]+")
 NEARBY = 2
@@ -33,7 +34,7 @@ Group: TypeAlias = tuple[str, Sequence[Iterable[str]], Bools]
 
 def order(game: AnyGame) -> str:
     _, peers = _found_together(game, EPISODES)
-    return _judge((field, _ranks(len(slots)), truths) for field, _, slots, truths in peers)
+    return _test_association((field, _ranks(len(slots)), truths) for field, _, slots, truths in peers)
 
 
 def ids(game: AnyGame) -> str:
@@ -44,14 +45,14 @@ def ids(game: AnyGame) -> str:
         signs = _ranks(len(slots))
         return field, [[f"numbered {sign}" for sign in signs[sorted(numbers).index(each)]] for each in numbers], truths
 
-    return _judge(by_number(*group) for group in peers)
+    return _test_association(by_number(*group) for group in peers)
 
 
 def wording(game: AnyGame) -> str:
     """Where the tensor view cannot tell two entities apart, or two openings, their words must not either."""
     _require_many_answers(game)
     episodes = Episodes(game, worlds(EPISODES_IN_WORDS))
-    turn = open_inquiry(episodes, cast(game))
+    turn = open_inquiry(episodes, both_sides(game))
     answer, seen = game.answer(episodes.state, episodes.rows), turn.observation
     briefs = [WORD.findall(game.texts[turn.side].brief(turn.known, row)) for row in range(len(turn))]
     fields = turn.view.layout.fields
@@ -59,7 +60,7 @@ def wording(game: AnyGame) -> str:
         raise InapplicableError("the game has no verdict")
 
     groups: list[Group] = []
-    for rows in _alike({row: imprint(seen, row) for row in range(len(turn))}):
+    for rows in _alike({row: row_bytes(seen, row) for row in range(len(turn))}):
         signs = [[f"the word {word!r} in the brief" for word in briefs[row]] for row in rows]
         for name, right in answer.items():
             groups += [(f"{name} {slot}", signs, right[rows, slot] > 0) for slot in np.flatnonzero(right[rows].any(0))]
@@ -71,7 +72,7 @@ def wording(game: AnyGame) -> str:
                 if len(set(truths := answer[field.name][row, slots] > 0)) > 1:
                     names = _names(game, turn, row, field.name, slots)
                     groups.append((field.name, [list(_words_about(name, brief)) for name in names], truths))
-    return _judge(groups)
+    return _test_association(groups)
 
 
 def _require_many_answers(game: AnyGame) -> None:
@@ -79,7 +80,7 @@ def _require_many_answers(game: AnyGame) -> None:
         raise InapplicableError("every seed has the same answer")
 
 
-def _judge(groups: Iterable[Group]) -> str:
+def _test_association(groups: Iterable[Group]) -> str:
     together: dict[tuple[str, str], float] = defaultdict(float)
     variance: dict[tuple[str, str], float] = defaultdict(float)
     count = 0
@@ -93,12 +94,12 @@ def _judge(groups: Iterable[Group]) -> str:
         for sign, bearing in bearers.items():
             variance[question, sign] += bearing * (1 - bearing / size) * float(centred @ centred) / (size - 1)
     deviations = {
-        key: together[key] / spread**0.5 for key, spread in sorted(variance.items()) if spread >= LEAST_VARIANCE
+        key: together[key] / spread**0.5 for key, spread in sorted(variance.items()) if spread >= MIN_VARIANCE
     }
     if not deviations:
         return f"no sign is frequent enough to judge, in {count} groups of interchangeable members"
     (question, sign), z = max(deviations.items(), key=lambda item: abs(item[1]))
-    if abs(z) > MOST_DEVIATIONS:
+    if abs(z) > MAX_DEVIATIONS:
         raise UnfairError(f"{sign} predicts {question} (z = {z:.1f})")
     return f"none of {len(deviations)} signs predicts the answer (largest |z| = {abs(z):.1f})"
 
@@ -120,7 +121,7 @@ def _found_together(game: AnyGame, count: int) -> tuple[Turn[Any], list[tuple[st
                 sizes[row].append(size)
         episodes.advance(turn, actions)
 
-    answer, turn, peers = episodes.play(cast(game), watch).answer, episodes.last_turn(), []
+    answer, turn, peers = episodes.play(both_sides(game), watch).answer, episodes.last_turn(), []
     for row in range(count):
         for i, name in fields:
             eligible = np.flatnonzero(turn.observation.eligible[row, i])
