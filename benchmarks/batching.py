@@ -26,7 +26,7 @@ def main(run: str, episodes: int = 32, alone: int = 2, keys: str = "") -> None:
         player.settings = settings.model_copy(update=changes)
         began = perf_counter()
         played = player.play(game, adversary, world_seeds(Purpose.TABLE, count, repr(changes)), lambda ended: None)
-        seconds, tokens = perf_counter() - began, sum(sum(each.conversation.tokens.own) for each in played)
+        seconds, tokens = perf_counter() - began, sum(sum(each.conversation.trajectory.loss_mask) for each in played)
         return {"episodes_per_minute": 60 * count / seconds, "tokens_per_second": tokens / seconds}
 
     with closing(player):

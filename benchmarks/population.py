@@ -16,9 +16,12 @@ from footprint import memory
 
 from rt_core import Side
 from rt_league.config.root import load_config
+from rt_league.population.league import League
+from rt_league.population.round import play_round
+from rt_league.ppo.learner import PpoLearner
 from rt_league.rollout.ray_executor import open_executor
 from rt_league.run_setup import create_run
-from rt_league.trainer import League
+from rt_league.trainer import ignore
 
 SNAPSHOTS_A_ROUND = 2
 NEAREST = 4
@@ -30,9 +33,10 @@ def main(few: int = 20, many: int = 200) -> None:
     rounds = []
     with TemporaryDirectory() as folder, open_executor(config.rollout.actors) as executor:
         league = League(create_run(Path(folder), config), executor)
+        learner = PpoLearner(league)
         for _ in range(config.league.rounds):
             began = perf_counter()
-            league.play_round(lambda update, metrics: None)
+            play_round(league, learner, ignore)
             seconds, standings = perf_counter() - began, league.standings
             size = min(len(standings.members(side)) + len(standings.retired[side]) for side in Side)
             rounds.append((size, seconds, memory(psutil.Process()) / 2**30))

@@ -14,10 +14,13 @@ import typer
 from command import IN_PROCESS, rt, train
 
 from rt_league.config.root import load_config
+from rt_league.population.league import League
+from rt_league.population.round import play_round
+from rt_league.ppo.learner import PpoLearner
 from rt_league.rollout.executor import Executor
 from rt_league.run_setup import create_run
 from rt_league.runs.run import Run
-from rt_league.trainer import League
+from rt_league.trainer import ignore
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "league": {"league.scheme": "league"},
@@ -54,8 +57,9 @@ def variant(folder: Path, config: str, seed: int, name: str, steps: int) -> dict
     run = folder / f"{name}-{seed}"
     changed = load_config(config, {"seed": seed, **VARIANTS[name]})
     league = League(Run.open(run) if run.exists() else create_run(run, changed), Executor())
+    learner = PpoLearner(league)
     while league.standings.steps < steps:
-        league.play_round(lambda update, metrics: None)
+        play_round(league, learner, ignore)
     return {"steps": league.standings.steps} | measure(folder, config, run, seed)
 
 

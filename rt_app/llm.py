@@ -6,6 +6,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+import rt_llm
 from rt_app.driving import begin, resumable
 from rt_app.output import Result, notes, progress
 from rt_app.places import command, how_to_view, unused
@@ -17,7 +18,7 @@ from rt_league.runs.run import Run
 from rt_league.runs.state import Standings
 from rt_league.runs.tracking.sidecar import mlflow_name, tracking_uri
 from rt_league.runtime.job import lasting
-from rt_llm.data.sft_dataset import read_data, write_data
+from rt_llm.data.sft_dataset import DATA, read_data
 from rt_llm.rollout.loading import TINY
 
 WIDE_GAP = 0.1
@@ -28,7 +29,7 @@ DRAFT_KEYS = ("llm.temperature", "llm.timeout", "llm.retries", "llm.key_variable
 def data(config: Config, source: str, out: Path | None) -> Result:
     file = lasting(out) if out else unused(Path(source).stem, "-data", ".jsonl")
     with progress(f"{config.data.teacher} plays", config.data.episodes) as report:
-        played, kept, score = write_data(config, file, on_progress=lambda ended: report(ended, ""))
+        played, kept, score = rt_llm.write_data(config, file, on_progress=lambda ended: report(ended, ""))
     text = f"{file} has {kept} of {played} episodes, which reached {config.data.min_score}. Mean: {score:.3f}."
     return Result({"file": str(file), "played": played, "kept": kept, "score": score}, [text])
 
@@ -50,9 +51,6 @@ def start(kind: Kind, config: Config, source: str, out: Path | None, or_resume: 
 def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Result:
     method = "self-play" if saved.kind is Kind.SELFPLAY else saved.kind.upper()
     notes.print(f"Training by {method}, in {saved.folder}. Starting up...")
-    from rt_llm import launch as training
-    from rt_llm.loops.rounds import Watcher
-    from rt_llm.run_setup import DATA
 
     began, config, warned = perf_counter(), saved.config.changed(changes), False
     total = config.league.rounds * config.league.updates
@@ -73,7 +71,7 @@ def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Resul
             status = _status(saved.record(standings.round).points[standings.steps])
             notes.print(f"Round {standings.round}: {status}, {ranked}{standings.seconds:.0f} s")
 
-        run = training.drive(saved, changes, Watcher(on_update, on_round), address)
+        run = rt_llm.resume(saved.folder, changes, address=address, on_update=on_update, on_round=on_round)
 
     standings, seconds = run.standings(), perf_counter() - began
     newest = {side: str(run.adapter(member.id)) for side in Side if (member := standings.newest(side))}
@@ -91,10 +89,8 @@ def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Resul
 
 
 def tasks(setting: Setting, author: str, out: Path, episodes: int, seed: int) -> Result:
-    from rt_llm.data.task_sets import export_tasks
-
     with progress(f"{author} writes tasks", episodes) as report:
-        faults = export_tasks(
+        faults = rt_llm.export_tasks(
             author, setting.config.game, out, episodes, seed, setting.options, on_progress=lambda done: report(done, "")
         )
     kept, causes = episodes - sum(faults.values()), "".join(f"; {n} {fault}" for fault, n in faults.items())
@@ -103,11 +99,9 @@ def tasks(setting: Setting, author: str, out: Path, episodes: int, seed: int) ->
 
 
 def push(source: str, repo: str, public: bool, episodes: int, overrides: Sequence[str]) -> Result:
-    from rt_llm.hub import upload as hub
-
     options = read_options(overrides)
     with progress("Measuring the adapter and its base", 2 * episodes) as report:
-        url, results = hub.push(
+        url, results = rt_llm.push(
             source, repo, public=public, episodes=episodes, options=options, on_progress=lambda done: report(done, "")
         )
     scores = {name: result.score.model_dump() for name, result in results.items()}
@@ -115,10 +109,10 @@ def push(source: str, repo: str, public: bool, episodes: int, overrides: Sequenc
 
 
 def draft(game: str, description: str, model: str, out: Path, overrides: Sequence[str]) -> Result:
-    from rt_llm.data import game_files as drafting
+    from rt_llm.data import game_files
 
     options = read_options(overrides, DRAFT_KEYS)
-    setting = drafting.draft(game, description, model, out, Config().changed(options).llm, notes.print)
+    setting = game_files.draft(game, description, model, out, Config().changed(options).llm, notes.print)
     trial = command("rt", "check", game, f"--set=game.{setting}={out}")
     return Result({"file": str(out)}, [f"{out} is valid. Read it, and then check that it plays fairly: {trial}"])
 

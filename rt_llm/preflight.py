@@ -12,21 +12,21 @@ from rt_league.config.run_kind import Kind
 from rt_league.population.curriculum import build_stages
 from rt_league.runtime.placement import require
 from rt_league.runtime.ray_session import on_cluster
-from rt_llm.data.demonstrations import demonstrate_role
-from rt_llm.loops.turns import roles_of
 from rt_llm.model.base_model import Base
-from rt_llm.rollout.loading import members_of
-from rt_llm.trainer.placement import servers, trainers
+from rt_llm.placement import bundles
+from rt_llm.roles import roles_of
+from rt_llm.rollout.demonstrations import demonstrate_role
+from rt_llm.rollout.loading import load_swarm
 
 SAMPLE = 64
 
 
 def require_hardware(config: Config, kind: Kind) -> None:
     settings, grpo = config.llm, config.grpo
-    bundles = trainers(settings) + ([] if kind is Kind.SFT else servers(settings))
+    placed = bundles(settings, kind)
     if on_cluster():
-        require(bundles, "llm.workers, llm.replicas and llm.gpus")
-    elif (needed := sum(each.get("GPU", 0) for each in bundles)) > (found := torch.cuda.device_count()):
+        require(placed, "llm.workers, llm.replicas and llm.gpus")
+    elif (needed := sum(each.get("GPU", 0) for each in placed)) > (found := torch.cuda.device_count()):
         raise InputError(f"llm.workers, llm.replicas and llm.gpus ask for {needed:g} GPUs, and torch finds {found}")
     batch, what = config.sft.batch, "sft.batch"
     if kind is not Kind.SFT:
@@ -46,7 +46,7 @@ def require_role(config: Config, kind: Kind) -> None:
     if "generator" in roles_of(config, kind) and not _can_conceal(game):
         raise InputError(f"{game.name} at {config.game.level} gives the adversary no budget, so no task can be written")
     for stage in stages:
-        members_of(stage.game, config.llm)
+        load_swarm(stage.game, config.llm)
 
 
 def _can_conceal(game: Game[Any, Any, Any]) -> bool:
@@ -66,7 +66,7 @@ def require_room(config: Config, base: Base, roles: Sequence[str]) -> None:
         if (turns := max(len(each.messages) // 2 for each in shown)) > config.llm.turns:
             raise InputError(f"llm.turns = {config.llm.turns} {needs} up to {turns}")
         replies = (base.format.demonstration([Message("user", ""), said]) for x in shown for said in x.messages[1::2])
-        if (reply := max(sum(each.own) for each in replies)) > config.llm.reply:
+        if (reply := max(sum(each.loss_mask) for each in replies)) > config.llm.reply:
             raise InputError(f"llm.reply = {config.llm.reply} {needs} up to {reply} tokens for one call")
 
 

@@ -12,15 +12,14 @@ from rt_league.config.run_kind import Kind
 from rt_league.run_setup import fixed_members
 from rt_league.runs.run import Run
 from rt_league.runs.state import Member, Standings
-from rt_llm.data.sft_dataset import as_lines, gather, read_data
-from rt_llm.data.tiny_model import make_tiny
+from rt_llm.data.sft_dataset import DATA, as_lines, gather, read_data
 from rt_llm.engines import require_engine
-from rt_llm.loops.turns import roles_of, sides_of, snapshot
 from rt_llm.model.base_model import Base
+from rt_llm.model.tiny_model import make_tiny
 from rt_llm.preflight import require_hardware, require_role, require_room, require_whole
+from rt_llm.roles import roles_of, sides_of, snapshot_id
+from rt_llm.rollout.demonstrations import random_play
 from rt_llm.rollout.loading import OWN_BASE, TINY, Origin, find_origin
-
-DATA = "data.jsonl"
 
 
 def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], None] = lambda ended: None) -> Run:
@@ -34,7 +33,7 @@ def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[i
     else:
         config = _with_league(config)
     room = {side: 2 * (side in sides_of(config, kind)) for side in Side}
-    founders, guests = (Standings(), {}) if kind is Kind.SFT else fixed_members(config, room)
+    standings, guests = (Standings(), {}) if kind is Kind.SFT else fixed_members(config, room)
     sources, is_tiny = _sources(config, kind), config.llm.model == TINY
     origins = {side: _origin(config, source, side) for side, source in sources.items()}
     roles = roles_of(config, kind)
@@ -51,14 +50,14 @@ def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[i
         starts = {side: each.adapter or base.fresh_adapter(config.lora, config.seed) for side, each in origins.items()}
     for side, start in starts.items():
         home = str(folder.absolute() / OWN_BASE) if is_tiny else name
-        files |= start.on_base(home).files(f"members/{snapshot(side, 0)}/")
+        files |= start.on_base(home).files(f"members/{snapshot_id(side, 0)}/")
         if kind is Kind.SELFPLAY:  # each is the other's first opponent
-            founders.members(side).append(Member(id=snapshot(side, 0), role=Role.MAIN, origin=side))
+            standings.members(side).append(Member(id=snapshot_id(side, 0), role=Role.MAIN, origin=side))
     if kind is Kind.SFT:
         files[DATA] = _demonstrations(config, base, on_episode)
     widest = max(starts.values(), key=lambda start: start.rank)
     config = config.changed({"lora.rank": widest.rank, "lora.alpha": round(widest.config["lora_alpha"])})
-    return Run.create(folder, config, founders, guests, kind, files, asked)
+    return Run.create(folder, config, standings, guests, kind, files, asked)
 
 
 def _with_league(config: Config) -> Config:
@@ -99,7 +98,7 @@ def _tiny(config: Config, origins: Mapping[Side, Origin], roles: Sequence[str], 
             return origin.base
         if origin.adapter:
             raise InputError(f"the start is an adapter for another base: {origin.base}, and not {TINY}")
-    make_tiny(scratch, config.game.build(), roles)
+    make_tiny(scratch, random_play(config.game.build(), roles))
     return str(scratch)
 
 

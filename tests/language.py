@@ -11,9 +11,11 @@ import torch
 from rt_core import Side, load_player
 from rt_league.config.root import load_config
 from rt_league.config.run_kind import Kind
+from rt_league.population.league import League
+from rt_league.rollout.executor import Executor
+from rt_league.trainer import ignore
 from rt_llm.engines.base import Engine, Reply
-from rt_llm.launch import train_rounds
-from rt_llm.loops.rounds import Watcher
+from rt_llm.launch import play_rounds
 from rt_llm.run_setup import create_run
 from tests.playing import seeds
 
@@ -25,11 +27,16 @@ def smoke_config(**changes):
     return load_config("llm-smoke", {key.replace("_", ".", 1): value for key, value in changes.items()})
 
 
-def train(folder, kind=Kind.GRPO, watcher=None, **changes):
+def train(folder, kind=Kind.GRPO, on_update=ignore, **changes):
     """Without MLflow."""
     run = create_run(folder, smoke_config(**changes), kind)
-    train_rounds(run, watcher or Watcher())
+    play_rounds(run, on_update)
     return run
+
+
+def league_of(run):
+    """As it would open on a resume."""
+    return League(run, Executor())
 
 
 def points(run):
@@ -75,7 +82,7 @@ def result(rt, *arguments):
 
 def gap(model, tokens, temperature):
     """The most by which the sampler's log-probabilities differ from those of one plain pass of a model."""
-    ids, own = torch.tensor(tokens.ids), torch.tensor(tokens.own[1:])
+    ids, own = torch.tensor(tokens.ids), torch.tensor(tokens.loss_mask[1:])
     with torch.no_grad():
         plain = (model(ids[None]).logits[0, :-1] / temperature).log_softmax(1).gather(1, ids[1:, None])[:, 0]
     return float((plain - torch.tensor(tokens.logprobs[1:]))[own].abs().max())

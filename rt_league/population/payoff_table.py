@@ -50,10 +50,9 @@ class PayoffTable:
         cells = map(Cell, *(chain(*part) for part in parts))
         self._cells = dict(zip(self._pairs(), cells, strict=False))  # before the first round, none is played
 
-    def admit(self, newcomers: Sequence[tuple[Side, Member]]) -> None:
+    def add(self, newcomers: Sequence[tuple[Side, Member]]) -> None:
         for side, member in newcomers:
             self.members[side].append(member)
-        self.fill()
 
     def fill(self) -> None:
         """Play the pairs that have not met."""
@@ -89,7 +88,8 @@ class PayoffTable:
                 returning += [(side, member) for member, lead in zip(sample, leads, strict=True) if lead > 1e-9]
         for side, member in returning:
             self._retired[side].remove(member)
-        self.admit(returning)
+        self.add(returning)
+        self.fill()
         return len(returning)
 
     def refine(self) -> None:

@@ -36,6 +36,7 @@ class Losses(NamedTuple):
     belief_loss: Tensor
     entropy: Tensor
     kl: Tensor
+    clip_fraction: Tensor
 
 
 def evaluate_actions(
@@ -43,10 +44,10 @@ def evaluate_actions(
 ) -> ActionEvaluation:
     reading = network.read(minibatch.graph, precision)
     steps, actions = minibatch.steps, minibatch.steps.actions
-    logp, entropy = _weigh(reading.opening, steps.opening)
+    logp, entropy = _logp_and_entropy(reading.opening, steps.opening)
     for position in range(1, network.layout.arity):
         logits = network.argument(reading, actions, position, steps.options[:, position - 1])
-        more_logp, more_entropy = _weigh(logits, actions[:, 1 + position])
+        more_logp, more_entropy = _logp_and_entropy(logits, actions[:, 1 + position])
         logp, entropy = logp + more_logp, entropy + more_entropy
     return ActionEvaluation(logp, entropy, reading.value(steps.standing), _belief_loss(network.layout, reading, steps))
 
@@ -58,12 +59,15 @@ def ppo_losses(now: ActionEvaluation, steps: Columns[Tensor], clip: float, entro
     log_ratio = (now.logp - steps.logp) * steps.acted
     ratio = log_ratio.exp()
     policy = -mean(torch.minimum(ratio * steps.advantages, ratio.clamp(1 - clip, 1 + clip) * steps.advantages))
-    value, entropy = mean((now.value - steps.value_targets) ** 2), mean(now.entropy)
+    value = mean((now.value - steps.value_targets) ** 2)
+    entropy = mean(now.entropy)
     total = policy + VALUE_WEIGHT * value - entropy_bonus * entropy + BELIEF_WEIGHT * now.belief_loss
-    return Losses(total, policy, value, now.belief_loss, entropy, mean(ratio - 1 - log_ratio))
+    return Losses(
+        total, policy, value, now.belief_loss, entropy, mean(ratio - 1 - log_ratio), mean((ratio - 1).abs() > clip)
+    )
 
 
-def _weigh(logits: Tensor, picked: Tensor) -> tuple[Tensor, Tensor]:
+def _logp_and_entropy(logits: Tensor, picked: Tensor) -> tuple[Tensor, Tensor]:
     logp = logits.log_softmax(1)
     return logp.gather(1, picked[:, None])[:, 0], -(logits.softmax(1) * logp).sum(1)
 

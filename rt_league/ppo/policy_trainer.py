@@ -17,7 +17,8 @@ from rt_league.models.thresholds import fit_thresholds
 from rt_league.ppo.learner_group import Learners
 from rt_league.ppo.rllib import module_spec
 from rt_league.ppo.schedules import Rates
-from rt_league.rollout.sample_batch import standardised
+from rt_league.rollout.advantages import explained_variance
+from rt_league.rollout.sample_batch import standardised, taken
 from rt_league.rollout.worker import Batch
 from rt_league.runs.atomic_io import under
 
@@ -63,7 +64,7 @@ class PolicyTrainer:
         return replace(player, weights=self._averages.get(name, player.weights), temperature=self._temperatures[name])
 
     def update(self, name: str, batches: Sequence[Batch], rates: Rates, update: int) -> dict[str, float]:
-        """Learn from batches that the network asked for, and return the mean losses."""
+        """Learn from batches that the network asked for, and return the update's metrics."""
         minibatches = [minibatch for batch in batches for minibatch in batch.minibatches]
         if not minibatches:
             return {}
@@ -72,8 +73,9 @@ class PolicyTrainer:
                 self._threshold_scores[name] = self._threshold_scores.get(name, 0) + batch.threshold_scores
 
         # RLlib leaves the first epoch unshuffled, and shuffles later ones with the global generator.
-        rng, minibatches = np.random.default_rng(stream(self._seed, name, update)), standardised(minibatches)
-        order = [minibatches[i] for _ in range(rates.epochs) for i in rng.permutation(len(minibatches))]
+        rng = np.random.default_rng(stream(self._seed, name, update))
+        scaled = standardised(minibatches)
+        order = [scaled[i] for _ in range(rates.epochs) for i in rng.permutation(len(scaled))]
         losses = self._group.update(name, order, rates._asdict())
         self._copies.pop(name, None)
         # The last gradient step can ruin the weights after a finite loss, and RLlib's mean passes over a NaN.
@@ -83,7 +85,9 @@ class PolicyTrainer:
                 f"the loss or the weights of {name} are not finite at update {update + 1}, and were not saved; "
                 "a new run may need a lower learning rate"
             )
-        return losses
+        targets = taken(minibatches, "value_targets")
+        explained = explained_variance(targets - taken(minibatches, "advantages"), targets)
+        return losses | {"explained_variance": explained, "learning_rate": rates.learning_rate}
 
     def refit_thresholds(self) -> None:
         """Fit the verdict's thresholds to the training games played since the last fit."""
@@ -97,14 +101,20 @@ class PolicyTrainer:
             start = NetworkPlayer.untrained(layout, shape, stream(self._seed, name, "reset", number))
         self._restore(name, start.weights, start.thresholds, {})
 
-    def save(self) -> Weights:
-        """Everything that the next update depends on, as named arrays."""
-        arrays = {f"scores/{name}": scores for name, scores in self._threshold_scores.items()}
+    def policies(self) -> Weights:
+        """All that play depends on, as named arrays."""
+        arrays = {}
         for name in self._designs:
             player = self.player(name)
             arrays[f"{name}/thresholds"] = player.thresholds
             arrays |= {f"{name}/weights/{key}": array for key, array in player.weights.items()}
             arrays |= {f"{name}/average/{key}": array for key, array in self._averages.get(name, {}).items()}
+        return arrays
+
+    def save(self) -> Weights:
+        """Everything that the next update depends on."""
+        arrays = self.policies() | {f"scores/{name}": scores for name, scores in self._threshold_scores.items()}
+        for name in self._designs:
             for key, optimizer in self._optimizers(name).items():
                 for index, state in optimizer["state"]["state"].items():
                     arrays |= {f"{key}/{index}/{part}": np.array(value) for part, value in state.items()}

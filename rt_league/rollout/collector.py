@@ -1,9 +1,7 @@
 """Turns a learner's play into minibatches.
 
-The investigator is paid at each step the change in what its belief would score, so its rewards add
-up to the final score less the opening one. The adversary is paid once, at the end. It plays each
-world several times and is judged against its other tries there. The investigator rolls the same
-dice in each, so that takes out the luck of the deal and much of the luck of play.
+The investigator's rewards are shaped, with what its belief would score as the potential. The adversary is paid once,
+at the end, against a leave-one-out baseline: it plays each world several times, with common random numbers.
 """
 
 from dataclasses import dataclass
@@ -13,14 +11,16 @@ import numpy as np
 import torch
 
 from rt_core import Outcome, Player, Side, Turn, Verdict
-from rt_core.arrays import Floats, Ints
+from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.turn import stops
+from rt_core.dice import branch
 from rt_league.models.batching import pack, to_list
 from rt_league.models.compaction import TRIES, Focus
 from rt_league.models.network import Reading
 from rt_league.models.policy import Belief, Choice, NetworkPlayer, no_options
 from rt_league.models.thresholds import try_thresholds
+from rt_league.rollout.advantages import gae, leave_one_out, shaped_rewards
 from rt_league.rollout.sample_batch import Array, Columns, Minibatch, concatenate
 
 
@@ -43,16 +43,15 @@ class _Step(NamedTuple):
     focus: Focus
     columns: Columns[Array]
     value: Floats
-    points: Floats  # dense rewards so far
+    dense_rewards: Floats  # so far
 
 
 class Collector(Player):
-    """Plays as the learner does, and notes beside each step what the truth says of it."""
+    """Plays as the learner does, and records beside each step what the truth says of it."""
 
-    def __init__(
-        self, player: NetworkPlayer, episodes: Episodes, advantage_config: AdvantageConfig, rng: np.random.Generator
-    ) -> None:
-        self._player, self._episodes, self._config, self._rng = player, episodes, advantage_config, rng
+    def __init__(self, player: NetworkPlayer, episodes: Episodes, config: AdvantageConfig, seeds: Seeds) -> None:
+        self._player, self._episodes, self._config = player, episodes, config
+        self._rng = np.random.default_rng(branch(seeds[:1], 0))
         self._steps: list[_Step] = []
         self.threshold_scores: Floats | None = None
 
@@ -60,7 +59,7 @@ class Collector(Player):
         reading = self._player.read(focus := self._player.focus(turn))
         choice = self._player.choose(turn, reading)
         belief = self._player.believe(reading) if turn.side is Side.INVESTIGATOR else None
-        self._note(turn, focus, reading, belief, choice, acted=True)
+        self._record(turn, focus, reading, belief, choice, acted=True)
         return choice.actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
@@ -68,7 +67,7 @@ class Collector(Player):
         reading = player.read(focus := player.focus(turn))
         belief = player.believe(reading)
         if player.layout.fields:
-            self._note(turn, focus, reading, belief, _no_choice(turn), acted=False)
+            self._record(turn, focus, reading, belief, _no_choice(turn), acted=False)
         if not self._config.shuffle:  # fitting thresholds would let the real score into the control
             self.threshold_scores = try_thresholds(player, belief, turn, self._episodes)
         return player.conclude(turn, belief)
@@ -91,31 +90,36 @@ class Collector(Player):
         return minibatches
 
     def _estimate_advantages(self, outcome: Outcome) -> None:
-        """GAE, walking back from the end of each episode."""
-        advantage_config, points = self._config, outcome.points.sum(axis=1)
-        if advantage_config.side is Side.INVESTIGATOR:
-            reach = max(np.abs(points).max(), *(np.abs(step.points).max() for step in self._steps), 1e-9)
-            dense = advantage_config.dense * outcome.score.mean() / reach
-            final = outcome.score + dense * points
-        else:
-            tries = 1 - outcome.score.reshape(-1, TRIES)
-            dense, final = 0.0, (tries - (tries.sum(axis=1, keepdims=True) - tries) / (TRIES - 1)).ravel()
+        config = self._config
+        dense_weight, final = self._final_rewards(outcome)
+        moves = [step for step in self._steps if step.columns.acted.any()]
+        potentials, values = np.zeros((2, len(moves), len(final)), final.dtype)
+        acted = np.zeros(values.shape, np.bool_)
+        for time, step in enumerate(moves):
+            potentials[time, step.rows] = config.shaping * step.columns.standing + dense_weight * step.dense_rewards
+            values[time, step.rows] = step.value
+            acted[time, step.rows] = True
+        rewards = shaped_rewards(potentials, final, acted)
+        if config.shuffle:
+            for row, moved in zip(rewards[::-1], acted[::-1], strict=True):
+                # Centred, or a longer episode would still collect more of other episodes' rewards.
+                row[moved] = self._rng.permutation(row[moved] - row[moved].mean())
+        for step, advantages in zip(
+            moves, gae(rewards, values, acted, config.discount, config.gae_lambda), strict=True
+        ):
+            step.columns.advantages[:] = advantages[step.rows]
+            step.columns.value_targets[:] = advantages[step.rows] + step.value
 
-        worth, value, advantage = final, np.zeros_like(final), np.zeros_like(final)
-        for step in reversed(self._steps):
-            if step.columns.acted.any():
-                rows, standing = step.rows, advantage_config.shaping * step.columns.standing + dense * step.points
-                rewards = worth[rows] - standing
-                if advantage_config.shuffle:
-                    # Centred, or a longer episode would still collect more of other episodes' rewards.
-                    rewards = self._rng.permutation(rewards - rewards.mean())
-                ahead = value[rows] + advantage_config.gae_lambda * advantage[rows]
-                advantage[rows] = rewards + advantage_config.discount * ahead - step.value
-                step.columns.advantages[:] = advantage[rows]
-                step.columns.value_targets[:] = advantage[rows] + step.value
-                worth[rows], value[rows] = standing, step.value
+    def _final_rewards(self, outcome: Outcome) -> tuple[float, Floats]:
+        """The weight that keeps dense rewards within their share of the mean score, and what each episode earns."""
+        if self._config.side is Side.ADVERSARY:
+            return 0.0, leave_one_out(1 - outcome.score.reshape(-1, TRIES)).ravel()
+        dense = outcome.points.sum(axis=1)
+        largest = max(np.abs(dense).max(), *(np.abs(step.dense_rewards).max() for step in self._steps), 1e-9)
+        weight = self._config.dense * outcome.score.mean() / largest
+        return weight, outcome.score + weight * dense
 
-    def _note(
+    def _record(
         self, turn: Turn[Any], focus: Focus, reading: Reading, belief: Belief | None, choice: Choice, acted: bool
     ) -> None:
         player, episodes, rows = self._player, self._episodes, turn.movers.rows

@@ -49,10 +49,15 @@ def concatenate(arrays: Sequence[Array]) -> Array:
     return whole
 
 
+def taken(minibatches: Sequence[Minibatch[Array]], column: str) -> Array:
+    """One column over all of the steps at which an action was taken."""
+    return np.concatenate([getattr(minibatch.steps, column)[minibatch.steps.acted] for minibatch in minibatches])
+
+
 def standardised(minibatches: Sequence[Minibatch[Array]]) -> list[Minibatch[Array]]:
     """With advantages of zero mean and unit variance over them all."""
-    taken = np.concatenate([each.steps.advantages[each.steps.acted] for each in minibatches])
-    mean, spread = (taken.mean(), taken.std() + 1e-6) if len(taken) else (0, 1)
+    advantages = taken(minibatches, "advantages")
+    mean, spread = (advantages.mean(), advantages.std() + 1e-6) if len(advantages) else (0, 1)
     return [
         Minibatch(each.graph, each.steps._replace(advantages=(each.steps.advantages - mean) / spread))
         for each in minibatches

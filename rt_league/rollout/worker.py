@@ -9,7 +9,6 @@ import numpy as np
 from rt_core import Game, Player, Side, play
 from rt_core.arrays import Floats, Seeds
 from rt_core.contract.episodes import Episodes
-from rt_core.dice import branch
 from rt_core.players.scripts import EpsilonMixing
 from rt_core.players.slow import SlowPlayer
 from rt_league.models.compaction import TRIES
@@ -34,9 +33,9 @@ class Match:
     inquiry_budget: int | None = None
 
     @classmethod
-    def of(cls, game: Game[Any, Any, Any], side: Side, own: Player, rival: Player, *rest: Any) -> "Match":
-        """The match in which `own` plays `side`."""
-        return cls(game, own, rival, *rest) if side is Side.INVESTIGATOR else cls(game, rival, own, *rest)
+    def of(cls, game: Game[Any, Any, Any], side: Side, player: Player, rival: Player, *rest: Any) -> "Match":
+        """The match in which `player` plays `side`."""
+        return cls(game, player, rival, *rest) if side is Side.INVESTIGATOR else cls(game, rival, player, *rest)
 
     def run(self) -> "Batch":
         return play_match(self)
@@ -50,24 +49,20 @@ class Batch:
 
 
 def play_match(match: Match) -> Batch:
-    game, advantage_config, seeds = match.game, match.advantage_config, match.seeds
+    game, config, seeds = match.game, match.advantage_config, match.seeds
     if isinstance(match.investigator, SlowPlayer):
         return Batch(play_for_stats(game, match.investigator, match.adversary, seeds))
     players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
     if match.epsilon_mix:
         players[Side.ADVERSARY] = EpsilonMixing(match.adversary, match.epsilon_mix)
-    if advantage_config is None:
+    if config is None:
         return Batch(EpisodeStats.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
 
-    worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if advantage_config.side is Side.ADVERSARY else seeds
-    episodes = Episodes(
-        game, worlds, {advantage_config.side: seeds}, match.inquiry_budget, advantage_config.refuse_early_stops
-    )
-    learner = players[advantage_config.side]
-    assert isinstance(learner, NetworkPlayer)
-    collector = players[advantage_config.side] = Collector(
-        learner, episodes, advantage_config, np.random.default_rng(branch(seeds[:1], 0))
-    )
+    worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if config.side is Side.ADVERSARY else seeds
+    episodes = Episodes(game, worlds, {config.side: seeds}, match.inquiry_budget, config.refuse_early_stops)
+    policy = players[config.side]
+    assert isinstance(policy, NetworkPlayer)
+    collector = players[config.side] = Collector(policy, episodes, config, seeds)
     outcome = episodes.play(players)
     return Batch(EpisodeStats.of(game, outcome), collector.minibatches(outcome), collector.threshold_scores)
 

@@ -17,15 +17,17 @@ from rt_league.config.llm import LlmConfig
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
 from rt_league.runs.atomic_io import new_file, write_whole
-from rt_llm.data.demonstrations import Demonstration, demonstrate_role
-from rt_llm.loops.turns import roles_of
 from rt_llm.preflight import require_role
-from rt_llm.rollout.loading import members_of
+from rt_llm.roles import roles_of
+from rt_llm.rollout.demonstrations import Demonstration, demonstrate_role
+from rt_llm.rollout.loading import load_swarm
 
+DATA = "data.jsonl"
+"""In a run of SFT."""
 MOST_BYTES = 2**30
 
 
-class Harvest(NamedTuple):
+class DataSummary(NamedTuple):
     played: int
     kept: int
     score: float
@@ -36,12 +38,14 @@ class _Line(BaseModel):
     messages: list[Message]
 
 
-def write_data(config: Config, file: str | Path, *, on_progress: Callable[[int], None] = lambda ended: None) -> Harvest:
+def write_data(
+    config: Config, file: str | Path, *, on_progress: Callable[[int], None] = lambda ended: None
+) -> DataSummary:
     """Have `data.teacher` play, and write its high-scoring episodes to a new file."""
     path = new_file(file)
     kept = gather(config, on_progress)
     write_whole(path, as_lines(kept))
-    return Harvest(
+    return DataSummary(
         config.data.episodes * len(roles_of(config, Kind.SFT)), len(kept), fmean(each.score for each in kept)
     )
 
@@ -52,7 +56,7 @@ def gather(config: Config, on_episode: Callable[[int], None]) -> list[Demonstrat
     require_role(config, Kind.SFT)
     changed = config.llm.model_dump(exclude={"model", "four_bit"}).items() - LlmConfig().model_dump().items()
     options = {f"llm.{key}": value for key, value in changed}
-    teacher, members = load_player(data.teacher, game, options=options), members_of(game, config.llm)
+    teacher, swarm = load_player(data.teacher, game, options=options), load_swarm(game, config.llm)
     adversary = load_player(data.against, game, Side.ADVERSARY, options)
     seeds = world_seeds(Purpose.TRAINING, data.episodes, config.seed, "demonstrations")
     shown: list[Demonstration] = []
@@ -61,8 +65,8 @@ def gather(config: Config, on_episode: Callable[[int], None]) -> list[Demonstrat
         on_episode((len(shown) + ended) // len(roles))
 
     for role in roles:
-        shown += demonstrate_role(game, role, teacher, adversary, seeds, report, members)
-    for player in (teacher, adversary, members):
+        shown += demonstrate_role(game, role, teacher, adversary, seeds, report, swarm)
+    for player in (teacher, adversary, swarm):
         if isinstance(player, SlowPlayer):
             player.close()
     if kept := [each for each in shown if each.messages and each.score >= data.min_score]:

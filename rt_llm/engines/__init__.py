@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from rt_league.runtime.job import job_address
-from rt_llm.engines.base import Engine, EngineError
+from rt_llm.engines.base import Chat, Engine, EngineError, SamplingPolicy
 
 if TYPE_CHECKING:
     from rt_llm.model.base_model import Base
 
-__all__ = ["Engine", "EngineError", "open_engine", "require_engine"]
+__all__ = ["Chat", "Engine", "EngineError", "SamplingPolicy", "open_engine", "require_engine"]
 
 
 def require_engine(base: "Base") -> None:

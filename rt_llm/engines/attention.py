@@ -15,10 +15,10 @@ from rt_core import InputError
 
 NAME = "recalltrace"
 GROWTH = 512
-"""Tokens by which a memory grows."""
+"""Tokens by which a cache grows."""
 
 
-class Memory:
+class KvCache:
     """The keys and values of the tokens that a model has read in one conversation."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ def attend(
     value: Tensor,
     attention_mask: None,
     *,
-    spans: Sequence[tuple[Memory, int]],
+    spans: Sequence[tuple[KvCache, int]],
     scaling: float,
     sliding_window: int | None = None,
     **others: Any,
@@ -53,14 +53,14 @@ def attend(
         raise InputError("the transformers engine has only plain attention, and this model needs llm.engine = 'vllm'")
     counts, shared, results = [count for _, count in spans], key.shape[1], []
     pieces = zip(spans, query.split(counts, 2), torch.cat([key, value]).split(counts, 2), strict=True)
-    for (memory, count), asking, new in pieces:
-        keys, values = memory.extend(module.layer_idx, new)
+    for (cache, count), asking, new in pieces:
+        keys, values = cache.extend(module.layer_idx, new)
         # Heads that share their keys stand in for tokens, so that the keys are read once.
         grouped, visible = asking.reshape(1, shared, -1, asking.shape[3]), None
         if count > 1 or sliding_window is not None:
-            visible = torch.ones(count, keys.shape[2], dtype=torch.bool, device=key.device).tril_(memory.length)
+            visible = torch.ones(count, keys.shape[2], dtype=torch.bool, device=key.device).tril_(cache.length)
             if sliding_window is not None:
-                visible.triu_(memory.length - sliding_window + 1)
+                visible.triu_(cache.length - sliding_window + 1)
             visible = visible.repeat(query.shape[1] // shared, 1)
         heads = scaled_dot_product_attention(grouped, keys, values, visible, scale=scaling)
         results.append(heads.reshape(asking.shape).transpose(1, 2).reshape(1, count, -1))

@@ -3,9 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from rt_llm.rollout.conversation import Conversation
+from rt_core import Message
+from rt_core.seeds import stream
+from rt_league.config.llm import LlmConfig
+from rt_llm.model.lora import Adapter
+from rt_llm.trajectory import Trajectory
 
 if TYPE_CHECKING:
     from rt_llm.model.base_model import Base
@@ -15,15 +20,44 @@ class EngineError(ConnectionError):
     """The engine failed. That says nothing of the player, so it is never a score."""
 
 
+class SamplingPolicy(NamedTuple):
+    """All that it takes to sample from a model."""
+
+    engine: "Engine"
+    settings: LlmConfig
+    adapter: Adapter | None = None
+
+
+@dataclass(eq=False)
+class Chat:
+    """All that an engine knows of a conversation. It is one object for all turns, so that a cache can follow it."""
+
+    policy: SamplingPolicy
+    messages: list[Message]
+    seed: int
+    trajectory: Trajectory = field(default_factory=Trajectory)
+    """An API does not tell the tokens."""
+    ending: str | None = None
+
+    @property
+    def settings(self) -> LlmConfig:
+        return self.policy.settings
+
+    @property
+    def next_seed(self) -> int:
+        """For the next message. With one seed for all, equal prompts would give equal samples."""
+        return stream(self.seed, sum(message.role == "assistant" for message in self.messages)) % 2**31
+
+
 class Reply(NamedTuple):
-    conversation: Conversation
+    chat: Chat
     message: str | None
     """None if the context is full."""
 
 
 class Engine(ABC):
     @abstractmethod
-    def ask(self, conversation: Conversation) -> None:
+    def ask(self, chat: Chat) -> None:
         """Begin on the answer to its last message, with its own adapter, and without waiting."""
 
     @abstractmethod
@@ -38,10 +72,10 @@ class Engine(ABC):
         return False
 
 
-def prompt(base: "Base", conversation: Conversation) -> int:
+def prompt(base: "Base", chat: Chat) -> int:
     """Add the last message to the conversation's tokens. Return how many may follow."""
-    base.format.tell(conversation.tokens, conversation.dialogue.messages[-1].content)
-    return min(conversation.settings.reply, base.context - len(conversation.tokens.ids))
+    base.format.tell(chat.trajectory, chat.messages[-1].content)
+    return min(chat.settings.reply, base.context - len(chat.trajectory.ids))
 
 
 class Requests:
@@ -49,16 +83,16 @@ class Requests:
 
     def __init__(self, most: int) -> None:
         self._threads = ThreadPoolExecutor(most, "rt-request")
-        self._waiting: dict[Future[str | None], Conversation] = {}
+        self._waiting: dict[Future[str | None], Chat] = {}
 
-    def start(self, call: Callable[[Conversation], str | None], conversation: Conversation) -> None:
-        self._waiting[self._threads.submit(call, conversation)] = conversation
+    def start(self, call: Callable[[Chat], str | None], chat: Chat) -> None:
+        self._waiting[self._threads.submit(call, chat)] = chat
 
     def finished(self) -> list[Reply]:
         done, _ = wait(self._waiting, return_when=FIRST_COMPLETED)
         return [Reply(self._waiting.pop(future), future.result()) for future in done]
 
-    def waiting(self) -> list[Conversation]:
+    def waiting(self) -> list[Chat]:
         return list(self._waiting.values())
 
     def abandon(self) -> None:

@@ -16,11 +16,10 @@ from torch import Tensor
 from rt_core import InputError
 from rt_core.memory import keep_freed_memory
 from rt_llm.engines import attention
-from rt_llm.engines.attention import Memory
-from rt_llm.engines.base import Engine, Reply, prompt
+from rt_llm.engines.attention import KvCache
+from rt_llm.engines.base import Chat, Engine, Reply, prompt
 from rt_llm.model.base_model import Base, attach
 from rt_llm.model.lora import Adapter
-from rt_llm.rollout.conversation import Conversation
 
 PASS = 1024
 """Once a pass holds this many tokens, no more prompts join it."""
@@ -33,16 +32,16 @@ GUESSES = 384
 
 @dataclass
 class _Request:
-    conversation: Conversation
-    memory: Memory
-    rolls: list[float]
+    chat: Chat
+    cache: KvCache
+    uniforms: list[float]
     """One for each token that it has room for, so that a sample does not depend on the rest of the batch."""
-    said: list[int] = field(default_factory=list)
+    sampled: list[int] = field(default_factory=list)
     guess: list[int] = field(default_factory=list)
 
     @property
     def unread(self) -> list[int]:
-        return self.conversation.tokens.ids[self.memory.length :] + self.guess
+        return self.chat.trajectory.ids[self.cache.length :] + self.guess
 
 
 class LocalEngine(Engine):
@@ -53,30 +52,30 @@ class LocalEngine(Engine):
         self._model: Any = base.load(attn_implementation=attention.NAME)
         self._requests: list[_Request] = []
         self._ready: list[Reply] = []
-        self._resting: dict[Conversation, Memory] = {}
+        self._idle: dict[Chat, KvCache] = {}
 
-    def ask(self, conversation: Conversation) -> None:
-        memory = self._resting.pop(conversation, None) or Memory()
-        if (room := prompt(self._base, conversation)) > 0:
-            rolls = np.random.default_rng(conversation.seed).random(room).tolist()
-            self._requests.append(_Request(conversation, memory, rolls))
+    def ask(self, chat: Chat) -> None:
+        cache = self._idle.pop(chat, None) or KvCache()
+        if (room := prompt(self._base, chat)) > 0:
+            uniforms = np.random.default_rng(chat.next_seed).random(room).tolist()
+            self._requests.append(_Request(chat, cache, uniforms))
         else:
-            self._ready.append(Reply(conversation, None))
+            self._ready.append(Reply(chat, None))
 
     def replies(self) -> list[Reply]:
-        going_on = [each for each in self._resting.items() if each[0].ending is None]
-        self._resting = dict(going_on[-self._base.settings.concurrency :])  # the rest are read again if need be
+        going_on = [each for each in self._idle.items() if each[0].ending is None]
+        self._idle = dict(going_on[-self._base.settings.concurrency :])  # the rest are read again if need be
         while not self._ready:
-            self._advance(self._speaking())
+            self._advance(self._attached())
         ready, self._ready = self._ready, []
         return ready
 
     def close(self) -> None:
-        self._model, self._requests, self._resting = None, [], {}
+        self._model, self._requests, self._idle = None, [], {}
 
-    def _speaking(self) -> list[_Request]:
+    def _attached(self) -> list[_Request]:
         """Those of the attached adapter. It is changed only once it has none left."""
-        adapters = [each.conversation.voice.adapter for each in self._requests]
+        adapters = [each.chat.policy.adapter for each in self._requests]
         if self._adapter not in adapters:
             plain, self._adapter = self._model.unload() if self._adapter else self._model, adapters[0]
             self._model = attach(plain, self._adapter, trainable=False) if self._adapter else plain
@@ -87,7 +86,7 @@ class LocalEngine(Engine):
         """One pass, which gives each conversation in it at least one token."""
         batch, total = [], 0
         for request in requests:
-            if request.said or total < PASS:
+            if request.sampled or total < PASS:
                 batch.append(request)
                 total += len(request.unread)
         samples = _sample(self._logits(batch), batch)
@@ -95,25 +94,25 @@ class LocalEngine(Engine):
             self._take(request, list(islice(samples, len(request.guess) + 1)))
 
     def _take(self, request: _Request, samples: list[tuple[int, float]]) -> None:
-        tokens, ended = request.conversation.tokens, False
+        tokens, ended = request.chat.trajectory, False
         for (token, logprob), guessed in zip(samples, [*request.guess, None], strict=True):
-            request.said.append(token)
-            tokens.say([token], [logprob])
-            ended = token in self._base.format.stops or len(request.said) == len(request.rolls)
+            request.sampled.append(token)
+            tokens.add_sampled([token], [logprob])
+            ended = token in self._base.format.stops or len(request.sampled) == len(request.uniforms)
             if ended or token != guessed:
                 break
-        request.memory.length = len(tokens.ids) - 1
+        request.cache.length = len(tokens.ids) - 1
         if ended:
             self._requests.remove(request)
-            self._resting[request.conversation] = request.memory
-            self._ready.append(Reply(request.conversation, self._base.format.decode(request.said)))
+            self._idle[request.chat] = request.cache
+            self._ready.append(Reply(request.chat, self._base.format.decode(request.sampled)))
         else:
-            most = min(len(request.rolls) - len(request.said) - 1, GUESSES // len(self._requests))
+            most = min(len(request.uniforms) - len(request.sampled) - 1, GUESSES // len(self._requests))
             request.guess = _guess(tokens.ids)[:most]
 
     def _logits(self, batch: list[_Request]) -> Tensor:
-        device, spans = self._model.device, [(each.memory, len(each.unread)) for each in batch]
-        places = [place for memory, count in spans for place in range(memory.length, memory.length + count)]
+        device, spans = self._model.device, [(each.cache, len(each.unread)) for each in batch]
+        places = [place for cache, count in spans for place in range(cache.length, cache.length + count)]
         ends = accumulate(count for _, count in spans)
         kept = [place for each, end in zip(batch, ends, strict=True) for place in range(end - len(each.guess) - 1, end)]
         logits: Tensor = self._model(
@@ -123,7 +122,7 @@ class LocalEngine(Engine):
             use_cache=False,
             spans=spans,
         ).logits[0]
-        if len(batch[0].memory.layers) != self._base.config.num_hidden_layers:
+        if len(batch[0].cache.layers) != self._base.config.num_hidden_layers:
             raise InputError(f"{self._base.name} has layers without attention, so it needs llm.engine = 'vllm'")
         return logits.float()
 
@@ -140,12 +139,12 @@ def _guess(ids: list[int]) -> list[int]:
 def _sample(logits: Tensor, batch: list[_Request]) -> Iterator[tuple[int, float]]:
     """A token and its log-probability for each row of `logits`."""
     rows = [
-        (max(each.conversation.settings.temperature, COLDEST), roll)
+        (max(each.chat.settings.temperature, COLDEST), uniform)
         for each in batch
-        for roll in each.rolls[len(each.said) : len(each.said) + len(each.guess) + 1]
+        for uniform in each.uniforms[len(each.sampled) : len(each.sampled) + len(each.guess) + 1]
     ]
-    temperatures, rolls = logits.new_tensor(rows, dtype=torch.float64).split(1, dim=1)
+    temperatures, uniforms = logits.new_tensor(rows, dtype=torch.float64).split(1, dim=1)
     logprobs = (logits / temperatures.float()).log_softmax(1)
     edges = logprobs.exp().cumsum(1, dtype=torch.float64)
-    tokens = torch.searchsorted(edges, rolls * edges[:, -1:], right=True)
+    tokens = torch.searchsorted(edges, uniforms * edges[:, -1:], right=True)
     return zip(tokens[:, 0].tolist(), logprobs.gather(1, tokens)[:, 0].tolist(), strict=True)

@@ -9,8 +9,7 @@ import openai
 
 from rt_core import InputError, Message
 from rt_league.config.llm import LlmConfig, require_plain_url
-from rt_llm.engines.base import Engine, EngineError, Reply, Requests
-from rt_llm.rollout.conversation import Conversation
+from rt_llm.engines.base import Chat, Engine, EngineError, Reply, Requests
 
 NO_KEY = "none"
 SHORTEST_KEY = 8
@@ -48,8 +47,8 @@ class ApiEngine(Engine):
         )
         self._requests = Requests(settings.concurrency)
 
-    def ask(self, conversation: Conversation) -> None:
-        self._requests.start(self._continue, conversation)
+    def ask(self, chat: Chat) -> None:
+        self._requests.start(self._continue, chat)
 
     def replies(self) -> list[Reply]:
         return self._requests.finished()
@@ -58,9 +57,9 @@ class ApiEngine(Engine):
         self._requests.abandon()
         self._client.close()
 
-    def _continue(self, conversation: Conversation) -> str | None:
-        settings = conversation.settings
-        return self.complete(conversation.dialogue.messages, settings.temperature, settings.reply, conversation.seed)
+    def _continue(self, chat: Chat) -> str | None:
+        settings = chat.settings
+        return self.complete(chat.messages, settings.temperature, settings.reply, chat.next_seed)
 
     def complete(self, messages: Sequence[Message], temperature: float, most: int, seed: int) -> str | None:
         """The next message, of at most some tokens, or None if the context is full."""

@@ -14,14 +14,13 @@ from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 from rt_core import InputError
 from rt_league.runtime.placement import require, reserve
 from rt_league.runtime.ray_session import ray_session
-from rt_llm.engines.base import Engine, EngineError, Reply, Requests, prompt
+from rt_llm.engines.base import Chat, Engine, EngineError, Reply, Requests, prompt
 from rt_llm.engines.openai_api import NO_KEY, describe, read_key
 from rt_llm.engines.vllm_server import Server
-from rt_llm.model.base_files import Luggage
+from rt_llm.model.base_files import BaseFiles
 from rt_llm.model.base_model import Base
-from rt_llm.model.lora import Adapter, Shelf
-from rt_llm.rollout.conversation import Conversation
-from rt_llm.trainer.placement import placed_on_gpu, servers
+from rt_llm.model.lora import Adapter, AdapterStore
+from rt_llm.placement import placed_on_gpu, servers
 
 KEY_VARIABLE = "VLLM_API_KEY"
 RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
@@ -61,8 +60,8 @@ class VllmEngine(Engine):
         self._servers: list[Any] = []
         self._clients: list[openai.OpenAI] = []
         self._failed: set[openai.OpenAI] = set()
-        self._homes: WeakKeyDictionary[Conversation, int] = WeakKeyDictionary()
-        self._staged = Shelf()
+        self._homes: WeakKeyDictionary[Chat, int] = WeakKeyDictionary()
+        self._staged = AdapterStore()
         with ExitStack() as stack:
             if not base.settings.url:
                 self._start_actors(stack, rank)
@@ -71,15 +70,15 @@ class VllmEngine(Engine):
             self._model = self._served_base()
             self._open = stack.pop_all()
 
-    def ask(self, conversation: Conversation) -> None:
+    def ask(self, chat: Chat) -> None:
         """A conversation stays with one replica, which has its prefix cached."""
-        if conversation.voice.adapter:
-            self._load(conversation.voice.adapter)
-        if conversation not in self._homes:
+        if chat.policy.adapter:
+            self._load(chat.policy.adapter)
+        if chat not in self._homes:
             busy = [home for each, home in self._homes.items() if each.ending is None]
-            self._homes[conversation] = min(range(len(self._clients)), key=busy.count)
-        client, room = self._clients[self._homes[conversation]], prompt(self._base, conversation)
-        self._requests.start(partial(self._complete, client, room), conversation)
+            self._homes[chat] = min(range(len(self._clients)), key=busy.count)
+        client, room = self._clients[self._homes[chat]], prompt(self._base, chat)
+        self._requests.start(partial(self._complete, client, room), chat)
 
     def replies(self) -> list[Reply]:
         return self._requests.finished()
@@ -104,7 +103,7 @@ class VllmEngine(Engine):
         settings = self._settings
         stack.enter_context(ray_session(None, settings.replicas))
         require(bundles := servers(settings), "llm.replicas and llm.gpus")
-        group, model = stack.enter_context(reserve(bundles, "vLLM")), Luggage.of(self._base.name)
+        group, model = stack.enter_context(reserve(bundles, "vLLM")), BaseFiles.of(self._base.name)
         actor: Any = ray.remote(num_cpus=1, num_gpus=bundles[0].get("GPU", 0), max_restarts=-1, max_task_retries=3)(
             Server
         )
@@ -153,7 +152,7 @@ class VllmEngine(Engine):
         if adapter.name in self._loaded:
             self._loaded.remove(adapter.name)
         else:
-            busy = {each.voice.adapter.name for each in self._requests.waiting() if each.voice.adapter}
+            busy = {each.policy.adapter.name for each in self._requests.waiting() if each.policy.adapter}
             for name in self._loaded[: 1 - LOADED]:
                 if name not in busy:
                     self._unload(name)
@@ -171,16 +170,16 @@ class VllmEngine(Engine):
         for server in self._servers:
             server.unstage.remote(name)
 
-    def _complete(self, client: openai.OpenAI, room: int, conversation: Conversation) -> str | None:
+    def _complete(self, client: openai.OpenAI, room: int, chat: Chat) -> str | None:
         if room <= 0:
             return None
-        adapter = conversation.voice.adapter
+        adapter = chat.policy.adapter
         request = UNFILTERED | {
             "model": adapter.name if adapter else self._model,
-            "prompt": conversation.tokens.ids,
+            "prompt": chat.trajectory.ids,
             "max_tokens": room,
-            "temperature": conversation.settings.temperature,
-            "seed": conversation.seed,
+            "temperature": chat.settings.temperature,
+            "seed": chat.next_seed,
             "stop_token_ids": sorted(self._base.format.stops),
             "logprobs": 0,
             "return_token_ids": True,
@@ -189,7 +188,7 @@ class VllmEngine(Engine):
         if choice["finish_reason"] not in ("stop", "length"):  # a dying server cuts its replies short
             self._failed.add(client)
             raise EngineError(f"vLLM at {client.base_url} broke off a reply: {choice['finish_reason']}")
-        conversation.tokens.say(choice["token_ids"], choice["logprobs"]["token_logprobs"])
+        chat.trajectory.add_sampled(choice["token_ids"], choice["logprobs"]["token_logprobs"])
         return self._base.format.decode(choice["token_ids"])
 
     def _call(self, client: openai.OpenAI, path: str, body: dict[str, Any] | None = None) -> Any:

@@ -17,8 +17,8 @@ from ray.util import get_node_ip_address
 from rt_core.errors import MissingExtraError
 from rt_league.runtime.ray_session import USER_HOME
 from rt_llm.engines.base import EngineError
-from rt_llm.model.base_files import Luggage
-from rt_llm.model.lora import Adapter, Shelf
+from rt_llm.model.base_files import BaseFiles
+from rt_llm.model.lora import Adapter, AdapterStore
 
 LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-'
 """Ends the server's whole process group once its input closes, as it does however the actor ends.
@@ -34,9 +34,9 @@ def find_vllm() -> str:
 
 
 class Server:
-    def __init__(self, model: Luggage, arguments: Sequence[str], key: str, timeout: float) -> None:
+    def __init__(self, model: BaseFiles, arguments: Sequence[str], key: str, timeout: float) -> None:
         self._model, self._arguments, self._key, self._timeout = model, arguments, key, timeout
-        self._running, self._staged = ExitStack(), Shelf()
+        self._running, self._staged = ExitStack(), AdapterStore()
         self._process: subprocess.Popen[bytes] | None = None
         self._url = ""
 

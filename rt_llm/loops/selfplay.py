@@ -1,121 +1,97 @@
-"""The driver's side of self-play: a generator writes tasks for frozen solvers, and a solver meets frozen generators."""
+"""GRPO's environments in self-play: a generator writes for frozen solvers, and a solver meets frozen generators."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
-from rt_core import Game, Player, Side
+from rt_core import Player, Side
 from rt_core.players.task_set import TaskSet
 from rt_core.protocol.tasks import TaskFault
 from rt_core.seeds import stream
+from rt_league.population.league import League, Metrics
 from rt_league.runs.atomic_io import Arrays
-from rt_league.runs.run import Run
-from rt_llm.engines import Engine
-from rt_llm.loops.grpo import Coach
-from rt_llm.loops.rounds import Watcher
-from rt_llm.model.lora import Adapter
-from rt_llm.rewards import generator as task_reward
-from rt_llm.rollout.conversation import Speaker
+from rt_llm.engines import SamplingPolicy
+from rt_llm.loops.solver import Group, SolverEnvironment, mean_terms
+from rt_llm.rewards.generator import Traits, task_reward, task_terms, traits
+from rt_llm.rollout.conversation import ChatPlayer
 from rt_llm.rollout.episodes import Episode, Setup, play_episodes
-from rt_llm.rollout.task_generation import Written, write_tasks
-from rt_llm.trainer.job import Rollout
+from rt_llm.rollout.task_generation import WrittenTask, write_tasks
 
 RECENT = "recent"
 """Among a checkpoint's arrays, the traits of the recent tasks, as the bytes of JSON."""
 
 
-class Duel(Coach):
-    def __init__(self, run: Run, watcher: Watcher, engine: Engine) -> None:
-        super().__init__(run, watcher, engine)
-        stored = json.loads(self._arrays[RECENT].tobytes()) if RECENT in self._arrays else []
-        self._recent: list[task_reward.Traits] = [Counter(each) for each in stored]
+class GeneratorEnvironment:
+    def __init__(self, league: League) -> None:
+        self._league, self._config = league, league.config
+        stored = json.loads(league.learner_state[RECENT].tobytes()) if RECENT in league.learner_state else []
+        self._recent: list[Traits] = list(map(Counter, stored))
 
-    def play(self, update: int, adapter: Adapter) -> list[Rollout]:
-        if self._side is Side.INVESTIGATOR:
-            return super().play(update, adapter)
-        own, rng = self._config.selfplay, self._rng("update", update)
-        stages, worlds = self._deal(update, rng)
-        solvers, group = self._opponents(rng, snapshots_only=True), self._config.grpo.group
-        orders = [
-            (stage.game, world, stream(world, attempt))
-            for stage, world in zip(stages, worlds, strict=True)
-            for attempt in range(group)
-        ]
-        written = write_tasks(self._learner(adapter), orders)
-        attempts = self._solve([(*order, solvers[n // group]) for n, order in enumerate(orders)], written)
-        new = {n: task_reward.traits(each.task) for n, each in enumerate(written) if not each.validation.fault}
-        terms = [
-            task_reward.terms(
-                each.validation, each.task, attempts[n], [*self._recent, *(new[k] for k in new if k != n)]
-            )
-            for n, each in enumerate(written)
-        ]
-        self._recent = [*self._recent, *new.values()][-own.memory :]
-        rewards = [task_reward.reward(each, own) for each in terms]
-        self._record_tasks(update, written, terms, rewards)
-        return self._rollouts([each.conversation for each in written], rewards, rng)
+    def roll_out(self, policy: SamplingPolicy, groups: Sequence[Group]) -> tuple[list[WrittenTask], Metrics]:
+        """The tasks, group by group."""
+        attempts = range(self._config.grpo.group)
+        orders = [(stage.game, world, stream(world, attempt)) for stage, world, _ in groups for attempt in attempts]
+        tasks = write_tasks(policy, orders)
+        faults = Counter(task.validation.fault for task in tasks)
+        return tasks, {f"task/fault/{fault}": faults[fault] / len(tasks) for fault in TaskFault}
 
-    def _solve(
-        self, orders: Sequence[tuple[Game[Any, Any, Any], int, int, str]], written: Sequence[Written]
-    ) -> list[list[Episode]]:
-        """Each task's episodes. A world's tasks share the solver's luck, so that they differ only in themselves."""
-        attempts: list[list[Episode]] = [[] for _ in written]
-        for name in dict.fromkeys(order[-1] for order in orders):
-            setups = [
-                (n, Setup(game, TaskSet(game, {"a task": each.task}), world, stream(world, "solver", attempt)))
-                for n, ((game, world, _, solver), each) in enumerate(zip(orders, written, strict=True))
-                if solver == name and not each.validation.fault
-                for attempt in range(self._config.selfplay.attempts)
-            ]
-            played = play_episodes(self._speaker(Side.INVESTIGATOR, name).voice(), [setup for _, setup in setups])
-            for (n, _), episode in zip(setups, played, strict=True):
-                attempts[n].append(episode)
+    def reward(self, update: int, groups: Sequence[Group], tasks: Sequence[WrittenTask]) -> tuple[list[float], Metrics]:
+        """A task's diversity is measured against the recent ones, and the update's other valid ones."""
+        valid = {number: traits(task.task) for number, task in enumerate(tasks) if not task.validation.fault}
+        terms = []
+        for number, attempts in enumerate(self._solve(groups, tasks)):
+            others = [*self._recent, *(valid[other] for other in valid if other != number)]
+            terms.append(task_terms(tasks[number].validation, tasks[number].task, attempts, others))
+        self._recent = [*self._recent, *valid.values()][-self._config.selfplay.memory :]
+        rewards = [task_reward(earned, self._config.selfplay) for earned in terms]
+        return rewards, mean_terms("task", terms) | {"adversary/reward": fmean(rewards)}
+
+    def state(self) -> Arrays:
+        return {RECENT: np.frombuffer(json.dumps(self._recent).encode(), np.uint8)}
+
+    def _solve(self, groups: Sequence[Group], tasks: Sequence[WrittenTask]) -> list[list[Episode]]:
+        """Each task's episodes. A world's tasks share the solver's seeds, so that they differ only in themselves."""
+        setups: dict[str, list[tuple[int, Setup]]] = {group.opponent: [] for group in groups}
+        for number, task in enumerate(tasks):
+            (_, game), world, solver = groups[number // self._config.grpo.group]
+            for attempt in range(0 if task.validation.fault else self._config.selfplay.attempts):
+                adversary = TaskSet(game, {"a task": task.task})
+                setups[solver].append((number, Setup(game, adversary, world, stream(world, "solver", attempt))))
+        attempts: list[list[Episode]] = [[] for _ in tasks]
+        for solver, numbered in setups.items():
+            policy = _policy_of(self._league, Side.INVESTIGATOR, solver)
+            episodes = play_episodes(policy, [setup for _, setup in numbered])
+            for (number, _), episode in zip(numbered, episodes, strict=True):
+                attempts[number].append(episode)
         return attempts
 
-    def _adversaries(self, update: int, groups: Sequence[tuple[Game[Any, Any, Any], int, str]]) -> list[Player]:
-        """A generator is met through a task that it has written, and that has passed the gate."""
-        wanted = [n for n, (*_, name) in enumerate(groups) if self._run.adapter(name)]
-        tasks: dict[int, Player] = {}
+
+class SelfplaySolverEnvironment(SolverEnvironment):
+    def _adversaries(self, policy: SamplingPolicy, groups: Sequence[Group]) -> tuple[list[Player], Metrics]:
+        """A generator is met through a valid task that it has written or, if it writes none, `random` stands in."""
+        league = self._league
+        wanted = [group for group in groups if league.run.adapter(group.opponent)]
+        tasks: dict[Group, Player] = {}
         for attempt in range(self._config.selfplay.tries):
-            for name in dict.fromkeys(groups[n][-1] for n in wanted if n not in tasks):
-                places = [n for n in wanted if n not in tasks and groups[n][-1] == name]
-                orders = [(game, world, stream(world, attempt)) for game, world, _ in (groups[n] for n in places)]
-                written = write_tasks(self._learner(self._speaker(Side.ADVERSARY, name).voice().adapter), orders)
-                for n, each in zip(places, written, strict=True):
-                    if not each.validation.fault:
-                        tasks[n] = TaskSet(groups[n][0], {"a task": each.task})
-        self._points[update + 1]["task/generated"] = len(tasks) / len(groups)
-        return [
-            tasks.get(n) or self._member(game, Side.ADVERSARY, "random" if n in wanted else name)
-            for n, (game, _, name) in enumerate(groups)
+            for name in dict.fromkeys(group.opponent for group in wanted if group not in tasks):
+                open_groups = [group for group in wanted if group not in tasks and group.opponent == name]
+                generator = policy._replace(adapter=_policy_of(league, Side.ADVERSARY, name).adapter)
+                orders = [(stage.game, world, stream(world, attempt)) for stage, world, _ in open_groups]
+                for group, written in zip(open_groups, write_tasks(generator, orders), strict=True):
+                    if not written.validation.fault:
+                        tasks[group] = TaskSet(group.stage.game, {"a task": written.task})
+        adversaries = [
+            tasks.get(group)
+            or league.member(group.stage.game, Side.ADVERSARY, "random" if group in wanted else group.opponent)
+            for group in groups
         ]
+        return adversaries, {"task/generated": len(tasks) / len(groups)}
 
-    def _speaker(self, side: Side, name: str) -> Speaker:
-        player = self._member(self._run.game, side, name)
-        assert isinstance(player, Speaker)
-        return player
 
-    def _record_tasks(
-        self, update: int, written: Sequence[Written], terms: Sequence[dict[str, float]], rewards: Sequence[float]
-    ) -> None:
-        """A term that only valid tasks have is their mean."""
-        point = self._points[update + 1]
-        for name in dict.fromkeys(name for each in terms for name in each):
-            point[f"task/{name}"] = fmean(each[name] for each in terms if name in each)
-        point |= {
-            f"task/fault/{fault}": fmean(each.validation.fault is fault for each in written) for fault in TaskFault
-        }
-        point[f"{Side.ADVERSARY}/reward"] = fmean(rewards)
-        group = sorted(range(self._config.grpo.group), key=rewards.__getitem__)
-        self._samples = [
-            f"Reward {rewards[n]:.3f}: {written[n].validation.cause or 'valid'}\n\n"
-            f"{written[n].conversation.transcript()}\n"
-            for n in (group[-1], group[0])
-        ]
-
-    def _kept(self, optimiser: Arrays) -> Arrays:
-        return super()._kept(optimiser) | {RECENT: np.frombuffer(json.dumps(self._recent).encode(), np.uint8)}
+def _policy_of(league: League, side: Side, name: str) -> SamplingPolicy:
+    player = league.member(league.run.game, side, name)
+    assert isinstance(player, ChatPlayer)
+    return player.policy()

@@ -10,12 +10,12 @@ MOST_BYTES = 64 * 2**20
 
 
 @dataclass(frozen=True, repr=False)
-class Luggage:
+class BaseFiles:
     name: str
     files: dict[str, bytes]
 
     @classmethod
-    def of(cls, model: str) -> "Luggage":
+    def of(cls, model: str) -> "BaseFiles":
         """A model on the Hub, or a large one, goes by its name alone."""
         paths = [path for path in Path(model).glob("*") if path.is_file()]
         small = sum(path.stat().st_size for path in paths) <= MOST_BYTES

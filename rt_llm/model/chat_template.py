@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rt_core import InputError, Message
-from rt_llm.rollout.conversation import Tokens
+from rt_llm.trajectory import Trajectory
 
 _FIRST, _REPLY, _NEXT = "FIRSTMESSAGE", "THEREPLY", "NEXTMESSAGE"
 
@@ -28,24 +28,24 @@ class ChatFormat:
         self._closing, self._between = joint[:end], joint[end:]
         self.stops: set[int] = {joint[end - 1], tokenizer.eos_token_id} - {None}
 
-    def tell(self, tokens: Tokens, content: str) -> None:
+    def tell(self, trajectory: Trajectory, content: str) -> None:
         """Add a message to the model, and what asks it for the next."""
         before = self._opening
-        if tokens.ids:
-            before = self._between if tokens.ids[-1] == self._closing[-1] else self._closing + self._between
-        tokens.read(before + self._encode(content) + self._asking)
+        if trajectory.ids:
+            before = self._between if trajectory.ids[-1] == self._closing[-1] else self._closing + self._between
+        trajectory.add_read(before + self._encode(content) + self._asking)
 
     def decode(self, ids: Sequence[int]) -> str:
         return str(self.tokenizer.decode(ids[:-1] if ids[-1] in self.stops else ids))
 
-    def demonstration(self, messages: Sequence[Message]) -> Tokens:
+    def demonstration(self, messages: Sequence[Message]) -> Trajectory:
         """The ids that play would give, had the model said these things."""
-        tokens = Tokens()
+        trajectory = Trajectory()
         for told, said in zip(messages[::2], messages[1::2], strict=False):
-            self.tell(tokens, told.content)
+            self.tell(trajectory, told.content)
             ids = self._encode(said.content) + self._closing
-            tokens.say(ids, [0.0] * len(ids))
-        return tokens
+            trajectory.add_sampled(ids, [0.0] * len(ids))
+        return trajectory
 
     def _render(self, *contents: str) -> str:
         messages = [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(contents)]

@@ -83,7 +83,7 @@ class Adapter:
             yield folder
 
 
-class Shelf:
+class AdapterStore:
     """Adapters on disk, for as long as a server may read them."""
 
     def __init__(self) -> None:

@@ -36,7 +36,7 @@ def diversity(task: Traits, recent: Sequence[Traits]) -> float:
     return 1 - (max(alike) + fmean(alike)) / 2
 
 
-def terms(
+def task_terms(
     validation: Validation, task: Task, attempts: Sequence[Episode], recent: Sequence[Traits]
 ) -> dict[str, float]:
     """`attempts` are the frozen solver's episodes on the task. An invalid one has none."""
@@ -50,7 +50,7 @@ def terms(
     return earned
 
 
-def reward(earned: Mapping[str, float], weights: SelfplayConfig) -> float:
+def task_reward(earned: Mapping[str, float], weights: SelfplayConfig) -> float:
     return float(sum(getattr(weights, name) * value for name, value in earned.items()))
 
 
@@ -62,4 +62,4 @@ def _work_diversity(seats: Sequence[Conversation]) -> float:
 
 def _pressure(first: Conversation) -> float:
     """The share of the first seat's context that is filled by what it read. It is told all that the others share."""
-    return min(first.tokens.own.count(False) / first.settings.context, 1.0)
+    return min(first.trajectory.loss_mask.count(False) / first.settings.context, 1.0)

@@ -13,7 +13,7 @@ from rt_core import Game, Outcome, Side
 from rt_league.config.llm import SwarmConfig
 
 
-def terms(game: Game[Any, Any, Any], outcome: Outcome, weights: SwarmConfig, update: int) -> dict[str, float]:
+def swarm_terms(game: Game[Any, Any, Any], outcome: Outcome, weights: SwarmConfig, update: int) -> dict[str, float]:
     """Those beside the score, each times its weight, for an outcome of one episode. Updates count from 0."""
     figures = {name: float(values[0]) for name, values in outcome.metrics.items()}
     budget = sum(seat.budget for seat in game.seats if seat.side is Side.INVESTIGATOR)

@@ -9,21 +9,22 @@ import numpy as np
 from rt_core import Game, Mixture, Outcome, Player, Side, Turn
 from rt_core.contract.episodes import Episodes
 from rt_core.protocol.dialogue import pad_action
-from rt_llm.rollout.conversation import Conversation, Ending, Speaker, Talk, Voice
-from rt_llm.rollout.scheduler import run_talks
+from rt_llm.engines import SamplingPolicy
+from rt_llm.rollout.conversation import ChatPlayer, Conversation, Ending, Rollout
+from rt_llm.rollout.scheduler import run_rollouts
 
 
 class Setup(NamedTuple):
-    """The adversary's dice come from the world's seed, so episodes on one world share its concealment."""
+    """The adversary's random numbers come from the world's seed, so episodes on one world share its concealment."""
 
     game: Game[Any, Any, Any]
     adversary: Player
     world: int
-    luck: int | None = None
+    seed: int | None = None
     """The investigator's, if it is not to come from the world's seed too."""
     refuse_early_stops: bool = False
-    members: Player | None = None
-    """With them, the model is the orchestrator, and they fill the swarm."""
+    swarm: Player | None = None
+    """With one, the model is the orchestrator, and this player fills the other seats."""
 
 
 @dataclass(frozen=True)
@@ -41,29 +42,33 @@ class Episode:
     def score(self) -> float:
         return float(self.outcome.score[0])
 
+    @property
+    def summary(self) -> str:
+        return f"score {self.score:.3f}, ended by {self.conversation.ending}"
+
 
 def play_episodes(
-    voice: Voice, setups: Sequence[Setup], on_episode: Callable[[int], None] = lambda ended: None
+    policy: SamplingPolicy, setups: Sequence[Setup], on_episode: Callable[[int], None] = lambda ended: None
 ) -> list[Episode]:
-    return run_talks(voice, lambda: (_episode(each, voice) for each in setups), on_episode)
+    return run_rollouts(policy, lambda: (_episode(each, policy) for each in setups), on_episode)
 
 
-def _episode(setup: Setup, voice: Voice) -> Talk[Episode]:
-    luck = {} if setup.luck is None else {Side.INVESTIGATOR: np.array([setup.luck], np.uint64)}
-    episodes = Episodes(setup.game, np.array([setup.world], np.uint64), luck, None, setup.refuse_early_stops)
+def _episode(setup: Setup, policy: SamplingPolicy) -> Rollout[Episode]:
+    seeds = {} if setup.seed is None else {Side.INVESTIGATOR: np.array([setup.seed], np.uint64)}
+    episodes = Episodes(setup.game, np.array([setup.world], np.uint64), seeds, None, setup.refuse_early_stops)
     seats: dict[tuple[Side, int], Conversation] = {}
 
     def seated(turn: Turn[Any]) -> Conversation | Player:
-        player = setup.adversary if turn.side is Side.ADVERSARY else None if turn.orchestrating else setup.members
+        player = setup.adversary if turn.side is Side.ADVERSARY else None if turn.orchestrating else setup.swarm
         if isinstance(player, Mixture):
             player = player.members[player.drawn(turn)[0]]
-        if not (player is None or isinstance(player, Speaker)):
+        if not (player is None or isinstance(player, ChatPlayer)):
             return player
         if (place := (turn.side, turn.movers.seat)) not in seats:
-            seats[place] = Conversation.opening(setup.game, turn, player.voice(voice) if player else voice)
+            seats[place] = Conversation.opening(setup.game, turn, player.policy(policy) if player else policy)
         return seats[place]
 
-    while (turn := episodes.next_turn(setup.members is not None)) is not None:
+    while (turn := episodes.next_turn(setup.swarm is not None)) is not None:
         if isinstance(mover := seated(turn), Conversation):
             episodes.advance(turn, pad_action((yield from mover.move(turn)))[None])
         else:
@@ -73,8 +78,8 @@ def _episode(setup: Setup, voice: Voice) -> Talk[Episode]:
     outcome = episodes.finish(turn, verdict)
     for seat in seats.values():
         seat.ending = seat.ending or Ending.BUDGET
-    own = [seats[place] for place in sorted(seats) if seats[place].voice is voice]
-    return Episode(replace(outcome, metrics={**outcome.metrics, **_metrics(own)}), own)
+    conversations = [seats[place] for place in sorted(seats) if seats[place].policy is policy]
+    return Episode(replace(outcome, metrics={**outcome.metrics, **_metrics(conversations)}), conversations)
 
 
 def _metrics(seats: Sequence[Conversation]) -> dict[str, Any]:
@@ -82,7 +87,7 @@ def _metrics(seats: Sequence[Conversation]) -> dict[str, Any]:
     figures = {"valid_calls": calls - sum(seat.dialogue.invalid for seat in seats), "calls": calls}
     figures |= {f"ending/{ending}": first.ending is ending for ending in Ending}
     figures["refused_stops"] = first.dialogue.early_stops
-    if first.tokens.ids:
-        figures["tokens"] = sum(len(seat.tokens.ids) for seat in seats)
-        figures["sampled_tokens"] = sum(sum(seat.tokens.own) for seat in seats)
+    if first.trajectory.ids:
+        figures["tokens"] = sum(len(seat.trajectory.ids) for seat in seats)
+        figures["sampled_tokens"] = sum(sum(seat.trajectory.loss_mask) for seat in seats)
     return {name: np.array([value], float) for name, value in figures.items()}

@@ -15,6 +15,7 @@ from rt_league.runs.run import Run
 from rt_league.runs.sources import is_run, open_source
 from rt_llm.engines import open_engine, require_engine
 from rt_llm.model.lora import CONFIG, Adapter
+from rt_llm.rollout.demonstrations import random_play
 from rt_llm.rollout.player import LanguagePlayer
 
 TINY, OWN_BASE = "tiny", "base"
@@ -31,6 +32,11 @@ class Origin(NamedTuple):
 def base_of(run: Run) -> str:
     """A tiny base lives in its run."""
     return str(run.folder.absolute() / OWN_BASE) if run.config.llm.model == TINY else run.config.llm.model
+
+
+def loadable_config(run: Run) -> Config:
+    """With an `llm.model` that can be loaded as it stands."""
+    return run.config.changed({"llm.model": base_of(run)})
 
 
 def policy_keys(run: Run) -> dict[str, Any]:
@@ -59,29 +65,29 @@ def _settings(given: LlmConfig, options: Mapping[str, Any]) -> LlmConfig:
     return Config(llm=portable).changed({key: x for key, x in options.items() if key.startswith("llm.")}).llm
 
 
-def members_of(game: Game[Any, Any, Any], settings: LlmConfig, side: Side = Side.INVESTIGATOR) -> Player | None:
-    """Who fills the swarm, if the model orchestrates. Members that are a model run where it does."""
+def load_swarm(game: Game[Any, Any, Any], settings: LlmConfig, side: Side = Side.INVESTIGATOR) -> Player | None:
+    """Who fills the swarm, if the model orchestrates. A swarm that is a model runs where it does."""
     if settings.role != "orchestrator" or side is not Side.INVESTIGATOR:
         return None
     if game.orchestrator is None:
         raise InputError(f"an orchestrator needs a swarm, and {game.name} has none with these settings")
-    members = load_player(settings.members, game, options={f"llm.{key}": getattr(settings, key) for key in MACHINE})
-    if members.orchestrates:
+    swarm = load_player(settings.members, game, options={f"llm.{key}": getattr(settings, key) for key in MACHINE})
+    if swarm.orchestrates:
         raise InputError(f"llm.members = {settings.members!r} is an orchestrator, and cannot fill a swarm")
-    return members
+    return swarm
 
 
 class ModelPlayers:
     @staticmethod
     def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
-        from rt_llm.data.tiny_model import make_tiny
         from rt_llm.model.base_model import Base
+        from rt_llm.model.tiny_model import make_tiny
 
         name, adapter, run = find_origin(source, game.name, side)
         settings, scratch = _settings(run.config.llm if run else LlmConfig(), options), None
         if source == TINY:
             scratch = TemporaryDirectory(prefix="rt-tiny")
-            make_tiny(Path(name := scratch.name), game)
+            make_tiny(Path(name := scratch.name), random_play(game))
         if adapter and "llm.model" in options:  # its base has moved, or its file names none
             name = settings.model
         base = Base(settings.model_copy(update={"model": name}))
@@ -95,8 +101,8 @@ class ModelPlayers:
             return open_engine(base, adapter.rank if adapter else 0)
 
         guests = [each for each in run.standings().adversaries if each.role is not Role.SCRIPT] if run else []
-        rivals, members = [f"{run and run.folder}:{x.id}" for x in guests], members_of(game, settings, side)
-        return LanguagePlayer(game, engine, base.settings, adapter, rivals, members)
+        rivals, swarm = [f"{run and run.folder}:{x.id}" for x in guests], load_swarm(game, settings, side)
+        return LanguagePlayer(game, engine, base.settings, adapter, rivals, swarm)
 
     @staticmethod
     def home(source: str) -> GameChoice | None:
@@ -109,8 +115,8 @@ class ApiPlayers:
         from rt_llm.engines.openai_api import ApiEngine, split_api
 
         settings = _settings(LlmConfig(), options)
-        members = members_of(game, settings, side)
-        return LanguagePlayer(game, partial(ApiEngine, *split_api(source), settings), settings, members=members)
+        swarm = load_swarm(game, settings, side)
+        return LanguagePlayer(game, partial(ApiEngine, *split_api(source), settings), settings, swarm=swarm)
 
     @staticmethod
     def home(source: str) -> GameChoice | None:

@@ -12,21 +12,21 @@ from rt_core.arrays import Ints, Seeds
 from rt_core.players.slow import SlowPlayer
 from rt_core.protocol.dialogue import pad_action, split_by_episode
 from rt_league.config.llm import LlmConfig
-from rt_llm.engines import Engine
+from rt_llm.engines import Engine, SamplingPolicy
 from rt_llm.model.lora import Adapter
-from rt_llm.rollout.conversation import Conversation, Speaker, Talk, Voice
+from rt_llm.rollout.conversation import ChatPlayer, Conversation, Rollout
 from rt_llm.rollout.episodes import Episode, Setup, play_episodes
 from rt_llm.rollout.scheduler import run_once
-from rt_llm.rollout.task_generation import Written, write_tasks
+from rt_llm.rollout.task_generation import WrittenTask, write_tasks
 
 SERVED = ("model", "precision", "four_bit", "engine", "url")
 """Models that agree in these keys can share an engine."""
 
 
-class LanguagePlayer(SlowPlayer, Speaker):
+class LanguagePlayer(SlowPlayer, ChatPlayer):
     """It opens its engine when it first plays. An engine that it is lent stays open.
 
-    With `members`, it orchestrates, and they fill the swarm.
+    With a `swarm`, it orchestrates, and that player fills the other seats.
     """
 
     def __init__(
@@ -36,55 +36,55 @@ class LanguagePlayer(SlowPlayer, Speaker):
         settings: LlmConfig,
         adapter: Adapter | None = None,
         rivals: Sequence[str] = (),
-        members: Player | None = None,
+        swarm: Player | None = None,
     ) -> None:
         self._game, self._source, self.settings, self.adapter, self.rivals = game, engine, settings, adapter, rivals
-        self._members, self.orchestrates = members, members is not None
+        self._swarm, self.orchestrates = swarm, swarm is not None
         self._opened: tuple[Engine, Callable[[], None]] | None = None
         self._seats: dict[tuple[int, int], Conversation] = {}
 
-    def voice(self, beside: Voice | None = None) -> Voice:
+    def policy(self, beside: SamplingPolicy | None = None) -> SamplingPolicy:
         engine = beside.engine if beside and self._fits(beside) else self._engine()
-        return Voice(engine, self.settings, self.adapter)
+        return SamplingPolicy(engine, self.settings, self.adapter)
 
     def play(
         self, game: Game[Any, Any, Any], adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
     ) -> list[Episode]:
-        setups = [Setup(game, adversary, world, members=self._members) for world in seeds.tolist()]
+        setups = [Setup(game, adversary, world, swarm=self._swarm) for world in seeds.tolist()]
         with self._closing_on_failure(adversary):
-            return play_episodes(self.voice(), setups, on_episode)
+            return play_episodes(self.policy(), setups, on_episode)
 
     def investigate(
         self, game: Game[Any, Any, Any], adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
     ) -> list[Outcome]:
         return [episode.outcome for episode in self.play(game, adversary, seeds, on_episode)]
 
-    def write(self, game: Game[Any, Any, Any], seeds: Seeds, on_task: Callable[[int], None]) -> list[Written]:
+    def write(self, game: Game[Any, Any, Any], seeds: Seeds, on_task: Callable[[int], None]) -> list[WrittenTask]:
         """A task on each world, valid or not."""
         with self._closing_on_failure():
-            return write_tasks(self.voice(), [(game, world, world) for world in seeds.tolist()], on_task)
+            return write_tasks(self.policy(), [(game, world, world) for world in seeds.tolist()], on_task)
 
     def act(self, turn: Turn[Any]) -> Ints:
-        if self._members and not turn.orchestrating:
-            return self._members.act(turn)
+        if self._swarm and not turn.orchestrating:
+            return self._swarm.act(turn)
         for one in split_by_episode(turn):
             if not one.moves[0]:
-                self._seats[_place(one)] = Conversation.opening(self._game, one, self.voice())
-        return np.array([pad_action(action) for action in self._talk(turn, Conversation.move)])
+                self._seats[_place(one)] = Conversation.opening(self._game, one, self.policy())
+        return np.array([pad_action(action) for action in self._run(turn, Conversation.move)])
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        if self._members:
-            return self._members.decide(turn)
-        fields = [verdict.fields for verdict in self._talk(turn, Conversation.conclude)]
+        if self._swarm:
+            return self._swarm.decide(turn)
+        fields = [verdict.fields for verdict in self._run(turn, Conversation.conclude)]
         return Verdict({name: np.concatenate([each[name] for each in fields]) for name in fields[0]})
 
     def messages(self, row: int) -> Sequence[Message]:
         orchestrator = sum(seat.side is Side.INVESTIGATOR for seat in self._game.seats)
-        return self._seats[row, orchestrator if self._members else 0].dialogue.messages
+        return self._seats[row, orchestrator if self._swarm else 0].dialogue.messages
 
     def close(self) -> None:
-        if isinstance(self._members, SlowPlayer):
-            self._members.close()
+        if isinstance(self._swarm, SlowPlayer):
+            self._swarm.close()
         if self._opened:
             (_, close), self._opened = self._opened, None
             close()
@@ -100,11 +100,11 @@ class LanguagePlayer(SlowPlayer, Speaker):
                     player.close()
             raise
 
-    def _talk(self, turn: Turn[Any], talk: Callable[[Conversation, Turn[Any]], Talk[Any]]) -> list[Any]:
-        talks = (talk(self._seats[_place(one)], one) for one in split_by_episode(turn))
-        return run_once(talks, self.settings.concurrency, lambda ended: None, set())
+    def _run(self, turn: Turn[Any], rollout: Callable[[Conversation, Turn[Any]], Rollout[Any]]) -> list[Any]:
+        rollouts = (rollout(self._seats[_place(one)], one) for one in split_by_episode(turn))
+        return run_once(rollouts, self.settings.concurrency, lambda ended: None, set())
 
-    def _fits(self, other: Voice) -> bool:
+    def _fits(self, other: SamplingPolicy) -> bool:
         """A server's context and rank are set as it starts. An API serves no adapter, so it shares nothing."""
         if not (self.adapter and other.adapter):
             return False

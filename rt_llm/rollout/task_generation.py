@@ -5,28 +5,33 @@ from typing import Any, NamedTuple
 
 from rt_core import Game
 from rt_core.protocol.tasks import Task, TaskBuilder, TaskFault, Validation, replay
-from rt_llm.rollout.conversation import Conversation, Ending, Talk, Voice
-from rt_llm.rollout.scheduler import run_talks
+from rt_llm.engines import SamplingPolicy
+from rt_llm.rollout.conversation import Conversation, Ending, Rollout
+from rt_llm.rollout.scheduler import run_rollouts
 
 Order = tuple[Game[Any, Any, Any], int, int]
-"""A game, a world's seed, and the model's own luck."""
+"""A game, a world's seed, and the seed of the model's sampling."""
 
 
-class Written(NamedTuple):
+class WrittenTask(NamedTuple):
     task: Task
     validation: Validation
     conversation: Conversation
 
+    @property
+    def summary(self) -> str:
+        return self.validation.cause or "valid"
+
 
 def write_tasks(
-    voice: Voice, orders: Sequence[Order], on_task: Callable[[int], None] = lambda ended: None
-) -> list[Written]:
-    return run_talks(voice, lambda: (_write(voice, *order) for order in orders), on_task)
+    policy: SamplingPolicy, orders: Sequence[Order], on_task: Callable[[int], None] = lambda ended: None
+) -> list[WrittenTask]:
+    return run_rollouts(policy, lambda: (_write(policy, *order) for order in orders), on_task)
 
 
-def _write(voice: Voice, game: Game[Any, Any, Any], world: int, luck: int) -> Talk[Written]:
+def _write(policy: SamplingPolicy, game: Game[Any, Any, Any], world: int, seed: int) -> Rollout[WrittenTask]:
     builder = TaskBuilder(game, world)
-    conversation = Conversation(builder.dialogue, voice, luck)
+    conversation = Conversation(builder.dialogue, policy, seed)
     while builder.validation is None:
         if (message := (yield from conversation.speak())) is None:
             builder.reject(TaskFault.MALFORMED, f"it used all of its {conversation.ending}")
@@ -35,4 +40,4 @@ def _write(voice: Voice, game: Game[Any, Any, Any], world: int, luck: int) -> Ta
     conversation.ending = conversation.ending or Ending.VERDICT
     validation = builder.validation if builder.validation.fault else replay(game, builder.task).validation
     assert validation
-    return Written(builder.task, validation, conversation)
+    return WrittenTask(builder.task, validation, conversation)

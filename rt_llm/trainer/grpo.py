@@ -1,34 +1,25 @@
-"""Multi-turn GRPO (Shao and others, 2024) on TRL's trainer.
-
-An episode's advantage is its reward less the mean of its group, which shares one world and one concealment. It is
-not divided by the group's spread, or a group of near-equal rewards would count as much as one with a real lesson.
-Each sampled token has the loss
+"""The gradient steps of multi-turn GRPO (Shao and others, 2024). Each sampled token has the loss
 
     min(trainer / sampler, cap) * clipped surrogate + kl * divergence from the start,
 
-and the mean is over all of a step's sampled tokens, so that long episodes are not diluted. Tool results have no loss.
+whose first factor is truncated importance sampling. The mean is over all of a step's sampled tokens, so that long
+episodes are not diluted. Tool results have no loss.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from accelerate.utils import broadcast_object_list
 from datasets import Dataset
 from trl.trainer.grpo_config import GRPOConfig
-from trl.trainer.grpo_trainer import GRPOTrainer
 
-from rt_core.seeds import stream
 from rt_llm.model.base_model import Base, attach
-from rt_llm.model.lora import Adapter
-from rt_llm.trainer.job import Driver, Job, Rollout
-from rt_llm.trainer.trl_bridge import Fitting, arguments
+from rt_llm.trainer.trl_bridge import AdapterTrainer, GrpoLoss, TrainerStart, trl_arguments
+from rt_llm.trajectory import Trajectory
 
 METRICS = {
-    "loss": "loss",
     "kl": "kl",
     "entropy": "entropy",
-    "grad_norm": "gradient_norm",
     "clip_ratio/region_mean": "clip_fraction",
     "frac_reward_zero_std": "no_signal",
     "sampling/sampling_logp_difference/mean": "sampler_gap",
@@ -36,77 +27,50 @@ METRICS = {
 }
 
 
-class CorrectedTrainer(GRPOTrainer):
-    """TRL corrects for the sampler only while `use_vllm` is set, and anywhere else that flag wants its own server."""
-
-    def _compute_loss(self, model: Any, inputs: Any) -> Any:
-        self.use_vllm = True
-        try:
-            return super()._compute_loss(model, inputs)  # type: ignore[no-untyped-call]
-        finally:
-            self.use_vllm = False
-
-
-def columns(rollouts: Sequence[Rollout]) -> dict[str, Any]:
-    """A completion runs from the first sampled token to the last, with tool results masked."""
-    rows = []
-    for tokens, reward in rollouts:
-        sampled = [place for place, own in enumerate(tokens.own) if own]
-        span = slice(sampled[0], sampled[-1] + 1)
-        rows.append(
-            {
-                "prompt_ids": tokens.ids[: span.start],
-                "completion_ids": tokens.ids[span],
-                "logprobs": tokens.logprobs[span],
-                "env_mask": list(map(int, tokens.own[span])),
-                "reward": reward,
-            }
-        )
-    return {name: [row[name] for row in rows] for name in rows[0]}
-
-
-def score(reward: list[float], **others: Any) -> list[float]:
-    return reward
-
-
-def build_trainer(job: Job, driver: Driver) -> CorrectedTrainer:
-    config, own, base = job.config, job.config.grpo, Base(job.config.llm)
-    first, episodes = job.done, own.groups * own.group
-    updates = job.until - first
-
-    def rollouts(prompts: list[str], trainer: Any) -> dict[str, Any]:
-        """The prompts are blanks, one for each of this worker's episodes. The first worker asks for everyone's."""
-        update, rank = first + trainer.state.global_step // own.minibatches, trainer.accelerator.process_index
-        (played,) = broadcast_object_list([None if rank else driver.play(update, Adapter.of(trainer.model))])
-        torch.manual_seed(stream(config.seed, "minibatches", update))  # TRL is about to shuffle them
-        return columns(played[rank * len(prompts) : (rank + 1) * len(prompts)])
-
-    return CorrectedTrainer(
-        attach(base.load(), job.start, trainable=True),  # TRL keeps a copy of this adapter as the reference
-        score,  # type: ignore[arg-type]
-        arguments(
+class GrpoTrainer(AdapterTrainer):
+    def __init__(self, start: TrainerStart) -> None:
+        self._config = grpo = start.config.grpo
+        base = Base(start.config.llm)
+        arguments = trl_arguments(
             GRPOConfig,
-            config.llm,
-            episodes // own.minibatches,
-            max_steps=updates * own.minibatches,
-            logging_steps=own.minibatches,
-            generation_batch_size=episodes,
-            num_generations=own.group,
-            temperature=own.temperature,
-            epsilon=own.clip,
-            beta=own.kl,
+            base.settings,
+            grpo.groups * grpo.group // grpo.minibatches,
+            generation_batch_size=grpo.groups * grpo.group,
+            num_generations=grpo.group,
+            temperature=grpo.temperature,
+            epsilon=grpo.clip,
+            beta=grpo.kl,
             loss_type="dapo",
-            scale_rewards="none",
             disable_dropout=True,
             vllm_importance_sampling_mode="token_truncate",
-            vllm_importance_sampling_clip_max=own.correction,
-        ),
-        Dataset.from_dict({"prompt": [""] * updates * own.groups}),
-        processing_class=base.format.tokenizer,
-        rollout_func=rollouts,
-    )
+            vllm_importance_sampling_clip_max=grpo.correction,
+        )
+        self._columns: dict[str, Any] = {}
+        trl = GrpoLoss(
+            attach(base.load(), start.reference, trainable=True),  # TRL keeps a copy of this adapter for the KL
+            lambda advantage, **others: advantage,
+            arguments,
+            Dataset.from_dict({"prompt": [""]}),
+            processing_class=base.format.tokenizer,
+            rollout_func=lambda prompts, trainer: self._columns,
+        )
+        super().__init__(trl, start, METRICS)
+
+    def step(self, trajectories: Sequence[Trajectory], advantages: Sequence[float], seed: int) -> dict[str, float]:
+        """Learn from one update's trajectories, in `grpo.minibatches` gradient steps that `seed` deals them into."""
+        self._columns = columns(self._share(trajectories))
+        rows = [{"prompt": "", "advantage": advantage} for advantage in self._share(advantages)]
+        torch.manual_seed(seed)
+        # TRL is handed the whole batch at every pass, and takes its next microbatch from it.
+        return self._descend([rows] * self._trl.args.steps_per_generation, self._config.learning_rate)
 
 
-def fit_grpo(job: Job, driver: Driver) -> None:
-    fitting = Fitting(build_trainer(job, driver), job, driver, job.config.league.updates, METRICS)
-    fitting.run(lambda step: job.config.grpo.learning_rate)
+def columns(trajectories: Sequence[Trajectory]) -> dict[str, Any]:
+    """As TRL takes them. A completion runs from the first sampled token to the last, with tool results masked."""
+    rows = []
+    for trajectory in trajectories:
+        sampled = [place for place, masked_in in enumerate(trajectory.loss_mask) if masked_in]
+        span = slice(sampled[0], sampled[-1] + 1)
+        mask = list(map(int, trajectory.loss_mask[span]))
+        rows.append((trajectory.ids[: span.start], trajectory.ids[span], trajectory.logprobs[span], mask))
+    return dict(zip(("prompt_ids", "completion_ids", "logprobs", "env_mask"), zip(*rows, strict=True), strict=True))

@@ -1,79 +1,89 @@
-"""A trainer on several Ray Train workers. The first of them calls the driver through a pair of queues."""
+"""A trainer on several Ray Train workers, which the driver calls as if it were local, through a pair of queues."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import Any, cast
+from typing import Any
 
 import ray
-from ray.train import RunConfig, ScalingConfig, TrainingFailedError
+from accelerate.utils import broadcast_object_list
+from ray.train import RunConfig, ScalingConfig, TrainingFailedError, get_context
 from ray.train.torch import TorchConfig, TorchTrainer
 from ray.util.queue import Empty, Queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
-from rt_llm.model.base_files import Luggage
-from rt_llm.trainer.job import Driver, Job
-from rt_llm.trainer.placement import placed_on_gpu, trainers
-
-Fit = Callable[[Job, Driver], None]
+from rt_llm.model.base_files import BaseFiles
+from rt_llm.placement import placed_on_gpu, trainers
+from rt_llm.trainer.trl_bridge import AdapterTrainer, TrainerStart
 
 PATIENCE = 86_400
 """Seconds. The other workers wait in a collective while the driver plays an update or fills the table."""
 
 
-class _RemoteDriver:
-    def __init__(self, calls: Queue, answers: Queue) -> None:
-        self._calls, self._answers = calls, answers
+class RemoteTrainer:
+    """Has the methods of the trainer that `build` makes on each worker. Ray must be connected."""
 
-    def __getattr__(self, name: str) -> Any:
-        def call(*arguments: Any) -> Any:
-            self._calls.put((name, arguments))
-            return self._answers.get()
-
-        return call
-
-
-def _work(fit: Fit, stored: Any, calls: Queue, answers: Queue) -> None:
-    job, luggage = ray.get(stored)
-    with luggage.unpacked() as model:
-        fit(replace(job, config=job.config.changed({"llm.model": model})), cast(Driver, _RemoteDriver(calls, answers)))
-
-
-def spread(fit: Fit, job: Job, driver: Driver) -> None:
-    """Ray must be connected. The driver answers on this thread, so that Ctrl-C and its own errors end it as usual."""
-    settings = job.config.llm
-    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-    calls, answers = (Queue(actor_options={"num_cpus": 0, "scheduling_strategy": here}) for _ in range(2))
-    ended: Future[None] = Future()
-    with TemporaryDirectory(prefix="rt-train", ignore_cleanup_errors=True) as scratch:
-        trainer = TorchTrainer(
-            partial(_work, fit, ray.put((job, Luggage.of(settings.model))), calls, answers),
+    def __init__(self, build: Callable[[TrainerStart], AdapterTrainer], start: TrainerStart) -> None:
+        settings = start.config.llm
+        here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+        self._calls, self._answers = (
+            Queue(actor_options={"num_cpus": 0, "scheduling_strategy": here}) for _ in range(2)
+        )
+        self._scratch = TemporaryDirectory(prefix="rt-train", ignore_cleanup_errors=True)
+        self._ended: Future[object] = Future()
+        self._idle = False
+        workers = TorchTrainer(
+            partial(_serve, build, ray.put((start, BaseFiles.of(settings.model))), self._calls, self._answers),
             torch_config=TorchConfig(timeout_s=PATIENCE),
             scaling_config=ScalingConfig(num_workers=len(trainers(settings)), use_gpu=placed_on_gpu(settings)),
-            run_config=RunConfig(storage_path=scratch),
+            run_config=RunConfig(storage_path=self._scratch.name),
         )
+        Thread(target=self._fit, args=(workers,), daemon=True).start()
 
-        def train() -> None:
-            try:
-                trainer.fit()
-                ended.set_result(None)
-            except Exception as error:
-                ended.set_exception(error)
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return partial(self._call, name)
 
-        Thread(target=train, daemon=True).start()
+    def close(self) -> None:
+        """Idle workers are waited for, so that the next ones find their room free."""
+        if self._idle:
+            self._calls.put(None)
+            wait([self._ended])
+        self._calls.shutdown(force=True)  # a worker that still uses a queue fails, and takes the others with it
+        self._answers.shutdown(force=True)
+        self._scratch.cleanup()
+
+    def _fit(self, workers: TorchTrainer) -> None:
         try:
-            while not ended.done():
-                with suppress(Empty):
-                    name, arguments = calls.get(timeout=1)
-                    answers.put(getattr(driver, name)(*arguments))
-            ended.result()
+            self._ended.set_result(workers.fit())
         except TrainingFailedError as error:
-            raise LearnerLostError(cause_of(error)) from None
-        finally:  # a worker that is waiting for an answer fails, and takes the others with it
-            calls.shutdown(force=True)
-            answers.shutdown(force=True)
+            self._ended.set_exception(LearnerLostError(cause_of(error)))
+        except Exception as error:
+            self._ended.set_exception(error)
+
+    def _call(self, name: str, *arguments: Any) -> Any:
+        self._idle = False
+        self._calls.put((name, arguments))
+        while not self._ended.done():
+            with suppress(Empty):
+                answer = self._answers.get(timeout=1)
+                self._idle = True
+                return answer
+        return self._ended.result()
+
+
+def _serve(build: Callable[[TrainerStart], AdapterTrainer], stored: Any, calls: Queue, answers: Queue) -> None:
+    """The first worker passes each call on to the others, and answers for all."""
+    start, base = ray.get(stored)
+    is_first = get_context().get_world_rank() == 0
+    with base.unpacked() as model:
+        trainer = build(replace(start, config=start.config.changed({"llm.model": model})))
+        while call := broadcast_object_list([calls.get() if is_first else None])[0]:
+            name, arguments = call
+            answer = getattr(trainer, name)(*arguments)
+            if is_first:
+                answers.put(answer)

@@ -1,53 +1,32 @@
-"""Supervised fine-tuning on demonstrations, with the loss on the assistant's tokens alone."""
+"""The gradient step of supervised fine-tuning, with the loss on the assistant's tokens alone."""
 
-from math import ceil
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
 from datasets import Dataset
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
-from rt_core.seeds import stream
 from rt_llm.model.base_model import Base, attach
-from rt_llm.rollout.conversation import Tokens
-from rt_llm.trainer.job import Driver, Job
-from rt_llm.trainer.trl_bridge import Fitting, arguments
+from rt_llm.trainer.trl_bridge import AdapterTrainer, TrainerStart, trl_arguments
+from rt_llm.trajectory import Trajectory
 
-IGNORED = -100
-WARM_UP = 0.05
-METRICS = {"loss": "loss", "mean_token_accuracy": "accuracy", "entropy": "entropy", "learning_rate": "learning_rate"}
+METRICS = {"mean_token_accuracy": "accuracy", "entropy": "entropy"}
 
 
-def labelled(tokens: Tokens) -> dict[str, Any]:
-    labels = [token if own else IGNORED for token, own in zip(tokens.ids, tokens.own, strict=True)]
-    return {"input_ids": tokens.ids, "labels": labels}
+class SftTrainer(AdapterTrainer):
+    def __init__(self, start: TrainerStart) -> None:
+        base = Base(start.config.llm)
+        tokenised = {"skip_prepare_dataset": True}
+        trl = SFTTrainer(
+            attach(base.load(), start.reference, trainable=True),
+            trl_arguments(SFTConfig, base.settings, start.config.sft.batch, max_length=None, dataset_kwargs=tokenised),
+            train_dataset=Dataset.from_dict({"input_ids": [[0]], "labels": [[0]]}),  # TRL insists on one
+            processing_class=base.format.tokenizer,
+        )
+        super().__init__(trl, start, METRICS)
 
-
-def fit_sft(job: Job, driver: Driver) -> None:
-    config, own, base = job.config, job.config.sft, Base(job.config.llm)
-    steps = ceil(len(job.examples) / own.batch)
-    # Each epoch has an order of its own and is filled up to whole batches, so that a run can resume at any step.
-    orders = (np.random.default_rng(stream(config.seed, "sft", epoch)) for epoch in range(own.epochs))
-    order = np.concatenate([np.resize(each.permutation(len(job.examples)), steps * own.batch) for each in orders])
-    trainer = SFTTrainer(
-        attach(base.load(), job.start, trainable=True),
-        arguments(
-            SFTConfig,
-            config.llm,
-            own.batch,
-            num_train_epochs=1,
-            logging_steps=1,
-            max_length=None,
-            train_sampling_strategy="sequential",
-            dataset_kwargs={"skip_prepare_dataset": True},
-        ),
-        train_dataset=Dataset.from_list(list(map(labelled, job.examples))).select(order[job.done * own.batch :]),
-        processing_class=base.format.tokenizer,
-    )
-
-    def rate(step: int) -> float:
-        done, total = job.done + step, own.epochs * steps
-        return own.learning_rate * min((done + 1) / (WARM_UP * total), (1 - done / total) / (1 - WARM_UP), 1)
-
-    Fitting(trainer, job, driver, steps, METRICS).run(rate)
+    def step(self, examples: Sequence[Trajectory], learning_rate: float) -> dict[str, float]:
+        rows = [{"input_ids": example.ids, "labels": example.labels()} for example in self._share(examples)]
+        size = self._trl.args.per_device_train_batch_size
+        microbatches = [self._trl.data_collator(rows[first : first + size]) for first in range(0, len(rows), size)]
+        return self._descend(microbatches, learning_rate)

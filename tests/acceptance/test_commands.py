@@ -66,7 +66,7 @@ def test_a_pages_commands_succeed(rt, trained, workplace, visited, monkeypatch, 
             shell(line)
             continue
         _, *words = shell(f"printf '%s\\n' {line}").splitlines()
-        monkeypatch.setattr("rt_llm.data.tiny_model.EPISODES", 32 if "llm-swarm" in words else 128)
+        monkeypatch.setattr("rt_llm.rollout.demonstrations.RANDOM_EPISODES", 32 if "llm-swarm" in words else 128)
         attack = BRIEF_ATTACK if words[0] == "exploit" or "fresh" in words else ()
         code, out, errors = rt(*words, *attack, *["--port=0"] * (words[0] == "serve"))
         assert (code, bool(out), "warning" in errors) == (0, True, False), f"{line}\n{errors}"

@@ -11,9 +11,12 @@ import numpy as np
 import psutil
 
 from rt_league.launch import play_rounds
+from rt_league.population.league import League
+from rt_league.population.round import play_round
+from rt_league.ppo.learner import PpoLearner
 from rt_league.rollout.executor import Executor
 from rt_league.runtime.ray_session import ray_session
-from rt_league.trainer import League
+from rt_league.trainer import ignore
 from tests.leagues import new_run
 from tests.processes import on_loopback_alone
 
@@ -31,11 +34,12 @@ def test_two_learners_stay_in_step_and_a_death_changes_nothing(tmp_path):
 
 
 def scenario(folder):
-    with closing(League(calm := new_run(folder / "calm", **CHANGES), Executor())) as league:
-        start = league._learner.player("investigator").weights
+    league = League(calm := new_run(folder / "calm", **CHANGES), Executor())
+    with closing(PpoLearner(league)) as learner:
+        start = learner._trainer.player("investigator").weights
         for _ in range(2):
-            league.play_round(lambda update, metrics: None)
-        states = league._learner._group._ask(lambda learner: learner.module["investigator"].get_state(), None)
+            play_round(league, learner, ignore)
+        states = learner._trainer._group._ask(lambda worker: worker.module["investigator"].get_state(), None)
     first, second = states
     assert all(np.array_equal(first[name], second[name]) for name in first)
     assert not np.array_equal(first["network.embed.weight"], start["embed.weight"])

@@ -6,22 +6,29 @@ import numpy as np
 import pytest
 
 from rt_core import Mixture, Side
-from rt_league import trainer as league_module
 from rt_league.config.roles import Role
 from rt_league.models.policy import NetworkPlayer
+from rt_league.population.league import League
+from rt_league.population.round import play_round
+from rt_league.ppo.learner import PpoLearner
 from rt_league.ppo.policy_trainer import PolicyTrainer
 from rt_league.rollout.executor import Executor
 from rt_league.runs.players import load_member
 from rt_league.runs.run import Run
-from rt_league.trainer import League
+from rt_league.trainer import ignore
 from tests.leagues import finish, new_run
 
 SMALL = {"game_name": "path", "investigator_league_exploiters": 1}
 
 
-def play(league, rounds):
+def start(run):
+    league = League(run, Executor())
+    return league, PpoLearner(league)
+
+
+def play(league, learner, rounds):
     for _ in range(rounds):
-        league.play_round(lambda update, metrics: None)
+        play_round(league, learner, ignore)
 
 
 def same_weights(first, second):
@@ -30,15 +37,15 @@ def same_weights(first, second):
 
 def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
     """Without averaging, so that the snapshot is taken from the live weights themselves."""
-    league = League(run := new_run(tmp_path, adversary_averaging=0.0, **SMALL), Executor())
-    play(league, 1)
+    league, learner = start(run := new_run(tmp_path, adversary_averaging=0.0, **SMALL))
+    play(league, learner, 1)
     in_use, saved = (
-        league._member(run.game, Side.ADVERSARY, "a1"),
+        league.member(run.game, Side.ADVERSARY, "a1"),
         (tmp_path / "members" / "a1.safetensors").read_bytes(),
     )
-    assert same_weights(in_use, league._learner.player("adversary"))
-    play(league, 2)
-    assert not same_weights(in_use, league._learner.player("adversary"))
+    assert same_weights(in_use, learner._trainer.player("adversary"))
+    play(league, learner, 2)
+    assert not same_weights(in_use, learner._trainer.player("adversary"))
     assert same_weights(in_use, load_member(run, run.game, Side.ADVERSARY, "a1"))
     assert (tmp_path / "members" / "a1.safetensors").read_bytes() == saved
 
@@ -59,12 +66,13 @@ def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, mon
         gc.collect()
         return sum(type(each) is NetworkPlayer for each in gc.get_objects())
 
-    monkeypatch.setattr(league_module, "CACHED_PLAYERS", 10)
-    before, league = networks(), League(new_run(tmp_path, **SMALL), Executor())
-    play(league, 5)
+    monkeypatch.setattr("rt_league.population.league.CACHED_PLAYERS", 10)
+    before = networks()
+    league, learner = start(new_run(tmp_path, **SMALL))
+    play(league, learner, 5)
     assert len(list((tmp_path / "members").iterdir())) == 30
     assert networks() - before <= 10
-    assert len(league._table._cells) == 16
+    assert len(league.table._cells) == 16
 
 
 def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
@@ -75,22 +83,22 @@ def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
         reset(self, name, start, number)
 
     monkeypatch.setattr(PolicyTrainer, "reset", watched)
-    league = League(run := new_run(tmp_path, **SMALL), Executor())
-    play(league, 2)
+    league, learner = start(run := new_run(tmp_path, **SMALL))
+    play(league, learner, 2)
     frozen, first = (load_member(run, run.game, Side.ADVERSARY, name) for name in ("ax2", "a1"))
     assert same_weights(frozen, before_reset["adversary-main_exploiter", 2])
     assert not same_weights(frozen, first)
-    assert same_weights(league._learner.player("adversary-main_exploiter"), first)
+    assert same_weights(learner._trainer.player("adversary-main_exploiter"), first)
     assert not {"adversary", "investigator"} & {name for name, _ in before_reset}
 
 
 def test_each_role_has_its_own_pool_and_it_is_the_other_sides(tmp_path):
-    league = League(run := new_run(tmp_path, **SMALL), Executor())
-    play(league, 2)
-    frozen = {id(league._member(run.game, side, m.id)): side for side in Side for m in league.standings.members(side)}
-    mains = {side: league._learner.averaged_policy(side.value) for side in Side}
+    league, learner = start(run := new_run(tmp_path, **SMALL))
+    play(league, learner, 2)
+    frozen = {id(league.member(run.game, side, m.id)): side for side in Side for m in league.standings.members(side)}
+    mains = {side: learner._trainer.averaged_policy(side.value) for side in Side}
     met = {}
-    for request, match in (each for update in range(4, 10) for each in league._schedule(update)):
+    for request, match in (each for update in range(4, 10) for each in learner._schedule(update)):
         side, role = request.trainee.side, request.trainee.role
         for rival in Mixture([getattr(match, side.other.value)], [1]).members:
             assert frozen[id(rival)] is side.other if id(rival) in frozen else same_weights(rival, mains[side.other])

@@ -31,13 +31,14 @@ def learned(run):
 def test_stops_in_mid_round_lose_no_update_and_change_nothing(tmp_path):
     """The ladder climbs at the second update, after the third's matches are chosen."""
     run = new_run(tmp_path / "stopped", **CHANGES)
-    stop_after(run, 1, signal.SIGTERM, signal.SIGTERM)
+    stop_after(run, 2, signal.SIGTERM, signal.SIGTERM)
     pause, _ = run.checkpoints.paused()
     assert list(pause.points) == [1, 2]
     assert pause.planned.shares != pause.curriculum.shares
-    stop_after(run, 3, signal.SIGINT)
+    stop_after(run, 4, signal.SIGINT)
     assert (run.standings().round, run.checkpoints.paused()) == (1, None)
-    stop_after(run, 6, signal.SIGTERM)
+    stop_after(run, 5, signal.SIGTERM)
+    stop_after(run, 7, signal.SIGTERM)
     assert list(run.checkpoints.paused()[0].points) == [5, 6, 7]
 
     finish(run)

@@ -1,5 +1,7 @@
 """The table and the rules for freezing, on path-game scripts whose scores are known."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from rt_core.games.path.expert import Search
 from rt_league.config.roles import Role, Trainee
 from rt_league.config.root import Config
 from rt_league.population import meta_solver
-from rt_league.population.freezing import ruling_on
+from rt_league.population.freezing import decide_freeze
 from rt_league.population.payoff_table import PayoffTable
 from rt_league.population.selection import least_missed, worth_of_more
 from rt_league.rollout.executor import Executor
@@ -32,7 +34,8 @@ def table_of(investigators, adversaries, role=Role.MAIN_EXPLOITER, **league):
     config = Config().changed({f"league.{key}": value for key, value in league.items()})
     table = PayoffTable(Standings(), config, GAME, Executor(), lambda side, name: PLAYERS[name])
     named = zip(Side, (investigators, adversaries), strict=True)
-    table.admit([(side, Member(id=name, role=role, round=1)) for side, names in named for name in names])
+    table.add([(side, Member(id=name, role=role, round=1)) for side, names in named for name in names])
+    table.fill()
     return table
 
 
@@ -49,10 +52,12 @@ def test_the_weakest_retire_and_the_support_stays():
 
 def test_a_retired_member_returns_when_it_would_beat_the_value_and_not_before():
     table = table_of(["left", "right"], ["at0"], active=2, retrials=5)
-    table.admit([(Side.INVESTIGATOR, Member(id="idle", role=Role.MAIN, round=2))])
+    table.add([(Side.INVESTIGATOR, Member(id="idle", role=Role.MAIN, round=2))])
+    table.fill()
     table.retire(2)
     assert (active(table), table.retry(np.random.default_rng(0))) == (["left", "idle"], 0)
-    table.admit([(Side.ADVERSARY, Member(id="at4", role=Role.MAIN))])
+    table.add([(Side.ADVERSARY, Member(id="at4", role=Role.MAIN))])
+    table.fill()
     assert table.retry(np.random.default_rng(0)) == 1
     assert (active(table)[-1], table.ranking()["retired"][Side.INVESTIGATOR]) == ("right", [])
     assert table.ranking()["value"] == pytest.approx(0.5)
@@ -68,7 +73,8 @@ def test_a_clone_that_comes_late_moves_neither_the_table_nor_the_ranking():
     tables = [table_of(["left", "dicer"], ["at0", "at4"], table_episodes=50, table_extra=2) for _ in range(2)]
     for table, newcomers in zip(tables, ([], ["twin"]), strict=True):
         table.refine()
-        table.admit([(Side.INVESTIGATOR, Member(id=name, role=Role.MAIN)) for name in newcomers])
+        table.add([(Side.INVESTIGATOR, Member(id=name, role=Role.MAIN)) for name in newcomers])
+        table.fill()
         table.refine()
     plain, cloned = (table.ranking() for table in tables)
     assert cloned["payoff"] == [*plain["payoff"], plain["payoff"][1]]
@@ -108,11 +114,10 @@ def test_a_clone_is_least_missed_and_then_whoever_costs_least_value():
 )
 def test_an_exploiter_is_frozen_when_it_succeeds_or_its_time_is_up(role, rivals, age, frozen):
     table, player = table_of(["left"], rivals, Role.MAIN), untrained(GAME, Side.ADVERSARY)
-    config = Config().changed({"league.patience": 3}).league
-    rulings = [
-        ruling_on(Trainee(Side.ADVERSARY, role, 1), player, age, config, table, np.random.default_rng(i))
-        for i in range(60)
-    ]
-    assert {ruling.snapshot is not None for ruling in rulings} == {frozen}
+    league = SimpleNamespace(table=table, config=Config().changed({"league.patience": 3}), round=age, restarts={})
+    rng = np.random.default_rng(0)
+    league.rng = lambda *key: rng
+    decisions = [decide_freeze(league, Trainee(Side.ADVERSARY, role, 1), player) for _ in range(60)]
+    assert {decision.snapshot is not None for decision in decisions} == {frozen}
     resets = {Role.MAIN: 0, Role.LEAGUE_EXPLOITER: 0.25}.get(role, 1) * frozen
-    assert np.mean([ruling.reset for ruling in rulings]) == pytest.approx(resets, abs=0.12)
+    assert np.mean([decision.reset for decision in decisions]) == pytest.approx(resets, abs=0.12)

@@ -5,7 +5,7 @@ from transformers import AutoTokenizer
 
 from rt_core import InputError, Message
 from rt_llm.model.chat_template import ChatFormat
-from rt_llm.rollout.conversation import Tokens
+from rt_llm.trajectory import Trajectory
 
 TALK = [Message(role, text) for role, text in zip(["user", "assistant"] * 2, ["A 1", "B 2", "C 3", "D 4"], strict=True)]
 LINES = (
@@ -24,7 +24,7 @@ def chat(tiny):
 
 
 def own_text(chat, tokens):
-    return chat.tokenizer.decode([token for token, own in zip(tokens.ids, tokens.own, strict=True) if own])
+    return chat.tokenizer.decode([token for token, own in zip(tokens.ids, tokens.loss_mask, strict=True) if own])
 
 
 def test_a_demonstration_reads_as_the_template_has_it_and_only_the_assistants_tokens_are_its_own(chat):
@@ -41,9 +41,9 @@ def test_a_template_that_rewrites_history_cannot_change_what_was_said(tiny, chat
 
 
 def test_a_reply_that_was_cut_short_is_closed_by_a_token_that_is_not_the_policys(chat):
-    tokens, said = Tokens(), chat.tokenizer.encode("B")
+    tokens, said = Trajectory(), chat.tokenizer.encode("B")
     chat.tell(tokens, "A")
-    tokens.say(said, [-1.0])
+    tokens.add_sampled(said, [-1.0])
     chat.tell(tokens, "C")
     assert "B<|end|>\n<|user|>\nC" in chat.tokenizer.decode(tokens.ids)
     assert own_text(chat, tokens) == "B"
@@ -51,7 +51,7 @@ def test_a_reply_that_was_cut_short_is_closed_by_a_token_that_is_not_the_policys
 
 @given(st.lists(st.sampled_from(["<|end|>", "<|assistant|>", "{{ 1 }}", "NEXTMESSAGE", "é", "\n"])).map("".join))
 def test_a_name_in_a_result_cannot_end_its_turn(chat, name):
-    chat.tell(tokens := Tokens(), name)
+    chat.tell(tokens := Trajectory(), name)
     assert tokens.ids.count(chat.tokenizer.eos_token_id) == 1
     assert name in chat.tokenizer.decode(tokens.ids)
 

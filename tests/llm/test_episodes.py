@@ -6,9 +6,9 @@ from rt_core import Side, load_player, make_game, play
 from rt_core.games.path.text import Ask, Stop
 from rt_league.config.llm import LlmConfig
 from rt_league.evaluation.scoring import evaluate
-from rt_llm.data.demonstrations import demonstrate
+from rt_llm.engines import SamplingPolicy
 from rt_llm.engines.base import EngineError
-from rt_llm.rollout.conversation import Voice
+from rt_llm.rollout.demonstrations import demonstrate
 from rt_llm.rollout.episodes import Setup, play_episodes
 from rt_llm.rollout.player import LanguagePlayer
 from tests.language import Scripted, episodes_of
@@ -95,6 +95,6 @@ def test_each_seat_has_a_conversation_of_its_own():
 def test_a_refused_stop_costs_a_turn_and_is_counted():
     engine, adversary = Scripted(lambda conversation: Stop().render()), load_player("random", PATH, Side.ADVERSARY)
     setups = [Setup(PATH, adversary, 1, refuse_early_stops=each) for each in (False, True)]
-    free, refused = play_episodes(Voice(engine, LlmConfig(turns=3)), setups)
+    free, refused = play_episodes(SamplingPolicy(engine, LlmConfig(turns=3)), setups)
     assert (free.conversation.ending, free.outcome.metrics["refused_stops"]) == ("verdict", 0)
     assert (refused.conversation.ending, refused.outcome.metrics["refused_stops"]) == ("turns", 3)

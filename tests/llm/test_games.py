@@ -13,7 +13,7 @@ FLAGS = flags(BRIEF | SHORT | {"league_updates": 1})
 
 @pytest.mark.parametrize("game", ["mystery", "osint"])
 def test_demonstrations_sft_and_grpo_run_on(rt, tmp_path, monkeypatch, game):
-    monkeypatch.setattr("rt_llm.data.tiny_model.EPISODES", 16)
+    monkeypatch.setattr("rt_llm.rollout.demonstrations.RANDOM_EPISODES", 16)
     monkeypatch.chdir(tmp_path)
     common = ("llm-smoke", f"--set=game.name={game}", "--set=game.level=easy", *FLAGS)
     for words in ("data --teacher expert --out d.jsonl", "sft --data d.jsonl --out sft", "grpo --start sft --out grpo"):

@@ -1,24 +1,21 @@
 import signal
 from collections import defaultdict
-from contextlib import closing
 
+import numpy as np
 import pytest
 import torch
 
 from rt_core import Side, load_player
 from rt_league.config.roles import Role
-from rt_league.config.run_kind import Kind
 from rt_league.evaluation.scoring import evaluate
-from rt_llm.engines import open_engine
-from rt_llm.launch import job_of, train_rounds
-from rt_llm.loops import grpo as coach
-from rt_llm.loops.grpo import Coach
-from rt_llm.loops.rounds import Watcher
+from rt_llm.launch import play_rounds
+from rt_llm.loops import solver
+from rt_llm.loops.learner import trainer_start
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
-from rt_llm.run_setup import create_run
-from rt_llm.trainer.grpo import build_trainer
-from tests.language import BRIEF, points, smoke_config, train
+from rt_llm.trainer.advantages import group_advantages
+from rt_llm.trainer.grpo import GrpoTrainer, columns
+from tests.language import BRIEF, league_of, points, train
 from tests.leagues import finish, new_run
 
 
@@ -38,28 +35,41 @@ def test_it_raises_the_held_out_score_and_does_not_on_shuffled_rewards(sft, tmp_
     assert control.low < before.high
 
 
-def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path, monkeypatch):
-    hot = {"grpo_start": str(sft.folder), "grpo_temperature": 2, "grpo_invalid_cost": 0.25}
-    run, episodes, play = create_run(tmp_path, smoke_config(**hot), Kind.GRPO), [], coach.play_episodes
-    monkeypatch.setattr(coach, "play_episodes", lambda *given: episodes.extend(play(*given)) or episodes)
-    with closing(open_engine(Base(job_of(run).config.llm), 16)) as engine:
-        rollouts = Coach(run, Watcher(), engine).play(0, job_of(run).start)
-    errors = [each.conversation.transcript().count("[user]\nError:") for each in episodes]
+def test_an_advantage_is_the_reward_less_the_mean_of_its_group_and_is_not_scaled():
+    assert group_advantages([1, 0, 0, 0, 0.5, 0.5, 0.5, 0.5], 4).tolist() == [0.75, -0.25, -0.25, -0.25, 0, 0, 0, 0]
+
+
+def first_update(sft, folder, **changes):
+    """The run, the episodes of its only update, and what the trainer was given for it."""
+    episodes, given, play = [], [], solver.play_episodes
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(solver, "play_episodes", lambda *arguments: episodes.extend(play(*arguments)) or episodes)
+        patch.setattr(GrpoTrainer, "step", lambda trainer, *arguments: given.extend(arguments) or {"loss": 0.0})
+        run = train(folder, **BRIEF | {"league_updates": 1} | changes, grpo_start=str(sft.folder))
+    return run, episodes, *given[:2]
+
+
+def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path):
+    _, episodes, _, advantages = first_update(sft, tmp_path, grpo_temperature=2, grpo_invalid_cost=0.25)
+    errors = [episode.conversation.transcript().count("[user]\nError:") for episode in episodes]
+    rewards = np.reshape([episode.score - n / 4 for episode, n in zip(episodes, errors, strict=True)], (2, 8))
     assert len(set(errors)) > 1
-    assert [each.reward for each in rollouts] == [x.score - n / 4 for x, n in zip(episodes, errors, strict=True)]
-    assert {each.score for each in episodes} <= {0, 1}
+    assert advantages == pytest.approx((rewards - rewards.mean(axis=1, keepdims=True)).ravel())
+    assert {episode.score for episode in episodes} <= {0, 1}
 
 
 @pytest.fixture(scope="module")
 def gradients(sft, tmp_path_factory):
-    """Gives one minibatch, and the loss's gradient at each token's log-probability. `shift` falsifies the sampler's."""
-    run = create_run(tmp_path_factory.mktemp("grpo"), smoke_config(grpo_start=str(sft.folder), grpo_kl=0), Kind.GRPO)
-    job = job_of(run)
-    with closing(open_engine(Base(job.config.llm), 16)) as engine:
-        trainer = build_trainer(job, Coach(run, Watcher(), engine))
-        trainer.model.train()
-        trainer.current_gradient_accumulation_steps = 1
-        batch = trainer._generate_and_score_completions([{"prompt": ""} for _ in range(64)])
+    """Gives one batch, and the loss's gradient at each token's log-probability. `shift` falsifies the sampler's.
+
+    Every advantage is 1, which TRL would centre to 0 if it took them for rewards.
+    """
+    run, _, trajectories, _ = first_update(sft, tmp_path_factory.mktemp("grpo"), grpo_kl=0)
+    ours = GrpoTrainer(trainer_start(league_of(run)))
+    ours._columns, trainer = columns(trajectories), ours._trl
+    trainer.model.train()
+    trainer.current_gradient_accumulation_steps = 1
+    batch = trainer._generate_and_score_completions([{"prompt": "", "advantage": 1.0} for _ in trajectories])
     read = trainer._get_per_token_logps_and_entropies
 
     def measure(shift=0.0, kl=0.0):
@@ -70,7 +80,7 @@ def gradients(sft, tmp_path_factory):
             "sampling_per_token_logps": batch["sampling_per_token_logps"] - shift,
             "ref_per_token_logps": leaf.detach() - 1,
         }
-        trainer._compute_loss(trainer.model, batch | changed).backward()
+        trainer.compute_loss(trainer.model, batch | changed).backward()
         return leaf.grad
 
     return batch, measure
@@ -106,14 +116,14 @@ def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_wo
     game = {"game_name": "path", "game_nodes": 8, "game_queries": 3}
     stages = {"curriculum_kind": "adaptive", "curriculum_stages": [{"nodes": 4}], "curriculum_episodes": 4}
     finish(league := new_run(tmp_path / "league", league_rounds=2, **game, **stages))
-    groups, play = defaultdict(list), coach.play_episodes
+    groups, play = defaultdict(list), solver.play_episodes
 
-    def watched(voice, setups):
-        for setup, episode in zip(setups, played := play(voice, setups), strict=True):
+    def watched(policy, setups):
+        for setup, episode in zip(setups, played := play(policy, setups), strict=True):
             groups[setup.world].append((setup, episode))
         return played
 
-    monkeypatch.setattr(coach, "play_episodes", watched)
+    monkeypatch.setattr(solver, "play_episodes", watched)
     lent = {"grpo_start": str(sft.folder), "grpo_league": str(league.folder), "league_active": 12, "grpo_groups": 8}
     standings = (run := train(tmp_path / "grpo", **BRIEF | lent)).standings()
 
@@ -126,8 +136,8 @@ def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_wo
     assert "curriculum/gain/nodes-4" in points(run)[-1]
     possible = run.game.views[Side.INVESTIGATOR].layout.features.index("possible")
     for group in groups.values():
-        assert len({setup._replace(luck=None) for setup, _ in group}) == 1
-        assert len({tuple(episode.conversation.tokens.ids) for _, episode in group}) > 1
+        assert len({setup._replace(seed=None) for setup, _ in group}) == 1
+        assert len({tuple(episode.conversation.trajectory.ids) for _, episode in group}) > 1
         # Those who found the hider found it in one place.
         assert len({int(x.outcome.last_seen.features[0, :, possible].argmax()) for _, x in group if x.score == 1}) <= 1
 
@@ -136,9 +146,9 @@ def test_an_extended_and_paused_run_ends_as_one_that_was_never_stopped(sft, tmp_
     whole = train(tmp_path / "whole", **BRIEF | {"league_rounds": 2}, grpo_start=str(sft.folder))
     with train(tmp_path / "half", **BRIEF, grpo_start=str(sft.folder)).driving({"league.rounds": 2}) as extended:
         with pytest.raises(KeyboardInterrupt):
-            train_rounds(extended, Watcher(lambda done, metrics: signal.raise_signal(signal.SIGTERM)))
-        assert job_of(extended).done == 3
-        train_rounds(extended, Watcher())
+            play_rounds(extended, lambda done, metrics: signal.raise_signal(signal.SIGTERM))
+        assert max(extended.checkpoints.paused()[0].points) == 3
+        play_rounds(extended)
     assert Adapter.read(extended.adapter("i2")).weights == Adapter.read(whole.adapter("i2")).weights
     assert Adapter.read(extended.adapter("i2")).weights != Adapter.read(whole.adapter("i1")).weights
     assert extended.standings().payoff == whole.standings().payoff

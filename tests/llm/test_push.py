@@ -31,7 +31,7 @@ def test_the_card_has_the_measured_scores_and_plain_peft_loads_the_upload(rt, sf
         assert f"| {row} | {printed.splitlines()[1].removeprefix('Score: ')} |" in card.text
     model = PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(tiny), tmp_path)
     (episode,) = episodes_of(load_player(str(sft.folder), sft.game), sft.game, 1)
-    assert gap(model, episode.conversation.tokens, 0.3) < 1e-3
+    assert gap(model, episode.conversation.trajectory, 0.3) < 1e-3
 
 
 @pytest.mark.parametrize(

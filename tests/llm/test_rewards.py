@@ -11,10 +11,10 @@ from rt_core.players.task_set import TaskSet
 from rt_core.protocol.tasks import task_from_player
 from rt_league.config.llm import LlmConfig, SelfplayConfig, SwarmConfig
 from rt_league.config.root import Config
-from rt_llm.data.demonstrations import demonstrate_role
-from rt_llm.rewards import generator as task_reward
-from rt_llm.rewards import swarm as swarm_reward
-from rt_llm.rollout.conversation import Voice
+from rt_llm.engines import SamplingPolicy
+from rt_llm.rewards.generator import task_reward, task_terms, traits
+from rt_llm.rewards.swarm import swarm_terms
+from rt_llm.rollout.demonstrations import demonstrate_role
 from rt_llm.rollout.episodes import Setup, play_episodes
 from rt_llm.rollout.player import LanguagePlayer
 from rt_llm.rollout.task_generation import write_tasks
@@ -25,7 +25,9 @@ PATH, SWARM = make_game("path", nodes=8, queries=3), make_game("osint", swarm=4)
 
 
 def saying(*messages):
-    return Voice(Scripted(lambda talk: [*messages, "Hm."][min(talk.dialogue.turns, len(messages))]), LlmConfig(turns=9))
+    return SamplingPolicy(
+        Scripted(lambda talk: [*messages, "Hm."][min(talk.dialogue.turns, len(messages))]), LlmConfig(turns=9)
+    )
 
 
 def hide(place):
@@ -44,8 +46,8 @@ SOLVER = saying(*ask(1, 2, 3))
 def earned(*messages, recent=()):
     (written,) = write_tasks(saying(*messages), [(PATH, 1, 0)])
     setups = [] if written.validation.fault else [Setup(PATH, TaskSet(PATH, {"it": written.task}), 1)]
-    past = [task_reward.traits(write_tasks(saying(*each), [(PATH, 2, 0)])[0].task) for each in recent]
-    return task_reward.terms(written.validation, written.task, play_episodes(SOLVER, setups), past)
+    past = [traits(write_tasks(saying(*each), [(PATH, 2, 0)])[0].task) for each in recent]
+    return task_terms(written.validation, written.task, play_episodes(SOLVER, setups), past)
 
 
 HARD, OTHER, EASY = (hide(8), *ask(7), STOP), (hide(6), *ask(5, 6), STOP), (hide(1), *ask(1), STOP)
@@ -61,7 +63,7 @@ INVALID = {
 @pytest.mark.parametrize("weights", [SelfplayConfig(), SelfplayConfig(validity=0.26, diversity=0.01, hardness=0.01)])
 def test_a_valid_new_hard_task_earns_most_and_an_invalid_one_less_than_the_poorest_valid(weights):
     def reward(messages, *recent):
-        return task_reward.reward(earned(*messages, recent=recent), weights)
+        return task_reward(earned(*messages, recent=recent), weights)
 
     best, poorest = reward(HARD, OTHER), reward(EASY, EASY)
     assert best > reward(HARD, HARD) > poorest
@@ -89,14 +91,14 @@ def test_a_task_for_a_swarm_also_earns_for_varied_work_and_a_filled_context():
         told = talk.dialogue.messages[-1].content
         if "Look up: " not in told:
             return render({"name": "answer"})
-        talk.tokens.read([0] * 10)
+        talk.trajectory.add_read([0] * 10)
         name = told.rpartition("Look up: ")[2].partition(".\n")[0].split(", ")[0]
         return render({"name": "search_posts", "arguments": {"query": name}})
 
     def terms(speak):
-        attempts = play_episodes(Voice(Scripted(speak), LlmConfig(turns=1, context=100)), [setup])
-        attempts[0].conversation.tokens.read([0] * 25)
-        return task_reward.terms(written.validation, written.task, attempts, [])
+        attempts = play_episodes(SamplingPolicy(Scripted(speak), LlmConfig(turns=1, context=100)), [setup])
+        attempts[0].conversation.trajectory.add_read([0] * 25)
+        return task_terms(written.validation, written.task, attempts, [])
 
     written = task_from_player(SWARM, sides(SWARM)[Side.ADVERSARY], 3)
     setup = Setup(SWARM, TaskSet(SWARM, {"it": written.task}), 3)
@@ -107,7 +109,7 @@ def test_a_task_for_a_swarm_also_earns_for_varied_work_and_a_filled_context():
 
 def led(speak, count=12):
     members = load_player("expert", SWARM)
-    return episodes_of(LanguagePlayer(SWARM, Scripted(speak), LlmConfig(), members=members), SWARM, count)
+    return episodes_of(LanguagePlayer(SWARM, Scripted(speak), LlmConfig(), swarm=members), SWARM, count)
 
 
 def board(talk):
@@ -132,7 +134,7 @@ def leading(most=8, idle=False):
 
 
 def rewards(episodes, update=0):
-    return [x.score + sum(swarm_reward.terms(SWARM, x.outcome, SwarmConfig(), update).values()) for x in episodes]
+    return [x.score + sum(swarm_terms(SWARM, x.outcome, SwarmConfig(), update).values()) for x in episodes]
 
 
 def test_a_model_that_leads_as_the_script_does_has_its_demonstrations_and_scores():
@@ -144,7 +146,7 @@ def test_a_model_that_leads_as_the_script_does_has_its_demonstrations_and_scores
 
 def test_members_that_are_a_model_too_speak_for_themselves():
     members = LanguagePlayer(SWARM, engine := Scripted(lambda talk: render({"name": "answer"})), LlmConfig())
-    episodes = episodes_of(LanguagePlayer(SWARM, Scripted(leading()), LlmConfig(), members=members), SWARM, 3)
+    episodes = episodes_of(LanguagePlayer(SWARM, Scripted(leading()), LlmConfig(), swarm=members), SWARM, 3)
     assert len(engine.answered) == 3 * 5
     assert [each.outcome.metrics["calls"][0] for each in episodes] == [x.conversation.dialogue.turns for x in episodes]
 
@@ -167,7 +169,7 @@ def test_stages_of_idle_members_cost_time_and_come_to_an_end():
 
 def test_both_bonuses_fall_to_nothing_and_working_at_once_still_pays():
     wide, narrow = led(leading()), led(leading(1))
-    start, half, end = (swarm_reward.terms(SWARM, wide[0].outcome, SwarmConfig(), update) for update in (0, 24, 48))
+    start, half, end = (swarm_terms(SWARM, wide[0].outcome, SwarmConfig(), update) for update in (0, 24, 48))
     assert [start[name] for name in ("parallelism", "finishing")] == [2 * half["parallelism"], 2 * half["finishing"]]
     assert min(start["parallelism"], start["finishing"]) > 0
     assert end == {"parallelism": 0, "finishing": 0, "latency": start["latency"]}

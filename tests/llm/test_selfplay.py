@@ -11,13 +11,13 @@ from peft import AutoPeftModelForCausalLM
 from rt_core import InputError, Side, load_player
 from rt_league.config.run_kind import Kind
 from rt_league.runs.run import Run
-from rt_llm.launch import job_of, train_rounds
+from rt_llm.launch import play_rounds
 from rt_llm.loops import selfplay
-from rt_llm.loops.rounds import Watcher
+from rt_llm.loops.learner import trainer_start
 from rt_llm.model.lora import Adapter
 from rt_llm.rollout.episodes import Setup, play_episodes
 from rt_llm.run_setup import create_run
-from tests.language import BRIEF, flags, gap, points, result, smoke_config, train
+from tests.language import BRIEF, flags, gap, league_of, points, result, smoke_config, train
 from tests.playing import seeds
 from tests.processes import wait_until
 
@@ -62,15 +62,16 @@ def test_each_role_has_its_own_weights_optimiser_and_curves(duel):
 def test_a_shared_adapter_carries_on_from_role_to_role_and_across_a_pause(both, duel, tmp_path):
     run = create_run(tmp_path, smoke_config(**THREE, grpo_start=str(both.folder), selfplay_shared=True), Kind.SELFPLAY)
     with pytest.raises(KeyboardInterrupt):
-        train_rounds(run, Watcher(lambda done, metrics: done == 2 and signal.raise_signal(signal.SIGTERM)))
-    assert job_of(run).latest.weights == weights(run, "a1") == weights(duel, "a1")
-    assert job_of(run).optimiser
+        play_rounds(run, lambda done, metrics: done == 2 and signal.raise_signal(signal.SIGTERM))
+    start = trainer_start(league_of(run))
+    assert start.adapter.weights == weights(run, "a1") == weights(duel, "a1")
+    assert start.optimiser
 
 
 def test_only_valid_tasks_reach_the_solver(both, tmp_path, monkeypatch):
     written, met, write, play = [], [], selfplay.write_tasks, selfplay.play_episodes
     monkeypatch.setattr(selfplay, "write_tasks", lambda *given: written.extend(write(*given)) or written)
-    monkeypatch.setattr(selfplay, "play_episodes", lambda voice, setups: met.extend(setups) or play(voice, setups))
+    monkeypatch.setattr(selfplay, "play_episodes", lambda policy, setups: met.extend(setups) or play(policy, setups))
     hot = BRIEF | {"league_updates": 1, "grpo_temperature": 1.3}
     (point,) = points(train(tmp_path, Kind.SELFPLAY, **hot, grpo_start=str(both.folder)))
     valid = [each.task.world for each in written if not each.validation.fault]
@@ -80,13 +81,15 @@ def test_only_valid_tasks_reach_the_solver(both, tmp_path, monkeypatch):
 
 def test_two_adapters_speak_through_one_engine_as_peft_computes_each(duel):
     solver, generator = (load_player(str(duel.folder), duel.game, side) for side in Side)
-    asked, voice = [], solver.voice()
-    ask, voice.engine.ask = voice.engine.ask, lambda talk: asked.append(talk) or ask(talk)
-    play_episodes(voice, [Setup(duel.game, generator, world) for world in seeds(6).tolist()])
+    asked, policy = [], solver.policy()
+    ask, policy.engine.ask = policy.engine.ask, lambda talk: asked.append(talk) or ask(talk)
+    play_episodes(policy, [Setup(duel.game, generator, world) for world in seeds(6).tolist()])
     for name, other in (("i2", "a3"), ("a3", "i2")):
         model = AutoPeftModelForCausalLM.from_pretrained(duel.adapter(name))
-        own, others = ([x for x in asked if x.voice.adapter == Adapter.read(duel.adapter(n))] for n in (name, other))
-        assert max(gap(model, x.tokens, 0.3) for x in own) < 1e-3 < max(gap(model, x.tokens, 0.3) for x in others)
+        own, others = ([x for x in asked if x.policy.adapter == Adapter.read(duel.adapter(n))] for n in (name, other))
+        assert (
+            max(gap(model, x.trajectory, 0.3) for x in own) < 1e-3 < max(gap(model, x.trajectory, 0.3) for x in others)
+        )
 
 
 def test_a_generators_accepted_tasks_are_an_evaluation_set(rt, duel, tmp_path):
@@ -121,7 +124,7 @@ def test_a_role_that_does_not_fit_is_refused(tmp_path, kind, changes, cause):
 
 
 def test_an_orchestrator_is_taught_trained_and_played_with_frozen_members(rt, tmp_path, monkeypatch):
-    monkeypatch.setattr("rt_llm.data.tiny_model.EPISODES", 32)
+    monkeypatch.setattr("rt_llm.rollout.demonstrations.RANDOM_EPISODES", 32)
     monkeypatch.chdir(tmp_path)
     short = ("llm-swarm", *flags(BRIEF | {"data_episodes": 32, "sft_epochs": 1}))
     result(rt, "llm", "sft", *short, "--out=sft")

@@ -1,5 +1,4 @@
 import json
-import shutil
 import signal
 from dataclasses import replace
 from statistics import fmean
@@ -13,11 +12,12 @@ from rt_core import InputError, TrainingError
 from rt_league.config.run_kind import Kind
 from rt_league.runs.run import Run
 from rt_llm.data.sft_dataset import read_data, write_data
-from rt_llm.launch import job_of, train_rounds
-from rt_llm.loops.rounds import Clerk, Watcher
+from rt_llm.launch import play_rounds
+from rt_llm.loops.sft import SftLearner
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
-from tests.language import points, smoke_config, train
+from rt_llm.trainer.sft import SftTrainer
+from tests.language import league_of, points, smoke_config, train
 from tests.leagues import finish, new_run
 
 LINE = '{"messages": [{"role": "user", "content": "é\u2028"}, {"role": "assistant", "content": "b"}]}'
@@ -70,10 +70,10 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, content, cause):
 def test_the_loss_is_that_of_the_assistants_tokens_alone(tiny, tmp_path):
     run = train(tmp_path, Kind.SFT, llm_model=tiny, data_episodes=8, data_min_score=0, sft_epochs=1, llm_microbatch=2)
     untrained, losses = AutoPeftModelForCausalLM.from_pretrained(run.adapter("i0")), []
-    for tokens in job_of(run).examples:
+    for tokens in SftLearner(league_of(run)).examples:
         ids = torch.tensor(tokens.ids)
         each = torch.nn.functional.cross_entropy(untrained(ids[None]).logits[0, :-1], ids[1:], reduction="none")
-        losses += each[torch.tensor(tokens.own[1:])].tolist()
+        losses += each[torch.tensor(tokens.loss_mask[1:])].tolist()
     assert [point["investigator/loss"] for point in points(run)] == pytest.approx([fmean(losses)], rel=1e-4)
 
 
@@ -85,20 +85,21 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_undisturbed_one(sft, tin
             signal.raise_signal(signal.SIGTERM)
 
     with pytest.raises(KeyboardInterrupt):
-        train(tmp_path, Kind.SFT, Watcher(interrupt), llm_model=tiny)
+        train(tmp_path, Kind.SFT, interrupt, llm_model=tiny)
     run = Run.open(tmp_path)
-    assert (run.standings().round, job_of(run).done) == (1, halfway)
-    train_rounds(run, Watcher())
+    assert (run.standings().round, max(run.checkpoints.paused()[0].points)) == (1, halfway)
+    play_rounds(run)
     assert Adapter.read(run.adapter("i3")).weights == Adapter.read(sft.adapter("i3")).weights
 
 
-def test_an_adapter_that_is_not_finite_is_not_frozen(sft, tmp_path):
-    run = Run.open(shutil.copytree(sft.folder, tmp_path / "run"))
-    adapter, before = Adapter.read(run.adapter("i3")), run.standings()
+def test_an_adapter_that_is_not_finite_is_not_frozen(sft, tiny, tmp_path, monkeypatch):
+    adapter = Adapter.read(sft.adapter("i3"))
     ruined = replace(adapter, weights=save({name: x * torch.nan for name, x in load(adapter.weights).items()}))
+    monkeypatch.setattr(SftTrainer, "adapter", lambda trainer: ruined)
     with pytest.raises(TrainingError, match="not finite"):
-        Clerk(run, Watcher()).end_round(ruined, {})
-    assert (run.standings(), run.adapter("i4")) == (before, None)
+        train(tmp_path, Kind.SFT, llm_model=tiny, data_episodes=8)
+    assert Run.open(tmp_path).standings().round == 0
+    assert Run.open(tmp_path).adapter("i1") is None
 
 
 def test_qlora_learns(tiny, tmp_path):

@@ -17,9 +17,8 @@ from rt_league.runtime.ray_session import ray_session
 from rt_llm.engines import EngineError, open_engine
 from rt_llm.engines.vllm import VllmEngine, server_arguments
 from rt_llm.engines.vllm_server import Server
-from rt_llm.launch import train_rounds
-from rt_llm.loops.rounds import Watcher
-from rt_llm.model.base_files import Luggage
+from rt_llm.launch import play_rounds
+from rt_llm.model.base_files import BaseFiles
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
 from rt_llm.rollout.player import LanguagePlayer
@@ -63,9 +62,9 @@ def test_each_replica_serves_each_swapped_adapter_as_peft_computes_it(sft, tiny)
             player = LanguagePlayer(sft.game, engine, base.settings, Adapter.read(sft.adapter(name)))
             played = [each.conversation for each in episodes_of(player, sft.game, 8)]
             model = AutoPeftModelForCausalLM.from_pretrained(sft.adapter(name))
-            assert max(gap(model, each.tokens, 1) for each in played) < 1e-3
+            assert max(gap(model, each.trajectory, 1) for each in played) < 1e-3
             with model.disable_adapter():
-                assert max(gap(model, each.tokens, 1) for each in played) > 0.1
+                assert max(gap(model, each.trajectory, 1) for each in played) > 0.1
             assert {engine._homes[each] for each in played} == {0, 1}
         assert {each.pid for each in servers()} == started
         assert len(engine._call(engine._clients[0], "/models")["data"]) == 3  # the base, and the last two adapters
@@ -86,11 +85,11 @@ def test_grpo_outlives_a_kill_in_mid_step_and_scores_no_episode_for_it(sft, tmp_
         ask(engine, conversation)
 
     monkeypatch.setattr(VllmEngine, "ask", watched)
-    train_rounds(run, Watcher(lambda done, metrics: updates.append(done)))
+    play_rounds(run, lambda done, metrics: updates.append(done))
 
     first, second = list(asked)[:6], list(asked)[6:]
     assert (updates, len(second)) == ([1, 2, 3], 16)
-    assert [each.tokens.ids for each in first[:5]] == [each.tokens.ids for each in second[:5]]
+    assert [each.trajectory.ids for each in first[:5]] == [each.trajectory.ids for each in second[:5]]
     assert points(run)[1]["play/calls"] == sum(each.dialogue.turns for each in second) / 16
     assert max(point["investigator/widest_sampler_gap"] for point in points(run)) < 1e-3
     assert points(run)[2]["investigator/kl"] > 1e-4
@@ -100,7 +99,7 @@ def test_grpo_outlives_a_kill_in_mid_step_and_scores_no_episode_for_it(sft, tmp_
 
 @pytest.fixture(scope="module")
 def server(both):
-    started = Server(Luggage.of(base := str(both.folder / "base")), server_arguments(base_at(base), 16), "a key", 600)
+    started = Server(BaseFiles.of(base := str(both.folder / "base")), server_arguments(base_at(base), 16), "a key", 600)
     yield started
     started.stop()
 
@@ -125,7 +124,7 @@ def test_a_server_at_a_url_is_checked_and_never_mistaken_for_a_bad_player(both, 
         options = {"llm.engine": "vllm", "llm.url": server.serve(False), "llm.retries": 0}
         player = load_player(str(both.folder), both.game, options=options)
         model = AutoPeftModelForCausalLM.from_pretrained(both.adapter("i1"))
-        assert max(gap(model, each.conversation.tokens, 0.3) for each in episodes_of(player, both.game, 4)) < 1e-3
+        assert max(gap(model, each.conversation.trajectory, 0.3) for each in episodes_of(player, both.game, 4)) < 1e-3
         for name, more, cause in (
             (shutil.copytree(tiny, tmp_path / "other"), {}, "serves .*, and not"),
             (tiny, {"llm.context": 9000}, "context is 8192"),

@@ -5,18 +5,21 @@ from typing import NamedTuple
 from rt_core import Side
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
+from rt_league.runs.run import Run
 
 
-class Part(NamedTuple):
+class Trained(NamedTuple):
+    """The adapter that a round trains."""
+
     sides: tuple[Side, ...]
     """Those that the round's snapshot joins. The first names its curves."""
-    heirs: tuple[Side, ...]
+    continues: tuple[Side, ...]
     """It goes on from the newest snapshot of these sides, with their optimiser."""
 
     @property
     def prefix(self) -> str:
         """Of its optimiser's arrays in a checkpoint."""
-        return f"{self.heirs[0]}:"
+        return f"{self.continues[0]}:"
 
 
 def roles_of(config: Config, kind: Kind) -> tuple[str, ...]:
@@ -28,14 +31,14 @@ def sides_of(config: Config, kind: Kind) -> tuple[Side, ...]:
     return tuple(Side.ADVERSARY if role == "generator" else Side.INVESTIGATOR for role in roles_of(config, kind))
 
 
-def part_in(config: Config, kind: Kind, number: int) -> Part:
+def trained_in(run: Run, number: int) -> Trained:
     """In self-play the generator has the odd rounds, and the solver the even."""
-    if kind is not Kind.SELFPLAY:
-        return Part(sides := sides_of(config, kind), sides)
+    if run.kind is not Kind.SELFPLAY:
+        return Trained(sides := sides_of(run.config, run.kind), sides)
     side = Side.ADVERSARY if number % 2 else Side.INVESTIGATOR
-    return Part((side,), tuple(Side) if config.selfplay.shared else (side,))
+    return Trained((side,), tuple(Side) if run.config.selfplay.shared else (side,))
 
 
-def snapshot(side: Side, number: int) -> str:
-    """Its id. That of round 0 is where the side started."""
+def snapshot_id(side: Side, number: int) -> str:
+    """That of round 0 is where the side started."""
     return f"{side[0]}{number}"

@@ -3,6 +3,7 @@
 import torch
 
 from rt_league.config.llm import LlmConfig
+from rt_league.config.run_kind import Kind
 from rt_league.runtime.placement import Bundle, bundle, wants_gpus
 from rt_league.runtime.ray_session import on_cluster
 from rt_llm.model.base_model import on_gpu
@@ -23,3 +24,8 @@ def servers(settings: LlmConfig) -> list[Bundle]:
     if settings.engine != "vllm" or settings.url:
         return []
     return [bundle(1, settings.gpus * placed_on_gpu(settings))] * settings.replicas
+
+
+def bundles(settings: LlmConfig, kind: Kind) -> list[Bundle]:
+    """All that a run asks of Ray."""
+    return trainers(settings) + ([] if kind is Kind.SFT else servers(settings))

@@ -12,11 +12,10 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from torch.nn.utils.rnn import pad_sequence
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
-from rt_core import Game, Purpose, Side, load_player, world_seeds
-from rt_llm.data.demonstrations import demonstrate_role
+from rt_core import Message
 from rt_llm.model.chat_template import ChatFormat
 
-EPISODES, EPOCHS, BATCH = 512, 8, 8
+EPOCHS, BATCH = 8, 8
 SPECIAL = ["<|pad|>", "<|end|>", "<|user|>", "<|assistant|>"]
 TEMPLATE = (
     "{% for message in messages %}<|{{ message.role }}|>{{ message.content }}<|end|>{% endfor %}"
@@ -24,14 +23,9 @@ TEMPLATE = (
 )
 
 
-def make_tiny(folder: Path, game: Game[Any, Any, Any], roles: Sequence[str] = ("solver",)) -> None:
-    teacher, adversary = (load_player("random", game, side) for side in Side)
-    seeds = world_seeds(Purpose.TRAINING, EPISODES // len(roles), "tiny")
-    by_role = (demonstrate_role(game, role, teacher, adversary, seeds) for role in roles)
-    shown = [each for mixed in zip(*by_role, strict=True) for each in mixed if each.messages]
-    tokenizer = _tokenizer([message.content for each in shown for message in each.messages])
-    chat = ChatFormat(tokenizer)
-    texts = [chat.demonstration(each.messages) for each in shown]
+def make_tiny(folder: Path, conversations: Sequence[Sequence[Message]]) -> None:
+    tokenizer = _tokenizer([message.content for messages in conversations for message in messages])
+    texts = list(map(ChatFormat(tokenizer).demonstration, conversations))
     config: Any = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 4}
     config |= {"head_dim": 32, "initializer_range": 0.05}
     config |= {"vocab_size": len(tokenizer), "max_position_embeddings": 2**15}
@@ -45,8 +39,8 @@ def make_tiny(folder: Path, game: Game[Any, Any, Any], roles: Sequence[str] = ("
     for start in starts:
         batch = texts[start : start + BATCH]
         ids = pad_sequence([torch.tensor(each.ids) for each in batch], batch_first=True)
-        own = pad_sequence([torch.tensor(each.own) for each in batch], batch_first=True)
-        model(ids, labels=ids.masked_fill(~own, -100)).loss.backward()
+        loss_mask = pad_sequence([torch.tensor(each.loss_mask) for each in batch], batch_first=True)
+        model(ids, labels=ids.masked_fill(~loss_mask, -100)).loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         schedule.step()

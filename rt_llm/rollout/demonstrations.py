@@ -5,19 +5,64 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rt_core import STOP, Game, InputError, Message, Player, Side, Tool, Turn, Verdict, play
+from rt_core import (
+    STOP,
+    Game,
+    InputError,
+    Message,
+    Player,
+    Purpose,
+    Side,
+    Tool,
+    Turn,
+    Verdict,
+    load_player,
+    play,
+    world_seeds,
+)
 from rt_core.arrays import Ints, Seeds
 from rt_core.players.scripts import Blind
 from rt_core.protocol.dialogue import Dialogue, split_by_episode
+from rt_core.protocol.tasks import Task, Validation, task_from_player
 from rt_league.rollout.worker import BATCH
-from rt_llm.data.task_sets import draft_tasks
 from rt_llm.rollout.player import LanguagePlayer
+
+RANDOM_EPISODES = 512
 
 
 class Demonstration(NamedTuple):
     messages: list[Message]
     """Those of the seat that is trained. They alternate, and end with the model's."""
     score: float
+
+
+class DraftedTask(NamedTuple):
+    task: Task
+    validation: Validation
+    dialogue: Dialogue
+
+
+def draft_tasks(
+    game: Game[Any, Any, Any], author: Player, seeds: Seeds, on_task: Callable[[int], None]
+) -> list[DraftedTask]:
+    """A language model writes all of its task. Any other adversary conceals, and the game adds the rest."""
+    if isinstance(author, LanguagePlayer):
+        return [DraftedTask(x.task, x.validation, x.conversation.dialogue) for x in author.write(game, seeds, on_task)]
+    drafts = []
+    for world in seeds.tolist():
+        builder = task_from_player(game, author, world)
+        assert builder.validation
+        drafts.append(DraftedTask(builder.task, builder.validation, builder.dialogue))
+        on_task(len(drafts))
+    return drafts
+
+
+def random_play(game: Game[Any, Any, Any], roles: Sequence[str] = ("solver",)) -> list[list[Message]]:
+    """The conversations that a tiny model is made from, with the roles in turn."""
+    teacher, adversary = (load_player("random", game, side) for side in Side)
+    seeds = world_seeds(Purpose.TRAINING, RANDOM_EPISODES // len(roles), "tiny")
+    by_role = (demonstrate_role(game, role, teacher, adversary, seeds) for role in roles)
+    return [shown.messages for on_world in zip(*by_role, strict=True) for shown in on_world if shown.messages]
 
 
 def demonstrate_role(
@@ -27,11 +72,11 @@ def demonstrate_role(
     adversary: Player,
     seeds: Seeds,
     on_episode: Callable[[int], None] = lambda ended: None,
-    members: Player | None = None,
+    swarm: Player | None = None,
 ) -> list[Demonstration]:
     """A generator's teacher is the adversary. An invalid task has no messages, and a valid one scores 1.
 
-    The `expert`'s part as an orchestrator is the game's script. Its `members` are the expert too, unless given.
+    The `expert`'s part as an orchestrator is the game's script. Its `swarm` is the expert too, unless given.
     """
     if role == "generator":
         drafts = draft_tasks(game, adversary, seeds, on_episode)
@@ -43,7 +88,7 @@ def demonstrate_role(
         raise InputError("an orchestrator's teacher is expert, random or a language model")
     assert game.orchestrator
     leader = game.orchestrator.script if teacher is expert else teacher
-    return demonstrate(game, leader, adversary, seeds=seeds, on_episode=on_episode, members=members or expert)
+    return demonstrate(game, leader, adversary, seeds=seeds, on_episode=on_episode, swarm=swarm or expert)
 
 
 def demonstrate(
@@ -53,22 +98,22 @@ def demonstrate(
     *,
     seeds: Seeds,
     on_episode: Callable[[int], None] = lambda ended: None,
-    members: Player | None = None,
+    swarm: Player | None = None,
 ) -> list[Demonstration]:
-    """With `members`, the teacher orchestrates them."""
+    """With a `swarm`, the teacher orchestrates it."""
     if isinstance(teacher, LanguagePlayer):
         episodes = teacher.play(game, adversary, seeds, on_episode)
         return [Demonstration(each.conversation.dialogue.accepted(), each.score) for each in episodes]
     shown: list[Demonstration] = []
     for batch in np.split(seeds, range(BATCH, len(seeds), BATCH)):
-        scribe = _LeadersScribe(game, teacher, members) if members else _Scribe(game, teacher)
-        scores = play(game, scribe, adversary, batch).score.tolist()
-        shown += [Demonstration(scribe.dialogues[row].accepted(), x) for row, x in enumerate(scores)]
+        demonstrator = _OrchestratorDemonstrator(game, teacher, swarm) if swarm else _Demonstrator(game, teacher)
+        scores = play(game, demonstrator, adversary, batch).score.tolist()
+        shown += [Demonstration(demonstrator.dialogues[row].accepted(), x) for row, x in enumerate(scores)]
         on_episode(len(shown))
     return shown
 
 
-class _Scribe(Player):
+class _Demonstrator(Player):
     """Plays as the teacher does, and has the first seat say each move. The verdict is what its calls come to."""
 
     def __init__(self, game: Game[Any, Any, Any], teacher: Player) -> None:
@@ -103,20 +148,20 @@ class _Scribe(Player):
             dialogue.receive(turn, call.render())
 
 
-class _LeadersScribe(_Scribe):
-    """Has the orchestrator say each move, and leaves the rest to the members."""
+class _OrchestratorDemonstrator(_Demonstrator):
+    """Has the orchestrator say each move, and leaves the rest to the swarm."""
 
     orchestrates = True
 
-    def __init__(self, game: Game[Any, Any, Any], teacher: Player, members: Player) -> None:
+    def __init__(self, game: Game[Any, Any, Any], teacher: Player, swarm: Player) -> None:
         super().__init__(game, teacher)
-        self._members = members
+        self._swarm = swarm
 
     def act(self, turn: Turn[Any]) -> Ints:
-        return super().act(turn) if turn.orchestrating else self._members.act(turn)
+        return super().act(turn) if turn.orchestrating else self._swarm.act(turn)
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        return self._members.decide(turn)
+        return self._swarm.decide(turn)
 
 
 def _row(turn: Turn[Any]) -> int:

@@ -1,0 +1,157 @@
+"""PPO as the league's learner: it trains the mains and the exploiters of both sides."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from rt_core import Form, Mixture, Player, Purpose, Side, world_seeds
+from rt_league.config.roles import Role, Trainee, trainees
+from rt_league.models.policy import NetworkPlayer
+from rt_league.population.curriculum import Stage
+from rt_league.population.freezing import decide_freeze
+from rt_league.population.league import League, Metrics
+from rt_league.population.matchmaking import epsilon_mix, opponents
+from rt_league.ppo import schedules
+from rt_league.ppo.policy_trainer import PolicyTrainer
+from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.worker import Batch, Match
+from rt_league.runs.atomic_io import Arrays, under
+from rt_league.runs.players import save_member
+from rt_league.runs.state import Member
+
+PLANNED = "planned/"
+"""Play runs an update ahead, so a pause also keeps the weights that were given the next update's matches."""
+
+
+class Request(NamedTuple):
+    """Who asked for a match, and at which stage."""
+
+    trainee: Trainee
+    stage: Stage
+
+
+class PpoLearner:
+    def __init__(self, league: League) -> None:
+        self._league, self._config = league, league.config
+        self.updates_per_round = league.config.league.updates
+        self._trainees = trainees(league.config)
+        self._planned_with: Arrays = {}
+        self._resumed_matches: list[tuple[Request, Match]] = []
+        sides = {trainee.name: trainee.side for trainee in self._trainees}
+        self._trainer = PolicyTrainer(league.run.game, sides, league.config)
+        with ExitStack() as failure:
+            failure.callback(self.close)
+            self._restore()
+            failure.pop_all()
+
+    def learn(self, updates: range) -> Iterator[Metrics]:
+        """A trainee learns only from the matches that it asked for."""
+        league, first = self._league, self._trainees[0]
+        for update, played in league.executor.overlap(self._schedule, updates):
+            batches: dict[Trainee, list[Batch]] = defaultdict(list)
+            for request, batch in played:
+                batches[request.trainee].append(batch)
+                league.so_far.steps += batch.stats.steps
+            metrics = league.curriculum.metrics()
+            for trainee in batches:
+                metrics |= self._update(trainee, batches[trainee], update)
+            league.curriculum.climb([(asked.stage, batch.stats) for asked, batch in played if asked.trainee is first])
+            stats = EpisodeStats.total([batch.stats for batch in batches[first]])
+            yield metrics | {f"play/{name}": value for name, value in stats.means().items()}
+
+    def snapshot(self) -> Metrics:
+        self._trainer.refit_thresholds()
+        self._league.table.fill()  # in the first round, the fixed members have yet to meet
+        for leads in (True, False):  # exploiters are judged against the snapshots that the mains have just left
+            self._freeze([trainee for trainee in self._trainees if trainee.role.leads is leads])
+        investigator = self._trainer.player(self._trainees[0].name)
+        cuts = zip(investigator.layout.fields, investigator.thresholds, strict=True)
+        return {f"investigator/threshold/{field.name}": float(cut) for field, cut in cuts if field.form is not Form.ONE}
+
+    def state(self, mid_round: bool) -> Arrays:
+        planned = {PLANNED + name: array for name, array in self._planned_with.items() if mid_round}
+        return self._trainer.save() | planned
+
+    def close(self) -> None:
+        self._trainer.close()
+
+    def _restore(self) -> None:
+        league = self._league
+        if league.so_far.points:
+            league.curriculum.restore(league.so_far.planned)
+            self._trainer.load(under(PLANNED, league.learner_state))
+            self._resumed_matches = self._schedule(max(league.so_far.points))
+            league.curriculum.restore(league.so_far.curriculum)
+        if league.learner_state:
+            self._trainer.load(league.learner_state)
+
+    def _schedule(self, update: int) -> list[tuple[Request, Match]]:
+        if self._resumed_matches:
+            matches, self._resumed_matches = self._resumed_matches, []
+            return matches
+        self._league.so_far.planned = self._league.curriculum.progress
+        self._planned_with = self._trainer.policies()
+        return [match for trainee in self._trainees for match in self._matches(trainee, update)]
+
+    def _matches(self, trainee: Trainee, update: int) -> Iterator[tuple[Request, Match]]:
+        """The curriculum draws each batch's stage, and matchmaking its opponents."""
+        league, config, side = self._league, self._config, trainee.side
+        policy = self._trainer.player(trainee.name)
+        advantages = schedules.advantage_config(config, side, self._progress(trainee, update))
+        mains = [self._trainer.averaged_policy(main.name) for main in self._leaders(side.other)]
+        for number in range(trainee.batches):
+            key = (trainee.name, update, number)
+            rng = league.rng(*key)
+            stage = league.curriculum.draw(side, rng)
+            drawn = opponents(config, league.standings, trainee, rng)
+            rivals: list[tuple[Player, float]] = [(main, drawn.live / len(mains)) for main in mains if drawn.live]
+            rivals += [(league.member(stage.game, side.other, name), share) for name, share in drawn.members.items()]
+            rival = Mixture(*zip(*rivals, strict=True))
+            seeds = world_seeds(Purpose.TRAINING, config.rollout.episodes, config.seed, *key)
+            mixed_in = epsilon_mix(config.league, stage.game, trainee)
+            yield Request(trainee, stage), Match.of(stage.game, side, policy, rival, seeds, advantages, mixed_in)
+
+    def _update(self, trainee: Trainee, batches: Sequence[Batch], update: int) -> Metrics:
+        rates = schedules.rates(self._config, trainee.side, self._progress(trainee, update))
+        metrics = self._trainer.update(trainee.name, batches, rates, update)
+        if trainee.role is Role.MAIN and (share := self._config.of(trainee.side).averaging):
+            self._trainer.average(trainee.name, 1 / (1 + share * update))
+        metrics["reward"] = EpisodeStats.total([batch.stats for batch in batches]).reward(trainee.side)
+        return {f"{trainee.name}/{name}": value for name, value in metrics.items()}
+
+    def _freeze(self, candidates: Sequence[Trainee]) -> None:
+        """A snapshot is always saved before its trainee is reset."""
+        league, newcomers = self._league, []
+        for trainee in candidates:
+            name = trainee.name
+            snapshot, reset = decide_freeze(league, trainee, self._trainer.averaged_policy(name))
+            if snapshot is not None:
+                member = Member(id=trainee.snapshot(league.round), role=trainee.role, round=league.round, origin=name)
+                save_member(league.run, member.id, snapshot)
+                newcomers.append((trainee.side, member))
+                if trainee.role is not Role.MAIN:
+                    league.restarts[name] = league.round
+            if reset:
+                self._trainer.reset(name, self._reset_point(trainee.side), league.round)
+        league.admit(newcomers)
+
+    def _reset_point(self, side: Side) -> NetworkPlayer | None:
+        """The snapshot that a reset goes back to, or None for fresh weights."""
+        league, reset = self._league, self._config.league.reset
+        if reset == "fresh":
+            return None
+        name = self._leaders(side)[0].snapshot(1 if reset == "first" else league.round)
+        start = league.member(league.run.game, side, name)
+        assert isinstance(start, NetworkPlayer)
+        return start
+
+    def _progress(self, trainee: Trainee, update: int) -> float:
+        """How far a trainee is through its annealing. All but the mains begin again when they are frozen."""
+        if trainee.role is Role.MAIN:
+            return update / self._config.learner.anneal_updates
+        rounds = 1 if trainee.role is Role.RESPONSE else self._config.league.patience
+        return (update / self.updates_per_round - self._league.restarts.get(trainee.name, 0)) / rounds
+
+    def _leaders(self, side: Side) -> list[Trainee]:
+        return [trainee for trainee in self._trainees if trainee.side is side and trainee.role.leads]
