@@ -1,5 +1,6 @@
 """An episode as boards: one at the start, one after each inquiry, and one with the truth."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -9,7 +10,7 @@ import numpy as np
 
 from rt_app.pictures.board import Board, Grade, board
 from rt_app.pictures.placement import Placement, shown
-from rt_core import STOP, Message, Outcome, Player, Scene, Side, Turn
+from rt_core import STOP, Message, Outcome, Player, Scene, Side, Tool, Turn
 from rt_core.arrays import Floats, Ints
 from rt_core.contract.game import AnyGame
 from rt_core.contract.turn import Fields
@@ -45,6 +46,8 @@ class Film:
 
 @dataclass(frozen=True)
 class Moment:
+    """What a frame shows, before it is laid out."""
+
     scene: Scene
     beliefs: Fields
     spent: int = 0
@@ -74,37 +77,34 @@ class FilmRecorder(Transcriber):
             self.moments.append(Moment(*self._scene_and_beliefs(), spent, told.call.spoken(), told.result, asked))
 
     def film(self, player: str, outcome: Outcome) -> Film:
-        transcript, last = self.transcript(outcome), self.moments[-1]
-        calls = [each.call for each in transcript.exchanges[len(self.exchanges) :]]
-        closing, said = "\n".join(call.spoken() for call in calls), self.game.views[Side.INVESTIGATOR].blank_fields(1)
-        self.game.texts[Side.INVESTIGATOR].read_verdict(self.episodes.state.notebook, 0, calls, said)
-        # One field can make another moot, and the calls leave that one out.
-        verdict = {name: array for name, array in outcome.verdict.fields.items() if said[name].any()}
-        named, true = (_strongest(last.scene, fields) > 0 for fields in (verdict, outcome.answer))
-        grades = {
-            slot: (Grade.RIGHT if true[slot] else Grade.WRONG) if named[slot] else Grade.MISSED
-            for slot in np.flatnonzero(named | true).tolist()
-        }
-        moments = [*self.moments, Moment(last.scene, {}, last.spent, closing or "No verdict was given.", grades=grades)]
-        visible = list(
-            accumulate((shown(moment.scene, _wanted(moment)) for moment in moments), lambda old, new: old | new)
-        )
+        transcript = self.transcript(outcome)
+        closing_calls = [exchange.call for exchange in transcript.exchanges[len(self.exchanges) :]]
+        moments = [*self.moments, self._verdict_moment(closing_calls, outcome)]
+        visible = list(accumulate((shown(moment.scene, _wanted(moment)) for moment in moments), operator.or_))
         placement = Placement([moment.scene for moment in moments], visible)
         frames = [
             self._frame(moment, board(moment.scene, slots, placement))
             for moment, slots in zip(moments, visible, strict=True)
         ]
-        hidden = [each.call.spoken() for each in transcript.exchanges if each.side is Side.ADVERSARY]
-        return Film(
-            player,
-            moments[0].scene.task,
-            self.budget,
-            frames,
-            transcript.score,
-            transcript.truth,
-            hidden,
-            transcript.messages,
-        )
+        hidden = [exchange.call.spoken() for exchange in transcript.exchanges if exchange.side is Side.ADVERSARY]
+        task = moments[0].scene.task
+        return Film(player, task, self.budget, frames, transcript.score, transcript.truth, hidden, transcript.messages)
+
+    def _verdict_moment(self, calls: Sequence[Tool], outcome: Outcome) -> Moment:
+        """The last scene again, with each node that the verdict or the truth names graded."""
+        last = self.moments[-1]
+        said = self.game.views[Side.INVESTIGATOR].blank_fields(1)
+        self.game.texts[Side.INVESTIGATOR].read_verdict(self.episodes.state.notebook, 0, calls, said)
+        # One field can make another moot, and the calls leave that one out.
+        verdict = {name: array for name, array in outcome.verdict.fields.items() if said[name].any()}
+        named = _strongest(last.scene, verdict) > 0
+        true = _strongest(last.scene, outcome.answer) > 0
+        grades = {
+            slot: (Grade.RIGHT if true[slot] else Grade.WRONG) if named[slot] else Grade.MISSED
+            for slot in np.flatnonzero(named | true).tolist()
+        }
+        spoken = "\n".join(call.spoken() for call in calls) or "No verdict was given."
+        return Moment(last.scene, {}, last.spent, spoken, grades=grades)
 
     def _scene_and_beliefs(self) -> tuple[Scene, Fields]:
         turn = self.episodes.last_turn()

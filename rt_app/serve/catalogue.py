@@ -70,17 +70,17 @@ class Catalogue:
 
     def menu(self) -> dict[str, MenuEntry]:
         entries = {name: MenuEntry(levels, "hard", list(SCRIPTS)) for name, levels in _installed().items()}
-        own = MenuEntry(
-            entries.pop(self.own.name).levels, self.own.level, list(dict.fromkeys([*self._players, *SCRIPTS]))
-        )
-        return {self.own.name: own} | entries
+        own_levels = entries.pop(self.own.name).levels
+        own_players = list(dict.fromkeys([*self._players, *SCRIPTS]))
+        return {self.own.name: MenuEntry(own_levels, self.own.level, own_players)} | entries
 
     def _load(self, name: str, level: str) -> Matchup:
-        is_own, is_home = name == self.own.name, (name, level) == (self.own.name, self.own.level)
+        is_own = name == self.own.name
+        is_home = is_own and level == self.own.level
         game = self.own.build() if is_home else make_game(name, level)
-        against = (
-            self._against if is_own and (is_home or not isinstance(self.matchup().adversary, TaskSet)) else "random"
-        )
+        # A set of tasks holds the worlds of one level.
+        opponent_fits = is_home or (is_own and not isinstance(self.matchup().adversary, TaskSet))
+        against = self._against if opponent_fits else "random"
         adversary = self._setting.load(against, game, Side.ADVERSARY)
         players = {label: self._setting.load(source, game) for label, source in self._players.items() if is_own}
         players |= {script: load_player(script, game) for script in SCRIPTS}

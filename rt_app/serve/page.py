@@ -62,7 +62,7 @@ class PageSession:
                 raise RefusalError("no episode is in progress; press Investigate")
             if request.type == "conclude":
                 return self._conclude(self._current, request.verdict)
-            return {"type": "inquiry", "data": _view(self._current, request)}
+            return {"type": "inquiry", "data": _page_state(self._current, request)}
 
     def _deal(self, matchup: Matchup) -> None:
         """A person plays the game without its swarm."""
@@ -97,13 +97,13 @@ def _ending(matchup: Matchup, films: list[Film]) -> dict[str, Any]:
     return {"type": "ending", "data": {"opponent": matchup.opponent, "films": films}}
 
 
-def _view(current: PageEpisode, request: Request) -> dict[str, Any]:
+def _page_state(current: PageEpisode, request: Request) -> dict[str, Any]:
     """Plays the action first, if it is whole."""
     episode, recorder = current.episode, current.recorder
     question = None
     if request.action:
         with current.matchup.lock:
-            question = _extend(episode, request.action)
+            question = _play_or_ask(episode, request.action)
     turn, layout = episode.turn, episode.turn.view.layout
     scene, legal, eligible = recorder.game.draw(turn), turn.observation.legal[0], turn.observation.eligible[0]
     asked = {slot for moment in recorder.moments for slot in moment.asked}
@@ -138,7 +138,7 @@ def _view(current: PageEpisode, request: Request) -> dict[str, Any]:
     }
 
 
-def _extend(episode: InteractiveEpisode, action: list[int]) -> dict[str, Any] | None:
+def _play_or_ask(episode: InteractiveEpisode, action: list[int]) -> dict[str, Any] | None:
     """Play an action, or else return the question for its next argument."""
     turn, (number, *given) = episode.turn, action
     if not (episode.in_play and number != STOP and number in _slots(turn.observation.legal[0].any(axis=1))):
