@@ -9,7 +9,8 @@ QUICK = (
     "app/test_commands.py::test_train_ends_with",
     "app/test_commands.py::test_league_shows",
     "app/test_commands.py::test_eval_takes",
-    # A GRPO update, after the SFT of the `sft` fixture.
+    # Real GRPO updates, after the SFT of the `sft` fixture, and the parts of their loss.
+    "llm/test_grpo.py::test_an_extended_and_paused_run",
     "llm/test_grpo.py::test_invalid_calls_lower",
     "llm/test_grpo.py::test_no_gradient_comes",
     "llm/test_grpo.py::test_each_token_is_weighed",
@@ -44,16 +45,20 @@ SLOW = (
     "app/test_commands.py::test_check_exits",
     "app/test_compare.py",
     "app/test_trace.py::test_a_league",
+    "cluster/test_upload.py::test_a_config_starts",
+    "league/test_curriculum.py::test_a_curriculum_is_logged",
+    "league/test_curriculum.py::test_a_script_that_suits",
     "league/test_executor.py",
     "league/test_faults.py",
     "league/test_league.py",
     "league/test_learning.py",
     "league/test_stopping.py",
     "llm/test_games.py",
-    "llm/test_grpo.py",
     "llm/test_selfplay.py",
     "llm/test_sft.py",
     "promises/test_formats.py::test_a_run_that_was_stopped",
+    # A comparison with DoWhy, record by record.
+    "core/games/audit/test_model.py::test_counterfactuals_on_every_record",
 )
 
 

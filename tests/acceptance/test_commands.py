@@ -94,3 +94,9 @@ def test_a_pages_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], target
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`((?:rt_[a-z]+|tests|benchmarks)/[\w/.]*)`", PAGES[page].read_text())
+    assert [path for path in paths if not (ROOT / path).exists()] == []
