@@ -40,6 +40,13 @@ class World(NamedTuple):
     """The truth: each lot and site that the contamination has passed through."""
 
 
+class Trial(NamedTuple):
+    is_last: bool
+    found: bool
+    found_for_certain: bool
+    chance: float
+
+
 def export(level: str, seeds: Seeds) -> Iterator[World]:
     truth: Truth = make_game("recall", level).deal(seeds).truth
     for plot, stocks, all_flows in zip(truth.plot, truth.stocks, truth.flows, strict=True):
@@ -67,31 +74,40 @@ def traced(rows: list[Row], lot: str, folder: Path) -> Trail:
 
 
 def study(level: str, seeds: Seeds, folder: Path) -> dict[str, Any]:
-    rng, exact, alarms, flagged, trials = np.random.default_rng(0), [], [], [], []
+    rng, exact, alarms, looks, flagged, trials = np.random.default_rng(0), [], [], [], [], []
     for rows, source, spoilt in export(level, seeds):
         if sum(source in row.text.split(",") for row in rows) < 2:  # without its one record, the lot would be unknown
             continue
         whole = traced(rows, source, folder)
         exact.append({(stock["lot"], stock["site"]) for stock in whole.stocks()} == spoilt)
-        alarms.append(bool(named := {gap.site for gap in find_gaps(whole)}))
-        flagged.append(len(named) / len(whole.sites))
+        gaps = find_gaps(whole)
+        alarms.append(any(gap.certain for gap in gaps))
+        looks.append(bool(gaps or whole.lookalikes))
+        flagged.append(len({gap.site for gap in gaps}) / len(whole.sites))
 
         lost = rows[rng.choice([i for i, row in enumerate(rows) if row.is_on_trail])]
         broken = traced([row for row in rows if row is not lost], source, folder)
-        named, shown = {gap.site for gap in find_gaps(broken)}, set(broken.sites)
+        gaps, shown = find_gaps(broken), set(broken.sites)
+        named = {gap.site for gap in gaps}
+        is_sure = any(gap.certain and gap.site in lost.sites for gap in gaps)
         chance = 1 - comb(len(shown - lost.sites), len(named)) / comb(len(shown), len(named))
-        trials.append((lost.is_last, bool(named & lost.sites), chance))
+        trials.append(Trial(lost.is_last, bool(named & lost.sites), is_sure, chance))
 
-    def rates(some: list[tuple[bool, bool, float]]) -> dict[str, float]:
-        return {"deleted": len(some), "found": fmean(x[1] for x in some), "chance": fmean(x[2] for x in some)}
+    def rates(some: list[Trial]) -> dict[str, float]:
+        means = {name: fmean(getattr(trial, name) for trial in some) for name in Trial._fields[1:]}
+        return {"deleted": len(some), **means}
 
     return {
         "worlds": len(exact),
         "exact": fmean(exact),
-        "whole_records": {"with_a_gap": fmean(alarms), "share_of_sites": fmean(flagged)},
+        "whole_records": {
+            "with_a_certain_gap": fmean(alarms),
+            "worth_a_look": fmean(looks),
+            "share_of_sites": fmean(flagged),
+        },
         "any_record": rates(trials),
-        "last_leg": rates([each for each in trials if each[0]]),
-        "earlier_leg": rates([each for each in trials if not each[0]]),
+        "last_leg": rates([each for each in trials if each.is_last]),
+        "earlier_leg": rates([each for each in trials if not each.is_last]),
     }
 
 

@@ -246,7 +246,7 @@ def trace(
     column: Annotated[
         list[str] | None, typer.Option(metavar="ROLE=HEADING", help="As in lot=Batch. May be repeated.")
     ] = None,
-    dates: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2026.")] = None,
+    dates: Annotated[Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read 01/02/2026.")] = None,
     decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark, to read 1,200.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a hold list.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with a graph.")] = None,
@@ -257,10 +257,9 @@ def trace(
 ) -> None:
     """Say where a real lot went, and where its records look broken."""
     from rt_app.trace import command
-    from rt_core.tracing.cells import Conventions
 
-    outputs = command.Outputs(csv, html, network, json)
-    command.run(files, lot, back, player, column or [], Conventions(dates, decimal), outputs)
+    inputs = command.Inputs(files, column or [], dates, decimal)
+    command.run(inputs, lot, back, player, command.Outputs(csv, html, network, json))
 
 
 @app.command()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import to_json
 
@@ -23,11 +23,19 @@ from rt_core.errors import TooLargeError
 from rt_core.players.slow import SlowPlayer
 from rt_core.tracing import find_gaps, read_records, trace
 from rt_core.tracing.advice import ask_for_advice
-from rt_core.tracing.cells import Conventions
-from rt_core.tracing.headings import parse_mapping
+from rt_league.runs.atomic_io import write_whole
 
 LARGE = 2**23
 """Bytes that take long enough to read for a word first."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    files: Sequence[Path]
+    columns: Sequence[str]
+    """Each as `ROLE=HEADING`."""
+    dates: Literal["dmy", "mdy", "ymd"] | None
+    decimal: Literal[".", ","] | None
 
 
 @dataclass(frozen=True)
@@ -49,17 +57,15 @@ def _uncollected() -> Iterator[None]:
 
 
 @_uncollected()
-def run(
-    files: Sequence[Path], lot: str, back: bool, player: str, columns: Sequence[str], given: Conventions, out: Outputs
-) -> None:
-    _require_apart(files, out)
+def run(given: Inputs, lot: str, back: bool, player: str, out: Outputs) -> None:
+    _require_apart(given.files, out)
     setting = choose([player])
     game = setting.config.game.build()
     if isinstance(adviser := setting.load(player, game), SlowPlayer):
         raise InputError(f"{player} is a language model; advice comes from a script or a league of networks")
-    if sum(file.stat().st_size for file in files if file.is_file()) > LARGE:
+    if sum(file.stat().st_size for file in given.files if file.is_file()) > LARGE:
         notes.print("Reading the records...")
-    ledger = read_records(files, parse_mapping(columns), *given)
+    ledger = read_records(given.files, _headings(given.columns), given.dates, given.decimal)
     trail = trace(ledger, lot, back)
     gaps = find_gaps(trail)
     try:
@@ -67,18 +73,28 @@ def run(
     except TooLargeError as error:
         advice = []
         ledger.notes.append(f"There is no advice: {error}")
-    findings = Findings(lot, back, trail, gaps, player, advice)
+    findings = Findings(lot, trail, gaps, player, advice)
 
     if out.csv:
         write_csv(out.csv, HOLD_LIST, hold_list(findings))
     if out.html:
-        out.html.write_text(as_page(findings), encoding="utf-8")
+        write_whole(out.html, as_page(findings).encode())
     if out.network:
         write_csv(out.network, ("from", "to"), ledger.routes())
     if out.json:
         sys.stdout.writelines(_as_json(findings))
     else:
         Result({}, as_text(findings)).show(as_json=False)
+
+
+def _headings(pairs: Sequence[str]) -> dict[str, str]:
+    headings = {}
+    for pair in pairs:
+        role, equals, heading = (part.strip() for part in pair.partition("="))
+        if not (equals and heading):
+            raise InputError(f"a column is mapped as ROLE=HEADING, such as lot=Batch, and not as {pair!r}")
+        headings[role] = heading
+    return headings
 
 
 def _require_apart(files: Sequence[Path], out: Outputs) -> None:
@@ -91,19 +107,25 @@ def _require_apart(files: Sequence[Path], out: Outputs) -> None:
             taken.add(file.resolve())
 
 
+def _fields(item: object, *names: str) -> dict[str, object]:
+    return {name: getattr(item, name) for name in names}
+
+
 def _as_json(findings: Findings) -> Iterator[str]:
     """In pieces, since a million stocks would not fit in memory as objects."""
-    trail, ledger = findings.trail, findings.trail.books.ledger
+    trail = findings.trail
     whole = {
+        "warnings": findings.warnings(),
+        "lookalikes": [_fields(each, "name", "like", "sites", "detail") for each in trail.lookalikes],
         "lots": trail.lots,
         "sites": trail.sites,
         "next": [each._asdict() for each in findings.advice],
         "caveat": CAVEAT,
-        "sources": [{"name": each.name, "item": each.item, "counts": each.counts} for each in ledger.sources],
-        "notes": ledger.notes,
+        "sources": [_fields(each, "name", "item", "counts") for each in trail.sources],
+        "notes": trail.notes,
     }
     yield to_json(whole, ensure_ascii=True).decode()[:-1]
-    gaps = ({"kind": gap.kind, "lot": gap.lot, "site": gap.site, "detail": gap.detail} for gap in findings.gaps)
+    gaps = (_fields(gap, "kind", "certain", "lot", "site", "detail") for gap in findings.gaps)
     lists: dict[str, Iterator[Any]] = {"gaps": gaps, "stocks": trail.stocks()}
     for key, items in lists.items():
         yield f',"{key}":['

@@ -1,35 +1,60 @@
-"""A trace as one HTML file: a graph of its sites and stocks, above its tables."""
+"""A trace as one HTML file: who holds the lot, the gaps, the advice, and a graph of its sites and stocks."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import networkx as nx
-import numpy as np
+from rapidfuzz.distance import Prefix
 
 from rt_app.pages import render
-from rt_app.pictures.board import lay_out
+from rt_app.pictures.board import Board, lay_out
 from rt_app.pictures.placement import MOST_LETTERS
-from rt_app.trace.findings import CAVEAT, Findings, amount
+from rt_app.trace.findings import CAVEAT, Findings, amount, some
 from rt_core import Edge, Line, Node, Scene
-from rt_core.arrays import NONE, Ints
-from rt_core.tracing import Stock
-from rt_core.tracing.books import Books
-from rt_core.tracing.ledger import Deed
 
-MOST_STOCKS, MOST_GAPS, MOST_RECORDS = 400, 200, 20
+MOST_DRAWN, MOST_LISTED, MOST_RECORDS = 400, 2000, 20
+FIRST_ROWS = 8
+"""Of each table. The rest unfold, so that the gaps begin on a phone's first or second screen."""
 
 
 def as_page(findings: Findings) -> str:
-    shown = findings.trail.reached[:MOST_STOCKS]
-    stocks = list(findings.trail.stocks(shown))
-    board = lay_out(_scene(findings, shown, stocks))
-    rows = sorted(stocks, key=lambda stock: (stock["lot"], stock["site"]))
-    gaps = findings.gaps[:MOST_GAPS]
-    return render("trace.html", findings=findings, board=board, stocks=rows, gaps=gaps, amount=amount, CAVEAT=CAVEAT)
+    trail = findings.trail
+    stocks = list(trail.stocks(trail.by_holding()[:MOST_LISTED]))
+    limits = {"FIRST_ROWS": FIRST_ROWS, "MOST_LISTED": MOST_LISTED, "MOST_DRAWN": MOST_DRAWN, "CAVEAT": CAVEAT}
+    return render("trace.html", findings=findings, board=_board(findings), stocks=stocks, amount=amount, **limits)
 
 
-def _scene(findings: Findings, shown: Ints, stocks: list[Stock]) -> Scene:
-    """A card for each site, in the column after those that ship to it."""
-    edges, doubts = _edges(findings.trail.books, shown), defaultdict(list)
+def abbreviate(names: Iterable[str], most: int = MOST_LETTERS) -> dict[str, str]:
+    """Each name in `most` letters: its start, and then the part where it differs from the names most like it."""
+    ordered, short = sorted(set(names)), {}
+    head, window = most // 3, most - most // 3 - 2
+    for place, name in enumerate(ordered):
+        neighbours = ordered[max(place - 1, 0) : place] + ordered[place + 1 : place + 2]
+        shared = max((Prefix.similarity(name, other) for other in neighbours), default=0)
+        if len(name) <= most:
+            short[name] = name
+        elif shared < head or shared >= len(name) - window:  # a URN's end tells most
+            short[name] = f"{name[:head]}…{name[-window - 1 :]}"
+        else:
+            start = max(shared - window // 2, head)
+            short[name] = f"{name[:head]}{'…' * (start > head)}{name[start : start + window]}…"
+    return short
+
+
+def _board(findings: Findings) -> Board:
+    scene = _scene(findings)
+    board, labels = lay_out(scene), {node.slot: node.label for node in scene.nodes}
+    short = abbreviate(labels.values())
+    for box in board.boxes:
+        box.label = short[labels[box.slot]]
+    return board
+
+
+def _scene(findings: Findings) -> Scene:
+    """A card for each site, in the column after those that ship to it. Transformations are dashed."""
+    shown, doubts = findings.trail.reached[:MOST_DRAWN], defaultdict(list)
+    stocks, (shipped, worked) = list(findings.trail.stocks(shown)), findings.trail.flows(shown)
+    edges = [Edge(*pair) for pair in shipped] + [Edge(*pair, Line.DOUBTED) for pair in worked]
     for gap in findings.gaps:
         doubts[gap.site].append(gap)
     cards = {name: len(stocks) + i for i, name in enumerate(sorted({stock["site"] for stock in stocks}))}
@@ -40,32 +65,11 @@ def _scene(findings: Findings, shown: Ints, stocks: list[Stock]) -> Scene:
 
     nodes = []
     for name, slot in cards.items():
-        detail = "\n".join(f"{gap.lot}: {gap.detail}" for gap in doubts[name][:MOST_RECORDS])
+        detail = some([f"{gap.lot}: {gap.detail}" for gap in doubts[name]], MOST_RECORDS, "\n")
         nodes.append(Node(slot, name, stages[loops.graph["mapping"][name]], detail=detail, marked=bool(detail)))
     for slot, (number, stock) in enumerate(zip(shown.tolist(), stocks, strict=True)):
         own = [gap.detail for gap in doubts[stock["site"]] if gap.stock == number]
         sums = ", ".join(f"{part} {amount(stock, part)}" for part in ("came", "went", "held"))
-        detail = "\n".join([stock["lot"], sums, *own, *stock["records"][:MOST_RECORDS]])
-        lot = stock["lot"]
-        label = lot if len(lot) <= MOST_LETTERS else "…" + lot[1 - MOST_LETTERS :]  # a URN's end tells most
-        nodes.append(Node(slot, label, parent=cards[stock["site"]], detail=detail, marked=bool(own)))
+        detail = "\n".join([sums, *own, some(stock["records"], MOST_RECORDS, "\n")])
+        nodes.append(Node(slot, stock["lot"], parent=cards[stock["site"]], detail=detail, marked=bool(own)))
     return Scene("", list(dict.fromkeys(stages.values())), nodes, edges)
-
-
-def _edges(books: Books, shown: Ints) -> list[Edge]:
-    """Shipments are firm lines, and transformations dashed."""
-    entries, slot = books.ledger.entries, np.full(books.count, NONE)
-    slot[shown] = np.arange(len(shown))
-    ends = slot[np.array([books.sender, books.receiver])]
-    edges = [Edge(*pair) for pair in np.unique(ends[:, (ends != NONE).all(axis=0)], axis=1).T.tolist()]
-    parts: dict[tuple[int, int], set[int]] = defaultdict(set)
-    for entry in np.flatnonzero((slot[books.here] != NONE) & (entries.other != NONE) & (entries.deed >= Deed.MADE)):
-        parts[entries.other[entry], entries.deed[entry]].add(int(slot[books.here[entry]]))
-    made = {
-        (a, b)
-        for (x, deed), used in parts.items()
-        if deed == Deed.USED
-        for a in used
-        for b in parts.get((x, Deed.MADE), ())
-    }
-    return edges + [Edge(used, output, Line.DOUBTED) for used, output in sorted(made) if used != output]

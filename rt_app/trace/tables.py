@@ -2,26 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain
 
+import numpy as np
 from rich.console import RenderableType
 from rich.table import Table
 
-from rt_app.trace.findings import CAVEAT, Findings, amount
+from rt_app.trace.findings import CAVEAT, Findings, amount, some
 from rt_core.tracing.advice import Advice
 
 MOST_STOCKS, MOST_GAPS, MOST_RECORDS = 60, 20, 50
-HOLD_LIST = ("site", "site_id", "lot", "came", "went", "held", "unit", "since", "containers", "gaps", "records")
+HOLD_LIST = (
+    *("site", "site_id", "lot", "came", "went", "held", "unit", "since"),
+    *("containers", "gaps", "records", "lookalike"),
+)
 
 
 def as_text(findings: Findings) -> list[RenderableType]:
-    trail, gaps, papers = findings.trail, findings.gaps, findings.trail.stocks(findings.trail.reached[:MOST_STOCKS])
-    stocks = [(each["lot"], each["site"], *(amount(each, x) for x in ("came", "went", "held"))) for each in papers]
-    text: list[RenderableType] = [findings.heading(), _table(("Lot", "Site", "Came", "Went", "Held"), sorted(stocks))]
-    text += _rest(len(trail.reached), MOST_STOCKS, "further away")
-    text += ["", "Gaps in the records:" if gaps else "No gap was found in the records."]
-    text += [_table(("Lot", "Site", "Gap"), ((x.lot, x.site, x.detail) for x in gaps[:MOST_GAPS]))] * bool(gaps)
-    text += _rest(len(gaps), MOST_GAPS, "gaps")
+    trail = findings.trail
+    stocks = trail.stocks(trail.by_holding()[:MOST_STOCKS])
+    rows = ((each["site"], each["lot"], *(amount(each, x) for x in ("held", "came", "went"))) for each in stocks)
+    text: list[RenderableType] = [*findings.warnings(), findings.heading()]
+    text += [_table(("Site", "Lot", "Held", "Came", "Went"), rows), *_rest(len(trail.reached), MOST_STOCKS)]
+    for title, gaps in findings.gap_lists().items():
+        table = _table(("Site", "Lot", "Gap"), ((gap.site, gap.lot, gap.detail) for gap in gaps[:MOST_GAPS]))
+        text += ["", f"{title}:", table, *_rest(len(gaps), MOST_GAPS)]
+    if not findings.gaps:
+        text += ["", findings.without_gaps()]
     if findings.advice:
         steps = [f"{n:2}. {_told(step)}" for n, step in enumerate(findings.advice, 1)]
         text += ["", f"What {findings.player} would check next:", *steps, CAVEAT]
@@ -29,18 +36,21 @@ def as_text(findings: Findings) -> list[RenderableType]:
 
 
 def hold_list(findings: Findings) -> Iterator[Sequence[object]]:
-    """A row for each stock and unit. A blank is a quantity that the records leave open."""
-    doubts = defaultdict(list)
+    """A row for each stock and unit, and then those of lookalikes. A blank is a quantity that is left open."""
+    trail, gaps, likenesses = findings.trail, defaultdict(list), defaultdict(list)
     for gap in findings.gaps:
-        doubts[gap.lot, gap.site].append(gap.detail)
-    for stock in findings.trail.stocks():
-        papers = _few(stock["containers"], MOST_RECORDS), "; ".join(doubts.get((stock["lot"], stock["site"]), ()))
-        amounts = [(x["came"], x["went"], x["held"], x["unit"]) for x in stock["quantities"]] or [
-            (None, None, None, "")
-        ]
-        for each in amounts:
-            names = stock["site"], stock["site_id"], stock["lot"]
-            yield *names, *each, stock["since"], *papers, _few(stock["records"], MOST_RECORDS)
+        gaps[gap.stock].append(gap.detail)
+    for lookalike in trail.lookalikes:
+        for number in lookalike.stocks.tolist():
+            likenesses[number].append(lookalike.detail)
+    parts = trail.reached, np.setdiff1d(np.array(list(likenesses), np.int64), trail.reached)
+    numbers = np.concatenate([part[trail.in_order(part)] for part in parts])
+    for number, stock in zip(numbers.tolist(), trail.stocks(numbers), strict=True):
+        names = stock["site"], stock["site_id"], stock["lot"]
+        lists = stock["containers"], gaps.get(number, ()), stock["records"], likenesses.get(number, ())
+        amounts = [(x["came"], x["went"], x["held"], x["unit"]) for x in stock["quantities"]]
+        for each in amounts or [(None, None, None, "")]:
+            yield tuple(chain(names, each, [stock["since"]], (some(items, MOST_RECORDS) for items in lists)))
 
 
 def _told(step: Advice) -> str:
@@ -48,12 +58,8 @@ def _told(step: Advice) -> str:
     return f"{step.inquiry.capitalize()} {what}: {step.reason}"
 
 
-def _few(items: Sequence[str], most: int) -> str:
-    return "; ".join([*islice(items, most), *[f"and {len(items) - most:,} more"] * (len(items) > most)])
-
-
-def _rest(count: int, most: int, what: str) -> list[str]:
-    return [f"and {count - most:,} more {what}; --csv and --json have all."] * (count > most)
+def _rest(count: int, most: int) -> list[str]:
+    return [f"and {count - most:,} more; --csv and --json have all."] * (count > most)
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from rt_core.contract.game import AnyGame
 from rt_core.contract.turn import Player
 from rt_core.errors import InputError
-from rt_core.tracing.gaps import Gap
-from rt_core.tracing.trail import Trail
+from rt_core.tracing.analysis.gaps import Gap
+from rt_core.tracing.analysis.trail import Trail
 
 
 class Advice(NamedTuple):

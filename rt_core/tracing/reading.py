@@ -5,15 +5,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rt_core.errors import InputError
-from rt_core.protocol.naming import fold
-from rt_core.tracing.cells import Cell, CellError, Conventions, Mark, Order
-from rt_core.tracing.documents import read_json, read_xml
-from rt_core.tracing.headings import Form, read_header
-from rt_core.tracing.history import Filed, file_events, standing
+from rt_core.tracing.codes.spelling import key_of
+from rt_core.tracing.epcis.documents import read_json, read_xml
+from rt_core.tracing.epcis.history import Filed, file_events, standing
+from rt_core.tracing.epcis.movements import enter_events
 from rt_core.tracing.ledger import Ledger
-from rt_core.tracing.movements import enter_events
-from rt_core.tracing.sheets import read_csv, read_workbook
-from rt_core.tracing.tables import enter_sheet
+from rt_core.tracing.tables.cells import CellError, Row
+from rt_core.tracing.tables.dates import Order
+from rt_core.tracing.tables.headings import Form, Headings
+from rt_core.tracing.tables.layout import enter_sheet
+from rt_core.tracing.tables.quantities import Mark
+from rt_core.tracing.tables.repeats import count_repeats_once
+from rt_core.tracing.tables.sheets import read_csv
+from rt_core.tracing.tables.table import Conventions
+from rt_core.tracing.tables.workbooks import read_workbook
 
 MOST_BYTES, MOST_EPCIS_BYTES = 2**28, 2**26
 """Of all the files together."""
@@ -29,12 +34,15 @@ def read_records(
     decimal: Mark | None = None,
 ) -> Ledger:
     """`columns` has a heading for each role that is not under a known one."""
-    return _read(list(map(Path, files)), columns or {}, Conventions(dates, decimal), RECORDS)
+    ledger = _read(list(map(Path, files)), columns or {}, Conventions(dates, decimal), RECORDS)
+    count_repeats_once(ledger)
+    return ledger
 
 
 def _read(paths: list[Path], mapping: Mapping[str, str], given: Conventions, forms: Sequence[Form]) -> Ledger:
     """`forms` are the tables to look for."""
     _require_modest(paths)
+    known = Headings(mapping, forms)
     ledger, events, headings, digests = Ledger(), list[Filed](), set[str](), dict[bytes, Path]()
     for path in paths:
         with path.open("rb") as file:
@@ -44,9 +52,9 @@ def _read(paths: list[Path], mapping: Mapping[str, str], given: Conventions, for
         elif reader := DOCUMENTS.get(path.suffix.lower()):
             events += file_events(ledger, str(path), reader(path))
         else:
-            headings |= _enter_tables(ledger, path, mapping, forms, given)
+            headings |= _enter_tables(ledger, path, known, given)
         digests.setdefault(digest, path)
-    if missing := [f"{role}={heading}" for role, heading in mapping.items() if fold(heading) not in headings]:
+    if missing := [f"{role}={heading}" for role, heading in mapping.items() if key_of(heading) not in headings]:
         raise InputError(f"no table has the heading of --column {missing[0]}")
     enter_events(ledger, standing(ledger, events))
     ledger.close()
@@ -70,19 +78,17 @@ def _require_modest(paths: Sequence[Path]) -> None:
             raise InputError(f"the {what} are larger than {most // 2**20} MiB in all, which is the limit")
 
 
-def _enter_tables(
-    ledger: Ledger, path: Path, mapping: Mapping[str, str], forms: Sequence[Form], conventions: Conventions
-) -> set[str]:
+def _enter_tables(ledger: Ledger, path: Path, headings: Headings, conventions: Conventions) -> set[str]:
     """Return their headings. A workbook's other sheets get a note each, but some sheet must be a table of records."""
 
-    def is_header(cells: Sequence[Cell]) -> bool:
+    def is_header(cells: Row) -> bool:
         try:
-            return read_header(cells, mapping, forms) is not None
+            return bool(headings.read(cells) or headings.lack(cells))
         except CellError:  # it is one, and its fault is told with its row
             return True
 
     sheets = read_workbook(path) if path.suffix.lower() in (".xlsx", ".xlsm") else [read_csv(path, is_header)]
-    headers = [enter_sheet(ledger, sheet, mapping, forms, conventions) for sheet in sheets]
+    headers = [enter_sheet(ledger, sheet, headings, conventions) for sheet in sheets]
     if not any(headers):
-        raise InputError(ledger.notes[-len(headers)] if headers else f"{path} is empty")
-    return {fold(str(cell)) for header in headers for cell in header or ()}
+        raise InputError("; ".join(ledger.notes[-len(headers) :][:3]) if headers else f"{path} is empty")
+    return {key_of(str(cell)) for own in headers for header in own for cell in header.cells}

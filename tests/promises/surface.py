@@ -26,6 +26,7 @@ HANDED_OUT = {
     "Turn",
     "Config",
     "Gap",
+    "Lookalike",
 }
 """Users are given these and do not build them, so their constructors are no promise."""
 

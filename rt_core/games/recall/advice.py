@@ -1,10 +1,11 @@
 """A player's next inquiries about real records, from a notebook that is written from them.
 
-The notebook has what is downstream of the lot, and its ingredients. No handling log has been seen, so every log counts
-as torn, and the gaps stand for marks. Each inquiry is supposed to find what the books say, so that the next can follow.
+The notebook has the lot's trail and its ingredients. No handling log has been seen, so every log counts as torn, and
+the gaps stand for marks. The sites with gaps are inspected first, and the player spends what is left of the budget.
+Each inquiry is supposed to find what the books say, so that the next can follow.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from itertools import product
 
@@ -23,10 +24,11 @@ from rt_core.games.recall.own_network import MAX_ROUTES, kind_of
 from rt_core.games.recall.state import Inquiry, Kind, Notebook, Tactic, Way, blank_notebook
 from rt_core.games.recall.view import InvestigatorView
 from rt_core.tracing.advice import Advice
-from rt_core.tracing.books import Books
-from rt_core.tracing.gaps import Fault, Gap
-from rt_core.tracing.ledger import UNKNOWN, Deed
-from rt_core.tracing.trail import Trail, follow
+from rt_core.tracing.analysis.books import Books
+from rt_core.tracing.analysis.gaps import Fault, Gap
+from rt_core.tracing.analysis.search import Search
+from rt_core.tracing.analysis.trail import Trail
+from rt_core.tracing.entries import UNKNOWN, Deed
 
 MOST_STOCKS, MOST_FLOWS = 2000, 6000
 LARGEST = 10_000
@@ -36,28 +38,32 @@ MARKS = {
     Fault.MISMATCH: [Tactic.DELETE],
     Fault.FROM_NOWHERE: [Tactic.RELABEL],
     Fault.TRAIL_STOPS: [Tactic.RELABEL, Tactic.MIX, Tactic.DELETE],
+    Fault.NO_QUANTITY: [Tactic.DELETE],
+    Fault.SEVERAL_LOTS: [Tactic.MIX],
 }
 
 
 def advise(settings: RecallSettings, player: Player, trail: Trail, gaps: Sequence[Gap]) -> list[Advice]:
     books = trail.books
-    down, up = (follow(books, trail.starts, back).reached for back in (False, True))
+    up = trail.reached if trail.back else Search(books, back=True).reach(trail.starts)
     notices = books.sources[np.isin(books.lot[books.sources], trail.starts)]
-    _require("stocks", len(np.union1d(down, up)), MOST_STOCKS)
-    stocks = np.array(list(dict.fromkeys(np.r_[notices, down, up].tolist())))
-    sites, notebook = _write(books, stocks, gaps)
+    _require("stocks", len(np.union1d(trail.reached, up)), MOST_STOCKS)
+    stocks = np.array(list(dict.fromkeys(np.r_[notices, trail.reached, up].tolist())))
+    sites, notebook = _write(books, stocks, gaps, with_customers=not trail.back)
     notebook.case.upstream, notebook.case.concealments = settings.upstream, max(settings.concealments, 1)
     notebook.stocks.tested[0, 1 : len(notices)] = 1  # the game has one notice, so the others count as found bad
 
     case, known, first = notebook.case[0], notebook.stocks[0], len(sites)
     view = InvestigatorView(first + len(stocks), int(case.routes) + len(stocks) + int(case.flows))
     lots, advice, left = books.ledger.lots.names, [], settings.budget
+    doubted = deque(dict.fromkeys(int(books.site[gap.stock]) for gap in gaps))
     while left:
-        deduce_all(notebook)
-        turn = standalone_turn(
-            Side.INVESTIGATOR, view, notebook, Movers(np.array([0]), 0, settings.budget, np.array([left]))
-        )
-        verb, entity = player.act(turn)[0, :2].tolist()
+        if doubted:
+            verb, entity = int(Inquiry.INSPECT), sites.index(doubted.popleft())
+        else:
+            deduce_all(notebook)
+            movers = Movers(np.array([0]), 0, settings.budget, np.array([left]))
+            verb, entity = player.act(standalone_turn(Side.INVESTIGATOR, view, notebook, movers))[0, :2].tolist()
         if verb == STOP:
             break
         left -= view.layout.verbs[verb].cost
@@ -81,9 +87,9 @@ def _require(what: str, count: int, most: int) -> None:
         raise TooLargeError(f"the lot and its ingredients have {count:,} {what}, and advice is given for {most:,}")
 
 
-def _write(books: Books, stocks: Ints, gaps: Sequence[Gap]) -> tuple[list[int], Notebook]:
-    """The sites are those of the stocks, and those that they ever ship to, where missing goods may have gone."""
-    sites, graph = _map(books, stocks)
+def _write(books: Books, stocks: Ints, gaps: Sequence[Gap], with_customers: bool) -> tuple[list[int], Notebook]:
+    """The sites are those of the stocks. Their customers are all that they ship to, where missing goods may be."""
+    sites, graph = _map(books, stocks, with_customers)
     flows, routes = _flows(books, stocks), sorted(graph.edges)
     notebook = blank_notebook(1, len(sites), len(routes) + 1, len(stocks), len(flows) + len(stocks))
     notebook.case.routes, notebook.case.stocks, notebook.case.flows = len(routes), len(stocks), len(flows)
@@ -103,12 +109,12 @@ def _write(books: Books, stocks: Ints, gaps: Sequence[Gap]) -> tuple[list[int], 
     return sites, notebook
 
 
-def _map(books: Books, stocks: Ints) -> tuple[list[int], "nx.DiGraph[int]"]:
+def _map(books: Books, stocks: Ints, with_customers: bool) -> tuple[list[int], "nx.DiGraph[int]"]:
     own, count = np.unique(books.site[stocks]), len(books.ledger.sites.names)
     _require("sites", len(own), MAX_SITES)
     routes = np.array(np.divmod(np.unique(books.site[books.sender] * count + books.site[books.receiver]), count))
     sites = np.union1d(own, routes[1, np.isin(routes[0], own)])
-    sites = sites if len(sites) <= MAX_SITES else own
+    sites = sites if with_customers and len(sites) <= MAX_SITES else own
     routes = np.searchsorted(sites, routes[:, np.isin(routes, sites).all(axis=0)])
     _require("routes", routes.shape[1], MAX_ROUTES)
     graph: nx.DiGraph[int] = nx.DiGraph()

@@ -7,7 +7,7 @@ import pytest
 
 from rt_core import InputError, make_game
 from rt_core.tracing import find_gaps, read_records, trace
-from rt_core.tracing.identifiers import key_of
+from rt_core.tracing.codes.spelling import key_of
 from tests.tracing import SHIPMENTS, amounts, answer, gaps, places, table, traced
 
 URN, LINK = "urn:epc:class:lgtin:9521234.000001.A%2F1", "https://id.example.com/01/09521234000013/10/A%2F1"
@@ -52,6 +52,7 @@ def counts(trail):
     "names",
     [
         (URN, LINK, "https://id.gs1.org/01/9521234000013/10/A%2f1?17=261231"),
+        (URN, "(01) 09521234000013 (17) 261231 (10) A/1", "]C1010952123400001310A/1\x1d17261231"),
         ("urn:epc:id:sgtin:9521234.100001.5", "https://id.gs1.org/01/19521234000010/10/A/21/5"),
         ("urn:epc:idpat:sgtin:9521234.000001.*", "https://id.gs1.org/01/09521234000013"),
         ("urn:epc:id:sscc:9521234.3000000001", "https://id.gs1.org/00/395212340000000014"),
@@ -116,6 +117,53 @@ def test_a_shipment_to_nowhere_is_a_gap_and_an_owner_stands_in_only_for_a_site_t
     sold = step(1, "shipping", "Farm", "A", destinationList=[{"type": "owning_party", "destination": "Buyer"}])
     assert traced(tmp_path, "A", document(sold)).sites == ["Buyer", "Farm"]
     assert traced(tmp_path, "A", document(sold, step(2, "receiving", "Shop", "A"))).sites == ["Farm", "Shop"]
+
+
+@pytest.mark.parametrize(
+    ("void", "held", "is_told"),
+    [
+        ({"to": "Shop"}, {"Cafe": 10}, False),
+        ({"to": "Shop", "quantity": 4}, {"Cafe": 10, "Shop": 6}, False),
+        ({"bizTransactionList": [{"bizTransaction": "2"}]}, {"Shop": 10}, False),
+        ({}, {"Cafe": 10, "Shop": 10}, True),
+        ({"to": "Kiosk"}, {"Cafe": 10, "Shop": 10}, True),
+    ],
+)
+def test_a_void_takes_back_the_one_shipment_that_it_fits_or_else_none(tmp_path, void, held, is_told):
+    sent = [
+        step(day, "shipping", "Farm", "A", to=to, bizTransactionList=[{"bizTransaction": str(day)}])
+        for day, to in ((1, "Shop"), (2, "Cafe"))
+    ]
+    trail = traced(tmp_path, "A", document(*sent, step(3, "void_shipping", "Farm", "A", **void)))
+    assert {site: each[0][-1] for site, each in amounts(trail).items() if site != "Farm"} == held
+    assert bool(trail.unread) == is_told
+
+
+def test_a_move_that_several_steps_tell_counts_once_and_a_stop_on_the_way_holds_nothing(tmp_path):
+    ends = {"to": "Shop", "sourceList": [{"type": "location", "source": "Farm"}]}
+    events = [
+        *(step(1, "shipping", "Farm", "A"), step(2, "departing", "Farm", "A", to="Shop")),
+        *(step(3, "arriving", "Hub", "A", **ends), step(4, "departing", "Hub", "A", **ends)),
+        *(step(day, name, "Shop", "A") for day, name in enumerate(("arriving", "accepting", "receiving"), 5)),
+    ]
+    expected = {"Farm": [("kg", None, 10, None)], "Hub": [], "Shop": [("kg", 10, 0, 10)]}
+    assert amounts(traced(tmp_path, "A", document(*events))) == expected
+
+
+def test_an_event_or_a_step_that_is_not_understood_is_told_if_it_names_the_lot(tmp_path):
+    unknown = step(2, "dispatch", "Shop", "A"), event(3, "acme:Move", goods=[{"lot": "A"}])
+    records = document(step(1, "shipping", "Farm", "A", "B", to="Shop"), *unknown)
+    assert [each.partition(", ")[2] for each in traced(tmp_path, "A", records).unread] == [
+        "event 2 names A, but its step, 'dispatch', is not GS1's, so it moves nothing",
+        "event 3 names A, but its type, acme:MoveEvent, is not read",
+    ]
+    assert traced(tmp_path, "B", records).unread == []
+
+
+def test_items_that_were_made_are_followed_where_they_are_shipped_by_their_batch(tmp_path):
+    item = {"outputEPCList": ["urn:epc:id:sgtin:9521234.000001.7"], "ilmd": {"lotNumber": "A/1"}}
+    records = document(making(1, ["MILK"], [], **item), step(2, "shipping", "Plant", URN, to="Shop"))
+    assert traced(tmp_path, "MILK", records).sites == ["Plant", "Shop"]
 
 
 def test_a_lot_number_finds_its_serialised_items(tmp_path):

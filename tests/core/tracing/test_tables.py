@@ -7,7 +7,8 @@ import pytest
 from openpyxl import Workbook
 
 from rt_core import InputError
-from rt_core.tracing import ledger, read_records, reading, sheets, trace
+from rt_core.tracing import ledger, read_records, reading, trace
+from rt_core.tracing.tables import sheets
 from tests.tracing import SHIPMENTS, amounts, answer, gaps, places, table, traced
 
 CLEAN = table(SHIPMENTS, "007,Farm,Mühle,1200.5,2026-03-25|007,Mühle,Shop,1000,2026-04-02")
@@ -82,6 +83,11 @@ def semicolons(text):
         CLEAN.replace("1200.5", "1\u202f200.5").replace("1000", "1E+03"),
         "Deliveries, spring\n\n" + CLEAN + ",,,,\n\n" + SHIPMENTS,
         CLEAN.replace(SHIPMENTS, " Lot , FROM,To,Quantity ,DATE").replace("Farm,", " Farm\xa0, "),
+        CLEAN + "Total,,,2200.5,\n* weighed at the dock, wet\nExported from the ERP",
+        CLEAN.replace(SHIPMENTS, "1. Batch No.,(2) Source Location,(3) Ship-To Location,Qty (net),Date"),
+        CLEAN.replace("\n007,Mühle", "\n\nApril\nfrom,lot,to,quantity,date\nMühle,007"),
+        CLEAN.replace(SHIPMENTS, SHIPMENTS + ",status") + "007,Farm,Cafe,5,,Cancelled",
+        CLEAN.replace("007,Mühle", "\uff10\uff10\uff17\u200b,Müh\xadle"),
         CLEAN.replace("007,Mühle", "007,mu\u0308hle"),
         CLEAN.replace("007", '"=""007"""'),
         CLEAN.replace("2026-03-25", "25/03/2026").replace("2026-04-02", "2/4/26"),
@@ -101,9 +107,18 @@ def test_a_file_as_people_save_it_gives_the_same_answer(tmp_path, content):
     ("content", "cause"),
     [
         ("", "0.csv needs the columns lot,from,to or input_lot,output_lot,site"),
-        ("batch,from,to\n", "but it has 'batch,from,to'; --column maps others"),
+        ("Charge,Von,Nach\n", "but it has 'Charge,Von,Nach'; --column maps others"),
+        (
+            "Charge,from,to\n1,a,b",
+            "row 1: 'Charge,from,to' looks like the header .* has no 'lot' column",
+        ),
+        (CLEAN + "lot,to,customer\n007,Shop,Kim", "row 4: .* but it has no 'from' column"),
+        (CLEAN + "007\n007,Shop,Cafe", "row 4: it has no 'from'"),
+        (CLEAN + ",,Corner Shop North", "row 4: it has no 'lot'"),
+        (CLEAN + "007;Farm;Corner Shop North;5", "row 4: it has no 'from'"),
+        (CLEAN + "007,ditto,Cafe", "row 4: 'ditto' stands for another row's cell.*cell B4"),
+        ("lot,from,to,event\n007,Farm,Shop,void", "row 2: the event 'void' is not known"),
         ("lot,from,to,Lot Code\n", "row 1: there are two 'lot' columns"),
-        (CLEAN + "Total,,,2200.5,", "row 4: it has no 'from'"),
         (CLEAN + "007,Smith, Sons,Shop,1,2026-04-03", "row 4: it has more cells than the header"),
         (CLEAN + '007,"Farm,Shop', "row 4 is not valid CSV"),
         (CLEAN.replace("1000", "-5"), "row 3: '-5' is not a quantity; enter a return"),
@@ -171,15 +186,102 @@ def test_a_workbook_gives_the_answer_of_its_csv(tmp_path):
 @pytest.mark.parametrize(
     ("lot", "formats", "cause"),
     [
-        (420, {"A2": "00000"}, "row 2: its 'lot' is a number, which may be shown with zeros"),
+        ("#REF!", {}, "row 2: '#REF!' looks like a code that a spreadsheet has changed.*cell A2"),
         (date(2026, 3, 4), {}, "row 2: '2026-03-04' looks like a code that a spreadsheet has changed"),
         (10**17, {}, "looks like a code"),
-        ("A", {"XFD9999": "0.0"}, "reaches XFD9999, and the limit is"),
     ],
 )
 def test_a_workbook_that_cannot_be_trusted_is_refused(tmp_path, lot, formats, cause):
     with pytest.raises(InputError, match=cause):
         read_records([workbook(tmp_path / "a.xlsx", {"Out": [["lot", "from", "to"], [lot, "Farm", "Shop"]]}, formats)])
+
+
+def test_a_sheet_with_a_value_too_far_out_is_refused_before_it_is_read(tmp_path):
+    book = Workbook()
+    book.active["A1"], book.active["XFD9999"] = "lot", 1
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="9,999 rows and 16,384 columns, and the limit is"):
+        read_records([tmp_path / "a.xlsx"])
+
+
+@pytest.mark.parametrize(
+    ("value", "form", "shown"),
+    [
+        (420, "00000", "00420"),
+        (1234567, "000-000", "1234-567"),
+        (7, r"\L\-000;@", "L-007"),
+        (12, '[Red]"B"General', "B12"),
+        ("7a", '"L"@', "L7a"),
+        (12345, "#,##0", "12345"),
+    ],
+)
+def test_a_code_is_read_as_its_cell_shows_it_and_a_quantity_as_its_value(tmp_path, value, form, shown):
+    rows = [[], [None, "lot", "from", "to", "qty"], [None, value, "Farm", "Shop", 5]]
+    trail = trace(read_records([workbook(tmp_path / "a.xlsx", {"Out": rows}, {"B3": form, "E3": '"x"00'})]), shown)
+    assert amounts(trail)["Shop"] == [("", 5, 0, 5)]
+
+
+def test_a_sheet_that_looks_like_records_is_refused_and_any_other_that_names_the_lot_is_told(tmp_path):
+    out = {"Cover": [["Lot:", "L1"]], "Out": [["lot", "from", "to"], ["L1", "Farm", "Shop"]]}
+    assert trace(read_records([workbook(tmp_path / "a.xlsx", out)]), "L1").unread == []
+    with pytest.raises(InputError, match=r"sheet 'May', row 1: .* it has no 'from' or 'to' column"):
+        read_records([workbook(tmp_path / "a.xlsx", out | {"May": [["Lot", "Customer"], ["L2", "Cafe"]]})])
+    foreign = {"Mai": [["Charge", "Von", "Nach"], ["L1", "Shop", "Cafe"]]}
+    (told,) = trace(read_records([workbook(tmp_path / "a.xlsx", out | foreign)]), "L1").unread
+    assert told.endswith("sheet 'Mai', row 2 names L1, but it stands under no known header")
+
+
+def test_the_produce_initiatives_transformations_may_list_inputs_and_then_outputs(tmp_path):
+    sides = [f"FTL Food {side} {x}" for side in ("Used", "Produced") for x in ("TLC - GTIN", "TLC - Batch", "Qty")]
+    header = ",".join(["Reference Document Number for Transformation Event", *sides, "Transform Location- TLCS"])
+    rows = "R1,17,A,5,,,,|R1,17,B,5,,,,|R1,,,,24,X,9,Plant|R2,17,C,1,,,,Plant|R2,,,,24,Y,1,Plant|R3,17,A,1,,,,Plant"
+    trail = traced(tmp_path, "A", table(header, rows))
+    assert places(trail) == {"A@Plant", "X@Plant"}
+    assert gaps(trail) == ["trail_stops A@Plant"]  # nothing says what R3 made
+
+
+def test_stock_moves_name_the_partner_and_follow_a_product_without_lots(tmp_path):
+    making = "Virtual Locations/Production"
+    rows = f"MO1,Flour,F1,WH,{making},|MO1,Dough,,{making},WH,|MO2,Dough,,WH,{making},|MO2,Bread,B1,{making},WH,"
+    rows += f"|MO3,Salt,,WH,{making},|MO3,Brine,S1,{making},WH,|OUT1,Bread,B1,WH,Partners/Customers,Cafe"
+    trail = traced(tmp_path, "F1", table("Reference,Product,Lot/Serial Number,From,To,Contact", rows))
+    assert (trail.lots, trail.sites) == (["B1", "Dough (no lot)", "F1"], ["Cafe", "WH"])
+
+
+@pytest.mark.parametrize(
+    ("heading", "sent", "received"),
+    [("event", "Dispatch", "Goods Receipt"), ("CTE", "shipped", "delivery"), ("Type", "OUT", "IN")],
+)
+def test_both_ends_of_a_shipment_count_once_in_any_words(tmp_path, heading, sent, received):
+    rows = table(f"lot,from,to,Quantity (kg),{heading}", f"A,Mill,Depot,100,{sent}|A,Mill,Depot,100,{received}")
+    assert amounts(traced(tmp_path, "A", rows))["Depot"] == [("kg", 100, 0, 100)]
+
+
+@pytest.mark.parametrize(
+    "date", ["{}/{}/26", "{}.{}.2026", "{} {} 2026", "Sun, {}-{}-2026 08:00", "{}{}2026", "{}{}26", "{} - {} - 26"]
+)
+def test_dates_obey_the_option_in_every_spelling(tmp_path, date):
+    content = table(SHIPMENTS, f'A,Farm,Shop,1,"{date.format("05", "04")}"')
+    for order, since in (("dmy", "2026-04-05"), ("mdy", "2026-05-04")):
+        assert next(traced(tmp_path, "A", content, dates=order).stocks())["since"] == since
+
+
+def test_a_column_is_never_read_in_two_orders(tmp_path):
+    with pytest.raises(InputError, match="row 2: the date '13/04/2026' is not in the order mdy"):
+        traced(tmp_path, "A", table(SHIPMENTS, "A,Farm,Shop,1,13/04/2026|A,Farm,Cafe,1,05/04/2026"), dates="mdy")
+
+
+def test_rows_in_two_files_count_as_often_as_in_either_unless_they_have_no_date(tmp_path):
+    made = "input_lot,output_lot,site,input_quantity,output_quantity,date"
+    batch, load = "A,B,Mill,4,9,2026-03-01", "A,Farm,Mill,10,2026-03-01"
+    one = table(SHIPMENTS, f"{load}|{load}|A,Farm,Mill,1,") + table(made, batch)
+    other = table(SHIPMENTS, f"{load}|A,Farm,Mill,1,") + table(made, f"{batch}|A,C,Mill,4,9,2026-03-01")
+    trail = traced(tmp_path, "A", one, other)
+    assert [stock["quantities"][0]["held"] for stock in trail.stocks()] == [None, 22 - 8, 9, 9]
+    assert [(note[:5], note.rpartition(": ")[2]) for note in trail.notes] == [
+        ("2 row", "counted once"),
+        ("1 row", "counted in each, for want of a date"),
+    ]
 
 
 def test_the_fdas_workbook_and_its_tabs_as_csv(tmp_path):

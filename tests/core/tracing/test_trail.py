@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.gaps import study
 from rt_core import InputError
-from rt_core.tracing import read_records, trace
+from rt_core.tracing import find_gaps, read_records, trace
 from tests.playing import seeds
 from tests.tracing import SHIPMENTS, TRANSFORMATIONS, amounts, gaps, places, table, traced
 
@@ -92,6 +92,7 @@ def test_a_chain_of_a_hundred_thousand_lots(follow):
 def test_simulated_worlds_give_the_games_truth_and_a_deleted_record_is_found_more_often_than_by_chance(tmp_path):
     found = study("hard", seeds(120), tmp_path)
     assert (found["exact"], found["worlds"] > 100) == (1, True)
+    assert found["whole_records"]["with_a_certain_gap"] == 0
     assert found["any_record"]["found"] > found["any_record"]["chance"] + 0.1
 
 
@@ -103,7 +104,9 @@ def test_simulated_worlds_give_the_games_truth_and_a_deleted_record_is_found_mor
         ("A,Farm,Depot,10,kg|A,Depot,Shop,12,KGM", ["overdrawn A@Depot"]),
         ("A,Farm,Depot,10,case|A,Depot,Shop,120,kg", []),
         ("A,Farm,Depot,10,kg|A,Farm,Depot,1,case|A,Depot,Shop,12,kg", []),
-        ("A,Farm,Depot,10|A,Farm,Depot,|A,Depot,Shop,12", []),
+        ("A,Farm,Depot,10|A,Farm,Depot,|A,Depot,Shop,12", ["no_quantity A@Depot"]),
+        ("A,Farm,Shop,10|A,Farm,,5", ["trail_stops A@Farm"]),
+        ("A,Farm,Shop,10|A,Farm,n/a,5", ["trail_stops A@Farm"]),
         ("A,Farm,Shop,10|A,Van,Cafe,5", ["from_nowhere A@Van"]),
         ("A,Farm,Depot,10|B,Mill,Depot,5|B,Depot,Shop,5", ["trail_stops A@Depot"]),
         ("A,Farm,Depot,10|B,Depot,Shop,10", ["from_nowhere B@Depot", "trail_stops A@Depot"]),
@@ -113,6 +116,14 @@ def test_simulated_worlds_give_the_games_truth_and_a_deleted_record_is_found_mor
 )
 def test_gaps(tmp_path, rows, expected):
     assert gaps(traced(tmp_path, "A", table(WEIGHED, rows))) == expected
+
+
+def test_what_the_records_contradict_comes_before_what_is_worth_a_look(tmp_path):
+    rows = "A,Farm,Depot,10|B,Mill,Depot,5|B,Depot,Shop,5|A,Farm,Van,1|A,Van,Cafe,2"
+    assert [(gap.site, gap.certain, gap.detail) for gap in find_gaps(traced(tmp_path, "A", table(WEIGHED, rows)))] == [
+        ("Van", True, "2 went out, but only 1 came in"),
+        ("Depot", False, "none of the lot was shipped out, though this site ships other goods"),
+    ]
 
 
 def test_unlike_units_stand_apart_and_leave_the_balance_open(tmp_path):

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
 from pydantic.alias_generators import to_camel
 
-from rt_core.tracing.cells import unit_of
-from rt_core.tracing.identifiers import key_of
+from rt_core.tracing.codes.spelling import key_of
+from rt_core.tracing.units import unit_of
 
 TRACED = ("ObjectEvent", "AggregationEvent", "TransactionEvent", "TransformationEvent", "QuantityEvent")
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -91,16 +91,20 @@ class Event(_Part):
         """The lot number of what it makes."""
         return str(self.ilmd.get("cbvmda:lotNumber") or self.ilmd.get("lotNumber") or "").strip()
 
+    @property
+    def papers(self) -> list[str]:
+        """The orders and invoices that it belongs to."""
+        return sorted(str(each.get("bizTransaction")) for each in self.biz_transaction_list)
+
     def content(self) -> str:
         """The same for one event in any syntax, with or without its id and an error declaration."""
         ends = [
             sorted((end.type, key_of(end.id)) for end in each) for each in (self.source_list, self.destination_list)
         ]
         goods = [sorted(repr((key_of(name), *rest)) for name, *rest in each) for each in (self.things, self.outputs)]
-        papers = sorted(str(each.get("bizTransaction")) for each in self.biz_transaction_list)
         places = [key_of(name) for name in (self.read_point.id, self.biz_location.id, self.parent)]
         what = self.type, self.event_time.timestamp(), self.action, self.biz_step, self.transformation
-        return repr((what, places, ends, goods, papers))
+        return repr((what, places, ends, goods, self.papers))
 
 
 def _things(serials: list[str], classes: list[Quantity]) -> list[Thing]:

@@ -122,6 +122,8 @@ def _find(element: Element, name: str) -> Iterator[Element]:
 
 def _event(element: Element) -> dict[str, Any]:
     fields: dict[str, Any] = {"type": _name(element) or element.tag}
+    if not _name(element):  # a vendor's, which is only searched for lots
+        return fields | {"texts": list(element.itertext())}
     for child in _children(element):
         if _name(child) == "ilmd":
             fields["ilmd"] = {"lotNumber": child.findtext(".//{urn:epcglobal:cbv:mda}lotNumber")}

@@ -1,27 +1,24 @@
-"""Everything downstream of a lot, or upstream of it.
+"""The stocks that a lot has reached, and what the records say of each."""
 
-Whatever a transformation uses reaches all that it makes, at that site, and all that is shipped on from there. So mixing
-into a lot that came from elsewhere leaves its earlier stops alone. But where a lot's own shipments do not join up, all
-of it is reached. Dates rule nothing out: a recall must err towards holding too much.
-"""
-
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import product
 from typing import TypedDict
 
 import numpy as np
-from rapidfuzz import process, utils
-from scipy.sparse.csgraph import breadth_first_order
 
 from rt_core.arrays import NONE, Bools, Ints
-from rt_core.errors import InputError
-from rt_core.tracing.books import Books, graph
-from rt_core.tracing.identifiers import key_of
-from rt_core.tracing.ledger import UNDATED, UNKNOWN, Deed, Ledger
+from rt_core.tracing.analysis.books import Books, flags
+from rt_core.tracing.analysis.lookalikes import Lookalike, find_lookalikes
+from rt_core.tracing.analysis.search import Search, find_lots
+from rt_core.tracing.codes.spelling import key_of
+from rt_core.tracing.entries import UNDATED, UNKNOWN, Deed
+from rt_core.tracing.ledger import Ledger, Source
 
-SUGGESTIONS = 3
+MOST_NAMED = 20
 
 
 class Amount(TypedDict):
@@ -50,6 +47,7 @@ class Trail:
     """The lots that were asked for."""
     reached: Ints
     """Stocks, the nearest first."""
+    back: bool
 
     @cached_property
     def site_names(self) -> list[str]:
@@ -64,6 +62,65 @@ class Trail:
         sites = np.unique(self.books.site[self.reached]).tolist()
         return sorted(self.site_names[site] for site in sites if site != UNKNOWN)
 
+    @property
+    def sources(self) -> list[Source]:
+        return self.books.ledger.sources
+
+    @property
+    def notes(self) -> list[str]:
+        ledger = self.books.ledger
+        codes = {ledger.lots.codes[lot] for lot in self.starts.tolist()}
+        if len(self.starts) == 1 or len(codes) > 1:
+            return ledger.notes
+        names = "; ".join(sorted(ledger.lots.names[lot] for lot in self.starts.tolist())[:MOST_NAMED])
+        return [
+            f"{len(self.starts):,} lots have this code, and all are traced. Each has its own: {names}",
+            *ledger.notes,
+        ]
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether every record of a move on the trail has its quantity."""
+        entries, is_reached = self.books.ledger.entries, flags(self.books.count, self.reached)
+        return not np.isnan(entries.quantity[is_reached[self.books.here] & (entries.deed != Deed.SEEN)]).any()
+
+    @cached_property
+    def lookalikes(self) -> list[Lookalike]:
+        """Lots and sites that may be ones on the trail, under another spelling."""
+        return find_lookalikes(self.books, self.reached, self.back)
+
+    @cached_property
+    def unread(self) -> list[str]:
+        """A sentence for each sheet or document that names a lot on the trail where it was not understood."""
+        ledger, told = self.books.ledger, []
+        lots = np.unique(self.books.lot[self.reached]).tolist() if ledger.unread else []
+        names = {ledger.lots.codes[lot]: ledger.lots.names[lot] for lot in lots}
+        names |= {key_of(ledger.lots.names[lot]): ledger.lots.names[lot] for lot in lots if lot in ledger.lots.origins}
+        for (_, why), places in sorted(ledger.unread.items()):
+            if key := next((key for key in places if key in names), None):
+                told.append(f"{places[key]} names {names[key]}, but {why}")
+        return told
+
+    def by_holding(self) -> Ints:
+        """The stocks that hold most come first, then those whose holding is open, and then those that hold none."""
+        held = self.books.balances()[self.reached]
+        rank = np.select([held > 0, np.isnan(held), held < 0], [0, 1, 2], 3)
+        return self.reached[np.lexsort((-np.nan_to_num(held), rank))]
+
+    def flows(self, chosen: Ints) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+        """The shipments between some stocks, and then the transformations, as pairs of places among them."""
+        books, entries = self.books, self.books.ledger.entries
+        place = np.full(books.count, NONE)
+        place[chosen] = np.arange(len(chosen))
+        ends = place[np.array([books.sender, books.receiver])]
+        shipped = {(sender, receiver) for sender, receiver in ends[:, (ends != NONE).all(axis=0)].T.tolist()}
+        sides: dict[int, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
+        is_work = np.isin(entries.deed, (Deed.USED, Deed.MADE)) & (entries.other != NONE)
+        for entry in np.flatnonzero(is_work & (place[books.here] != NONE)).tolist():
+            sides[entries.other[entry]][int(entries.deed[entry] == Deed.MADE)].add(int(place[books.here[entry]]))
+        worked = {(used, made) for each in sides.values() for used, made in product(*each) if used != made}
+        return sorted(shipped), sorted(worked)
+
     def in_order(self, stocks: Ints) -> Ints:
         """The places of some stocks, by their lots' names and then their sites'."""
         books = self.books
@@ -76,7 +133,8 @@ class Trail:
         books, ledger = self.books, self.books.ledger
         chosen = self.reached[self.in_order(self.reached)] if chosen is None else chosen
         owners, entries = np.r_[books.here, books.there], np.r_[np.arange(len(books.here)), books.moved]
-        order = np.lexsort((entries, owners))
+        order = np.flatnonzero(flags(books.count, chosen)[owners])
+        order = order[np.lexsort((entries[order], owners[order]))]
         papers = np.column_stack([ledger.entries[name] for name in ("source", "place", "container")])[entries[order]]
         spans = (
             np.searchsorted(sorted_, chosen + end) for sorted_ in (owners[order], books.totals.stock) for end in (0, 1)
@@ -109,46 +167,9 @@ class Trail:
 
 def trace(ledger: Ledger, lot: str, back: bool = False) -> Trail:
     """`lot` may also be a container, or the lot number of serialised items."""
-    starts = _find(ledger, lot)  # a misspelt one need not wait for the books
-    return follow(Books(ledger), starts, back)
-
-
-def follow(books: Books, starts: Ints, back: bool) -> Trail:
-    """One search, over a node for each stock, each whole lot and each transformation, and one to begin at."""
-    entries, stocks = books.ledger.entries, np.arange(books.count)
-    whole, first_process = books.count + books.lot, books.count + len(books.is_broken)
-    (used, users), (made, makers) = (
-        (books.here[part], first_process + entries.other[part])
-        for part in ((entries.deed == deed) & (entries.other != NONE) for deed in (Deed.USED, Deed.MADE))
-    )
-    begin = max(first_process, users.max(initial=0), makers.max(initial=0)) + 1
-    if back:  # of a whole lot, only where it begins and where something was mixed into it
-        heads, broken = np.r_[books.sources, made], books.is_broken[books.lot]
-        edges = [(books.receiver, books.sender), (made, makers), (users, used)]
-        edges += [(stocks[broken], whole[broken]), (whole[heads], heads)]
-    else:
-        broken = books.is_broken[books.lot[made]]
-        edges = [(books.sender, books.receiver), (used, users), (makers, made)]
-        edges += [(makers[broken], whole[made[broken]]), (whole, stocks)]
-    edges.append((np.full(len(starts), begin), books.count + starts))
-    order = breadth_first_order(graph(begin + 1, *edges), begin, return_predecessors=False)
-    return Trail(books, starts, order[order < books.count].astype(np.int64))
-
-
-def _find(ledger: Ledger, name: str) -> Ints:
-    key, keys = key_of(name), list(ledger.lots.numbers) if ledger.groups else []
-    found = [ledger.lots.numbers[key]] if key in ledger.lots.numbers else []
-    found += sorted(ledger.groups.get(key, set()) - set(found))
-    seen = set(found)
-    for lot in found if keys else ():  # containers within containers
-        found += sorted(inner := ledger.groups.get(keys[lot], set()) - seen)
-        seen |= inner
-    if found:
-        return np.array(found)
-    if not ledger.lots.names:
-        raise InputError(f"unknown lot {name!r}: the records hold no lot at all")
-    near = process.extract(name[:200], ledger.lots.names, processor=utils.default_process, limit=SUGGESTIONS)
-    raise InputError(f"unknown lot {name[:200]!r}; the nearest codes are {', '.join(repr(each[0]) for each in near)}")
+    starts = find_lots(ledger, lot)  # a misspelt one need not wait for the books
+    books = Books(ledger)
+    return Trail(books, starts, Search(books, back).reach(starts), back)
 
 
 def _ranks(names: list[str], numbers: Ints) -> Ints:

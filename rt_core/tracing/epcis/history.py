@@ -1,16 +1,16 @@
 """The events that stand: each once, and none that an error declaration has withdrawn."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from rt_core.errors import InputError, explain
 from rt_core.protocol.naming import tidy
-from rt_core.tracing.documents import Document
-from rt_core.tracing.events import TRACED, Event
-from rt_core.tracing.identifiers import key_of
+from rt_core.tracing.codes.spelling import key_of
+from rt_core.tracing.epcis.documents import Document
+from rt_core.tracing.epcis.events import TRACED, Event
 from rt_core.tracing.ledger import Ledger, Source
 
 
@@ -29,6 +29,7 @@ def file_events(ledger: Ledger, name: str, document: Document) -> list[Filed]:
             raise InputError(f"{source.at(place)} has no type")
         if kind not in TRACED:
             source.counts[f"passed over, as {tidy(kind)[:80]}"] += 1
+            ledger.pass_over(_texts(fields), source, place, f"its type, {tidy(kind)[:80]}, is not read")
             continue
         own = {"quantityList": [fields]} if kind == "QuantityEvent" else {}  # it has one class, among its own fields
         try:
@@ -36,6 +37,16 @@ def file_events(ledger: Ledger, name: str, document: Document) -> list[Filed]:
         except ValidationError as error:
             raise InputError(f"{source.at(place)}: {explain(error, [])[:300]}") from None
     return filed
+
+
+def _texts(fields: dict[str, object]) -> Iterator[str]:
+    """At any depth."""
+    values: list[object] = [fields]
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            values.extend(value.values() if isinstance(value, dict) else value)
 
 
 def standing(ledger: Ledger, filed: Sequence[Filed]) -> list[Filed]:

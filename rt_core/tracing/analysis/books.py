@@ -10,7 +10,8 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from rt_core.arrays import Bools, Floats, Ints
-from rt_core.tracing.ledger import UNDATED, UNKNOWN, Deed, Ledger, has_both_ends
+from rt_core.tracing.entries import UNDATED, UNKNOWN, Deed, has_both_ends
+from rt_core.tracing.ledger import Ledger
 
 
 class Totals(NamedTuple):
@@ -46,8 +47,24 @@ class Books:
         self.sender, self.receiver = np.where(sent, [self.here[moved], self.there], [self.there, self.here[moved]])
         self.link = np.unique(self.sender * self.count + self.receiver, return_inverse=True)[1]
         self.is_made = flags(self.count, self.here[entries.deed == Deed.MADE])
+        self.overlaps = self._overlaps(keys, sites)
+        """Two rows: stocks at one site that may be the same goods, in both orders."""
         self._find_sources()
         self._add_up(sent)
+
+    def stocks_of(self, lots: Ints) -> tuple[Ints, Ints]:
+        """All the stocks of some lots, and for each the place of its lot among them."""
+        firsts, ends = np.searchsorted(self.lot, [lots, lots + 1])
+        owners = np.repeat(np.arange(len(lots)), ends - firsts)
+        return firsts[owners] + np.arange(len(owners)) - np.searchsorted(owners, owners), owners
+
+    def _overlaps(self, keys: Ints, sites: int) -> Ints:
+        lots, others = np.array(self.ledger.overlaps, np.int64).reshape(-1, 2).T
+        stocks, owners = self.stocks_of(lots)
+        wanted = others[owners] * sites + self.site[stocks]
+        found = np.searchsorted(keys, wanted).clip(max=self.count - 1)
+        pairs = np.array([stocks, found])[:, keys[found] == wanted]
+        return np.hstack([pairs, pairs[::-1]])
 
     def _find_sources(self) -> None:
         """Stocks that return goods to each other are one loop. A lot begins in each loop that nothing leads into."""
@@ -83,3 +100,9 @@ class Books:
         unmade_source = flags(self.count, self.sources) & ~self.is_made & flags(self.count, self.receiver)
         self.knows_in = flags(self.count, stock[comes]) & ~flags(self.count, stock[comes & ~known]) & ~unmade_source
         """Whether all that came in is on the record, with its quantity."""
+
+    def balances(self) -> Floats:
+        """What each stock holds, in its own unit. NaN where the records leave that open, or have several units."""
+        stock, _, came, went = self.totals
+        is_known = self.knows_in & self.knows_out & (np.bincount(stock, minlength=self.count) == 1)
+        return np.where(is_known, np.bincount(stock, (came - went).round(6), self.count), np.nan)

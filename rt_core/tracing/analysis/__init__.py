@@ -1,0 +1,1 @@
+"""What a ledger says of one lot: where it went, and where the records look broken."""

@@ -1,0 +1,1 @@
+"""Records in GS1 EPCIS documents."""

@@ -1,0 +1,1 @@
+"""Records in CSV files and workbooks."""
