@@ -22,8 +22,8 @@ from rt_league.evaluation import scoring as evaluation
 from rt_league.evaluation.blind_spots import SHOWN, blind_spots
 from rt_league.runs.atomic_io import write_whole
 from rt_league.runs.run import Run
-from rt_league.runs.sources import MLFLOW, open_source
-from rt_league.runs.tracking.sidecar import hush
+from rt_league.runs.sources import open_source
+from rt_league.runs.tracking.sidecar import MLFLOW, hush
 
 
 @dataclass(frozen=True)

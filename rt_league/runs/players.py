@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from rt_core import Game, Mixture, Player, Side, load_player
-from rt_core.players.scripts import scripts
 from rt_core.players.registry import GameChoice
+from rt_core.players.scripts import scripts
 from rt_league.models.policy import NetworkPlayer
 from rt_league.runs.run import Run, Snapshot
-from rt_league.runs.sources import MLFLOW, open_source
+from rt_league.runs.sources import open_source
+from rt_league.runs.tracking.sidecar import MLFLOW
 
 THRESHOLDS = "thresholds"
 

@@ -17,11 +17,11 @@ from safetensors.numpy import save
 from rt_core import Game, InputError, Side
 from rt_core.errors import unknown
 from rt_core.players.registry import game_type
-from rt_league.runs.checkpoints import Checkpoints
-from rt_league.config.root import Config, load_config, require_keys
-from rt_league.runs.atomic_io import Arrays, files_in, read_arrays, read_model, write_whole
-from rt_league.config.run_kind import Kind
 from rt_league.config.league import NetworkConfig
+from rt_league.config.root import Config, load_config, require_keys
+from rt_league.config.run_kind import Kind
+from rt_league.runs.atomic_io import Arrays, files_in, read_arrays, read_model, write_whole
+from rt_league.runs.checkpoints import Checkpoints
 from rt_league.runs.state import Attack, Member, RoundRecord, Standings
 
 FORMAT = 1

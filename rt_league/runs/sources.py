@@ -6,9 +6,7 @@ from pathlib import Path
 from rt_core import InputError
 from rt_league.config.run_kind import Kind
 from rt_league.runs.run import Run
-from rt_league.runs.tracking.sidecar import hush
-
-MLFLOW = "mlflow:"
+from rt_league.runs.tracking.sidecar import MLFLOW, hush
 
 
 def is_run(source: str) -> bool:

@@ -5,8 +5,8 @@ from pydantic import BaseModel
 
 from rt_core import Side
 from rt_core.arrays import Floats
-from rt_league.stats import Interval
 from rt_league.config.roles import Role
+from rt_league.stats import Interval
 
 
 class Member(BaseModel, frozen=True):

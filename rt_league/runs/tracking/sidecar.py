@@ -16,6 +16,8 @@ QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": "", "ML
 QUIET["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
 # By default MLflow retries a dead server for minutes, and the command would wait for it in silence.
 IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3", "MLFLOW_HTTP_REQUEST_TIMEOUT": "20"}
+MLFLOW = "mlflow:"
+"""Begins the name of a run that MLflow holds."""
 DATABASE, ENTRY = "mlflow.db", "mlflow.id"
 VIEW = (sys.executable, "-P", "-m", "rt_league.runs.tracking.sync")
 

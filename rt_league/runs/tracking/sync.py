@@ -12,12 +12,11 @@ from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 
-from rt_league.runs.tracking.plots import payoff_heatmap, training_panels
 from rt_league.runs.atomic_io import write_whole
-from rt_league.runs.tracking.artifacts import CHECKPOINT_TAG, upload
 from rt_league.runs.run import Run
-from rt_league.runs.sources import MLFLOW
-from rt_league.runs.tracking.sidecar import DATABASE, ENTRY, given_uri, tracking_uri
+from rt_league.runs.tracking.artifacts import CHECKPOINT_TAG, upload
+from rt_league.runs.tracking.plots import payoff_heatmap, training_panels
+from rt_league.runs.tracking.sidecar import DATABASE, ENTRY, MLFLOW, given_uri, tracking_uri
 
 RUN_TAG, ROUND_TAG = "recalltrace.run", "recalltrace.round"
 RETRY = 30

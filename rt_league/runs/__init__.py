@@ -1,0 +1,1 @@
+"""The run folder, and the players that it holds."""
