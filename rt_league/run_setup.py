@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
-from rt_core import Game, InputError, Side
+from rt_core import InputError, Side
+from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import scripts
 from rt_league.config.llm import LlmConfig
 from rt_league.config.roles import Role, trainees
@@ -55,7 +55,7 @@ def fixed_members(config: Config, room: Mapping[Side, int]) -> tuple[Standings, 
     return Standings(investigators=members[Side.INVESTIGATOR], adversaries=members[Side.ADVERSARY]), guests
 
 
-def _resolve(source: str, game: Game[Any, Any, Any], side: Side) -> Iterator[tuple[str, Path | None, str]]:
+def _resolve(source: str, game: AnyGame, side: Side) -> Iterator[tuple[str, Path | None, str]]:
     """Each member that a name stands for: what to call it, its run if it is no script, and its id."""
     known = scripts(game, side)
     if source in known:

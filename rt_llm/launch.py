@@ -6,7 +6,8 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from rt_core import Game, InputError, Player, Side
+from rt_core import InputError, Player, Side
+from rt_core.contract.game import AnyGame
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
 from rt_league.population.league import League
@@ -31,7 +32,8 @@ from rt_llm.run_setup import create_run
 CACHED_ADAPTERS = 16
 
 
-def train_sft(
+def _train(
+    kind: Kind,
     config: Config,
     folder: str | Path,
     *,
@@ -39,32 +41,16 @@ def train_sft(
     on_update: OnUpdate = ignore,
     on_round: OnRound = ignore,
 ) -> Run:
-    """Fine-tune on `data.file`, or else on episodes that `data.teacher` plays now."""
-    return _train(Kind.SFT, config, folder, address, on_update, on_round)
+    with cluster_session(address):
+        return resume(create_run(Path(folder), config, kind).folder, on_update=on_update, on_round=on_round)
 
 
-def train_grpo(
-    config: Config,
-    folder: str | Path,
-    *,
-    address: str | None = None,
-    on_update: OnUpdate = ignore,
-    on_round: OnRound = ignore,
-) -> Run:
-    """Train by GRPO from `grpo.start`, against the adversaries of `grpo.league`."""
-    return _train(Kind.GRPO, config, folder, address, on_update, on_round)
-
-
-def train_selfplay(
-    config: Config,
-    folder: str | Path,
-    *,
-    address: str | None = None,
-    on_update: OnUpdate = ignore,
-    on_round: OnRound = ignore,
-) -> Run:
-    """Train a generator of tasks and a solver by GRPO, in turns."""
-    return _train(Kind.SELFPLAY, config, folder, address, on_update, on_round)
+train_sft = partial(_train, Kind.SFT)
+train_sft.__doc__ = "Fine-tune on `data.file`, or else on episodes that `data.teacher` plays now."
+train_grpo = partial(_train, Kind.GRPO)
+train_grpo.__doc__ = "Train by GRPO from `grpo.start`, against the adversaries of `grpo.league`."
+train_selfplay = partial(_train, Kind.SELFPLAY)
+train_selfplay.__doc__ = "Train a generator of tasks and a solver by GRPO, in turns."
 
 
 def resume(
@@ -86,13 +72,6 @@ def resume(
     return run
 
 
-def _train(
-    kind: Kind, config: Config, folder: str | Path, address: str | None, on_update: OnUpdate, on_round: OnRound
-) -> Run:
-    with cluster_session(address):
-        return resume(create_run(Path(folder), config, kind).folder, on_update=on_update, on_round=on_round)
-
-
 def play_rounds(run: Run, on_update: OnUpdate = ignore, on_round: OnRound = ignore) -> Standings:
     """All of a run's adapters, frozen or learning, play through one engine."""
     settings = loadable_config(run).llm
@@ -105,7 +84,7 @@ def play_rounds(run: Run, on_update: OnUpdate = ignore, on_round: OnRound = igno
         engine = stack.enter_context(closing(open_engine(base, run.config.lora.rank)))
         swarm = cache(partial(load_swarm, settings=run.config.llm))
 
-        def member(game: Game[Any, Any, Any], side: Side, name: str) -> Player:
+        def member(game: AnyGame, side: Side, name: str) -> Player:
             if folder := run.adapter(name):
                 return LanguagePlayer(game, engine, settings, Adapter.read(folder), swarm=swarm(game))
             return load_member(run, game, side, name)

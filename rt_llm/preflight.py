@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any
 
 import torch
 
-from rt_core import Game, InputError, Message, Purpose, Side, load_player, world_seeds
+from rt_core import InputError, Message, Purpose, Side, load_player, world_seeds
+from rt_core.contract.game import AnyGame
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
 from rt_league.population.curriculum import build_stages
@@ -49,7 +49,7 @@ def require_role(config: Config, kind: Kind) -> None:
         load_swarm(stage.game, config.llm)
 
 
-def _can_conceal(game: Game[Any, Any, Any]) -> bool:
+def _can_conceal(game: AnyGame) -> bool:
     return any(seat.side is Side.ADVERSARY and seat.budget for seat in game.seats)
 
 
@@ -78,5 +78,5 @@ def require_whole(base: Base, conversations: Mapping[int, Sequence[Message]], so
 
 
 def _context(base: Base) -> str:
-    own = base.context < base.settings.context
-    return f"the context of {base.name}, {base.context}," if own else f"llm.context = {base.context}"
+    is_models_limit = base.context < base.settings.context
+    return f"the context of {base.name}, {base.context}," if is_models_limit else f"llm.context = {base.context}"

@@ -119,7 +119,7 @@ class GrpoConfig(Section):
     kl: float = Field(0.02, ge=0, le=10)
     """The weight of the divergence from where it started."""
     correction: float = Field(2.0, ge=1, le=100)
-    """The cap on a token's weight, which is its chance under the trainer over its chance under the sampler."""
+    """Truncated importance sampling: the cap on a token's probability under the trainer over that under the sampler."""
     invalid_cost: Share = 0.02
     """Taken from an episode's reward for each invalid call. The score alone does not mind a loop of them."""
     shuffle: bool = False

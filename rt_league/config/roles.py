@@ -61,11 +61,11 @@ def trainees(config: Config) -> list[Trainee]:
     """The simpler schemes give the whole league's batches to fewer networks, so all play equally many episodes."""
     league = [
         Trainee(side, role, batches, number + 1)
-        for side, own in ((side, config.of(side)) for side in Side)
+        for side, settings in ((side, config.of(side)) for side in Side)
         for role, count, batches in (
-            (Role.MAIN, own.mains, own.batches),
-            (Role.MAIN_EXPLOITER, own.main_exploiters, own.exploiter_batches),
-            (Role.LEAGUE_EXPLOITER, own.league_exploiters, own.exploiter_batches),
+            (Role.MAIN, settings.mains, settings.batches),
+            (Role.MAIN_EXPLOITER, settings.main_exploiters, settings.exploiter_batches),
+            (Role.LEAGUE_EXPLOITER, settings.league_exploiters, settings.exploiter_batches),
         )
         for number in range(count)
     ]

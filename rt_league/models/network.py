@@ -42,6 +42,8 @@ class Reading(NamedTuple):
 
 
 class Layer(nn.Module):
+    """Message passing. Runs store the weights of its message, aggregation and update as speak, listen and think."""
+
     def __init__(self, width: int, ports: int) -> None:
         super().__init__()
         self.ports = ports
@@ -50,9 +52,9 @@ class Layer(nn.Module):
         self.think = nn.Linear(width, width)
 
     def forward(self, entities: Tensor, graph: Packed[Tensor]) -> Tensor:
-        heard = exchange(graph, self.speak(entities).unflatten(1, (self.ports, -1))).flatten(1)
-        thought: Tensor = self.think(entities)
-        return entities + thought.addmm_(heard, self.listen.weight.T).relu_()
+        messages = exchange(graph, self.speak(entities).unflatten(1, (self.ports, -1))).flatten(1)
+        updated: Tensor = self.think(entities)
+        return entities + updated.addmm_(messages, self.listen.weight.T).relu_()
 
 
 class Network(nn.Module):
@@ -132,10 +134,10 @@ class Network(nn.Module):
         numbers[graph.owners, graph.entity_slots.long()] = torch.arange(1, len(entities), device=options.device)
 
         def named(rows: Tensor, slot: Tensor, position: int) -> Tensor:
-            points = self.argument_points[verbs[rows], position]
+            is_entity = self.argument_points[verbs[rows], position]
             choices = self.choices[:, position].flatten(0, 1)
-            choice = choices.index_select(0, verbs[rows] * self.layout.choices + slot * ~points)
-            return torch.where(points[:, None], entities.index_select(0, numbers[graph.scenes[rows], slot]), choice)
+            choice = choices.index_select(0, verbs[rows] * self.layout.choices + slot * ~is_entity)
+            return torch.where(is_entity[:, None], entities.index_select(0, numbers[graph.scenes[rows], slot]), choice)
 
         every = torch.arange(len(actions), device=options.device)
         earlier = [named(every, actions[:, 1 + before], before) for before in range(position)]

@@ -105,15 +105,15 @@ class NetworkPlayer(Player):
     @torch.inference_mode()
     @one_thread()
     def choose(self, turn: Turn[Any], reading: Reading) -> Choice:
-        rolls, actions = uniforms(turn.dice(), MAX_ARGUMENTS), stops(len(turn))
-        opening, logp = self._pick(reading.opening, rolls[:, 0])
+        randoms, actions = uniforms(turn.dice(), MAX_ARGUMENTS), stops(len(turn))
+        opening, logp = self._pick(reading.opening, randoms[:, 0])
         places = reading.graph.legal.numpy()[np.arange(len(turn)), opening]
         actions[:, 0], actions[:, 1] = locate(places, reading.graph.slots.numpy())
         options = no_options(turn)
         for position in range(1, self.layout.arity):
             allowed = options[:, position - 1] = turn.options(actions, position)
             logits = self.network.argument(reading, torch.from_numpy(actions), position, torch.from_numpy(allowed))
-            actions[:, 1 + position], more = self._pick(logits, rolls[:, position])
+            actions[:, 1 + position], more = self._pick(logits, randoms[:, position])
             logp += more
         return Choice(opening, actions, logp, options)
 
@@ -137,9 +137,9 @@ class NetworkPlayer(Player):
                 named[:, i] = np.arange(named.shape[2]) == belief.chances[:, i].argmax(axis=1)[:, None]
         return _by_field(turn, belief, named * belief.fractions)
 
-    def _pick(self, logits: Tensor, rolls: Floats) -> tuple[Ints, Floats]:
+    def _pick(self, logits: Tensor, randoms: Floats) -> tuple[Ints, Floats]:
         chances = self._temper(logits)
-        picked = draw(chances, rolls)
+        picked = draw(chances, randoms)
         return picked, np.log(chances[np.arange(len(picked)), picked])
 
     def _temper(self, logits: Tensor) -> Floats:

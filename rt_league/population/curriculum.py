@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rt_core import Game, InputError, Side
+from rt_core import InputError, Side
 from rt_core.arrays import Floats
+from rt_core.contract.game import AnyGame
 from rt_league.config.root import Config
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.runs.state import Progress
@@ -16,10 +17,10 @@ from rt_league.runs.state import Progress
 
 class Stage(NamedTuple):
     name: str
-    game: Game[Any, Any, Any]
+    game: AnyGame
 
 
-def build_stages(config: Config, game: Game[Any, Any, Any]) -> list[Stage]:
+def build_stages(config: Config, game: AnyGame) -> list[Stage]:
     """The last is always the run's own game."""
     level, given = config.game.level, config.curriculum.stages
     if config.curriculum.kind == "none":
@@ -62,7 +63,7 @@ def gain(learner: Floats, references: Floats) -> float:
 
 
 class Curriculum:
-    def __init__(self, config: Config, game: Game[Any, Any, Any], progress: Progress) -> None:
+    def __init__(self, config: Config, game: AnyGame, progress: Progress) -> None:
         self._config, self.stages = config.curriculum, build_stages(config, game)
         self.restore(progress)
 
@@ -109,7 +110,7 @@ class Curriculum:
         return dict(zip(names, self._shares.tolist(), strict=True))
 
     def _shares_by(self, gains: Sequence[float]) -> Floats:
-        own = np.eye(len(gains))[-1]
-        rest = np.divide(gains, sum(gains)) if sum(gains) else own
-        shares: Floats = self._config.own_share * own + (1 - self._config.own_share) * rest
+        last = np.eye(len(gains))[-1]
+        rest = np.divide(gains, sum(gains)) if sum(gains) else last
+        shares: Floats = self._config.own_share * last + (1 - self._config.own_share) * rest
         return shares

@@ -10,7 +10,7 @@ from scipy.special import expit
 from rt_core.arrays import Floats
 from rt_league.population.meta_solver import merge_clones
 
-POINTS = 400 / np.log(10)
+SCALE = 400 / np.log(10)
 RIDGE = 1e-6
 """Keeps the rating of a player that always wins finite."""
 
@@ -25,6 +25,6 @@ def ratings(payoff: Floats) -> tuple[Floats, Floats]:
         loss = (np.logaddexp(0, lead) - scores * lead).sum() + RIDGE * strengths @ strengths
         return float(loss), np.r_[errors.sum(axis=1), -errors.sum(axis=0)] + 2 * RIDGE * strengths
 
-    fitted = POINTS * minimize(log_loss, np.zeros(sum(scores.shape)), jac=True, method="L-BFGS-B", tol=1e-12).x
+    fitted = SCALE * minimize(log_loss, np.zeros(sum(scores.shape)), jac=True, method="L-BFGS-B", tol=1e-12).x
     rows, columns = fitted[: len(scores)][row_of], fitted[len(scores) :][column_of]
     return rows - columns[0], columns - columns[0]

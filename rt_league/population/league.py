@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rt_core import Game, Mixture, Player, Purpose, Side, world_seeds
+from rt_core import Mixture, Player, Purpose, Side, world_seeds
+from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.config.run_kind import Kind
 from rt_league.population.curriculum import Curriculum, gain
@@ -20,7 +21,7 @@ from rt_league.runs.run import Run
 from rt_league.runs.state import Member, Pause, RoundRecord, Standings
 
 Metrics: TypeAlias = dict[str, float]
-LoadMember: TypeAlias = Callable[[Game[Any, Any, Any], Side, str], Player]
+LoadMember: TypeAlias = Callable[[AnyGame, Side, str], Player]
 """A script may suit only the settings that it was built for, so a member is loaded for each stage's game."""
 
 
@@ -123,7 +124,7 @@ class League:
         self.curriculum.adapt(gains)
         self.log({f"curriculum/gain/{stage.name}": value for stage, value in zip(stages, gains, strict=True)})
 
-    def _mixture(self, game: Game[Any, Any, Any], side: Side, shares: Mapping[str, float]) -> Player:
+    def _mixture(self, game: AnyGame, side: Side, shares: Mapping[str, float]) -> Player:
         players = [self.member(game, side, name) for name in shares]
         return Mixture(players, list(shares.values())) if len(players) > 1 else players[0]
 

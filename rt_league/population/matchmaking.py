@@ -1,11 +1,12 @@
 """Who a trainee plays next."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from rt_core import Game, Player, Side
+from rt_core import Player, Side
 from rt_core.arrays import Floats
+from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import UniformPlayer
 from rt_league.config.league import LeagueConfig
 from rt_league.config.roles import Role, Trainee
@@ -50,7 +51,7 @@ def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.ra
     return Opponents(live, {member.id: share for member, share in zip(pool, shares.tolist(), strict=True) if share})
 
 
-def epsilon_mix(config: LeagueConfig, game: Game[Any, Any, Any], trainee: Trainee) -> list[tuple[Player, float]]:
+def epsilon_mix(config: LeagueConfig, game: AnyGame, trainee: Trainee) -> list[tuple[Player, float]]:
     """ε-mixing of the opponent: who else makes the adversary's moves, and how often, in the trainee's matches.
 
     Adversaries drop a tactic once it stops paying, and may never find a chain of moves. Without it the main

@@ -7,8 +7,9 @@ from zlib import crc32
 
 import numpy as np
 
-from rt_core import Game, Mixture, Player, Purpose, Side, world_seeds
+from rt_core import Mixture, Player, Purpose, Side, world_seeds
 from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.contract.game import AnyGame
 from rt_league.config.root import Config
 from rt_league.population import elo, meta_solver
 from rt_league.population.selection import least_missed, worth_of_more
@@ -39,7 +40,7 @@ class PayoffTable:
         self,
         standings: Standings,
         config: Config,
-        game: Game[Any, Any, Any],
+        game: AnyGame,
         executor: Executor,
         player: Callable[[Side, str], Player],
     ) -> None:
@@ -144,7 +145,7 @@ class PayoffTable:
     def _pairs(self, *places: Ints) -> list[tuple[str, str]]:
         """The ids behind each cell, or behind those of some rows and columns."""
         ids = [[member.id for member in self.members[side]] for side in Side]
-        rows, columns = ([own[i] for i in kept] for own, kept in zip(ids, places, strict=True)) if places else ids
+        rows, columns = ([names[i] for i in kept] for names, kept in zip(ids, places, strict=True)) if places else ids
         return list(product(rows, columns))
 
     def _originals(self) -> tuple[Ints, Ints]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
-from rt_core import Game, Player, Purpose, Side, world_seeds
+from rt_core import Player, Purpose, Side, world_seeds
+from rt_core.contract.game import AnyGame
 from rt_league.config.root import Config
 from rt_league.models.policy import NetworkPlayer
 from rt_league.ppo import schedules
@@ -16,7 +16,7 @@ from rt_league.rollout.worker import Match
 
 def train_best_response(
     executor: Executor,
-    game: Game[Any, Any, Any],
+    game: AnyGame,
     side: Side,
     rival: Player,
     config: Config,
@@ -26,19 +26,19 @@ def train_best_response(
 ) -> NetworkPlayer:
     """It anneals over the updates, and reports the play of each."""
     name = f"{side}-alone"
-    learner = PolicyTrainer(game, {name: side}, config)
+    trainer = PolicyTrainer(game, {name: side}, config)
 
     def schedule(update: int) -> list[tuple[None, Match]]:
-        own, advantage_config = learner.player(name), schedules.advantage_config(config, side, update / updates)
+        policy, advantage_config = trainer.player(name), schedules.advantage_config(config, side, update / updates)
         keys = [(config.seed, name, update, number) for number in range(config.of(side).batches)]
         worlds = [world_seeds(Purpose.TRAINING, config.rollout.episodes, *key) for key in keys]
-        matches = [Match.of(game, side, own, rival, seeds, advantage_config) for seeds in worlds]
+        matches = [Match.of(game, side, policy, rival, seeds, advantage_config) for seeds in worlds]
         return [(None, replace(match, inquiry_budget=inquiry_budget)) for match in matches]
 
     for update, played in executor.overlap(schedule, range(updates)):
         batches = [batch for _, batch in played]
-        learner.update(name, batches, schedules.rates(config, side, update / updates), update)
+        trainer.update(name, batches, schedules.rates(config, side, update / updates), update)
         if (update + 1) % config.league.updates == 0 or update + 1 == updates:
-            learner.refit_thresholds()
+            trainer.refit_thresholds()
         on_update(update + 1, EpisodeStats.total([batch.stats for batch in batches]))
-    return learner.player(name)
+    return trainer.player(name)

@@ -1,6 +1,5 @@
 """RLlib's `LearnerGroup`: one learner in the driver, or several in a placement group that share each gradient step."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from statistics import fmean
@@ -20,10 +19,6 @@ from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
 from rt_league.runtime.placement import Bundle, bundle, reserve, wants_gpus
 from rt_league.runtime.ray_session import on_cluster
 
-# A learner's death is reported once, by `retry_from_checkpoint`.
-for _name in ("ray.rllib.utils.actor_manager", "ray.train._internal.backend_executor"):
-    logging.getLogger(_name).setLevel(logging.CRITICAL)
-
 
 def learner_bundles(config: LearnerConfig) -> list[Bundle]:
     """None, if the driver learns. A learner that must have a GPU leaves a head node that has none."""
@@ -31,7 +26,7 @@ def learner_bundles(config: LearnerConfig) -> list[Bundle]:
     return [bundle(config.threads, wants_gpus(config.device) * 1) for _ in range(count)]
 
 
-class Learners:
+class LearnerGroup:
     def __init__(self, modules: Mapping[str, RLModuleSpec], config: LearnerConfig) -> None:
         self._bundles, spec = learner_bundles(config), MultiRLModuleSpec(rl_module_specs=dict(modules))
         settings = (

@@ -1,4 +1,4 @@
-"""The learning players, trained through one RLlib `LearnerGroup`."""
+"""The learning networks' weights, averages and thresholds, trained through one RLlib `LearnerGroup`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from ray.rllib.core import COMPONENT_OPTIMIZER, COMPONENT_RL_MODULE
 
-from rt_core import Game, Side, TrainingError
+from rt_core import Side, TrainingError
 from rt_core.arrays import Floats
+from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.config.root import Config
 from rt_league.models.device import prepare_process
 from rt_league.models.policy import UNFITTED, NetworkPlayer, Weights
 from rt_league.models.thresholds import fit_thresholds
-from rt_league.ppo.learner_group import Learners
+from rt_league.ppo.learner_group import LearnerGroup
 from rt_league.ppo.rllib import module_spec
 from rt_league.ppo.schedules import Rates
 from rt_league.rollout.advantages import explained_variance
@@ -26,7 +27,7 @@ from rt_league.runs.atomic_io import under
 class PolicyTrainer:
     """A learning network for each name, on its side. The names and the config's seed fix weights and shuffling."""
 
-    def __init__(self, game: Game[Any, Any, Any], sides: Mapping[str, Side], config: Config) -> None:
+    def __init__(self, game: AnyGame, sides: Mapping[str, Side], config: Config) -> None:
         self._designs = {name: (game.views[side].layout, config.of(side).network) for name, side in sides.items()}
         self._thresholds = {name: np.full(len(layout.fields), UNFITTED) for name, (layout, _) in self._designs.items()}
         self._temperatures = {name: config.of(side).temperature for name, side in sides.items()}
@@ -40,7 +41,7 @@ class PolicyTrainer:
             name: module_spec(*design, stream(self._seed, name), config.learner.precision)
             for name, design in self._designs.items()
         }
-        self._group = Learners(modules, config.learner)
+        self._group = LearnerGroup(modules, config.learner)
 
     def close(self) -> None:
         self._group.close()

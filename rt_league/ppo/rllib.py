@@ -1,6 +1,5 @@
 """The network and the loss, as RLlib's `RLModule` and `Learner`."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -20,11 +19,11 @@ from rt_league.models.network import HEADS, Network
 from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.ppo.muon import Muon
 from rt_league.rollout.sample_batch import Array, Minibatch
+from rt_league.runtime.ray_internals import quieten_rllib
 
 GRADIENT_CLIP = 1.0
 
-# Building any RLModule warns about a deprecated call inside RLlib itself.
-logging.getLogger("ray._common.deprecation").addFilter(lambda record: "RLModuleConfig" not in record.getMessage())
+quieten_rllib()
 
 
 class LeagueModule(TorchRLModule):
@@ -74,7 +73,7 @@ class LeagueLearner(TorchLearner):
         self._rates = timesteps
         self._active = [optimizer for _, optimizer in self.get_optimizers_for_module(timesteps["module"])]
         for optimizer in self._active:
-            self._set_optimizer_lr(optimizer, timesteps["learning_rate"])
+            optimizer.param_groups[0]["lr"] = timesteps["learning_rate"]
 
     def compute_loss_for_module(
         self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]

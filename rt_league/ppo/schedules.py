@@ -19,19 +19,20 @@ class Rates(NamedTuple):
 
 
 def rates(config: Config, side: Side, progress: float) -> Rates:
-    own = config.of(side)
-    learning_rate = _anneal(own.learning_rate, FINAL_RATE * own.learning_rate, progress)
-    return Rates(learning_rate, _anneal(own.entropy, own.final_entropy, progress), config.learner.clip, own.epochs)
+    settings = config.of(side)
+    learning_rate = _anneal(settings.learning_rate, FINAL_RATE * settings.learning_rate, progress)
+    return Rates(
+        learning_rate, _anneal(settings.entropy, settings.final_entropy, progress), config.learner.clip, settings.epochs
+    )
 
 
 def advantage_config(config: Config, side: Side, progress: float) -> AdvantageConfig:
-    own, shared = config.of(side), config.learner
+    settings, shared = config.of(side), config.learner
     dense = _anneal(shared.dense, 0, progress)
     minibatch = ceil(shared.minibatch / max(shared.count, 1))  # each learner's part of a gradient step
     refusing = side is Side.INVESTIGATOR and config.curriculum.refuse_early_stops
-    return AdvantageConfig(
-        side, own.discount, own.gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing
-    )
+    discount, gae_lambda = settings.discount, settings.gae_lambda
+    return AdvantageConfig(side, discount, gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing)
 
 
 def _anneal(first: float, last: float, progress: float) -> float:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rt_core import STOP, Form, Game, Outcome, Side
+from rt_core import STOP, Form, Outcome, Side
 from rt_core.arrays import Floats
+from rt_core.contract.game import AnyGame
 
 BINS = 10
 
@@ -24,7 +25,7 @@ class EpisodeStats:
     """For each field, by bin of belief: [(slots, belief, truth, squared error), BINS]."""
 
     @classmethod
-    def of(cls, game: Game[Any, Any, Any], outcome: Outcome) -> "EpisodeStats":
+    def of(cls, game: AnyGame, outcome: Outcome) -> "EpisodeStats":
         sums = {name: float(values.sum()) for name, values in outcome.metrics.items()}
         sums["steps"] = float(outcome.verbs[Side.INVESTIGATOR][:, STOP + 1 :].sum())
         sums |= {f"dense/{t}": float(p) for t, p in zip(game.dense_terms, outcome.points.sum(axis=0), strict=True)}
@@ -33,7 +34,7 @@ class EpisodeStats:
         return cls(outcome.score, outcome.steps, sums, tactics, dict(_bin_beliefs(game, outcome)))
 
     @classmethod
-    def of_each(cls, game: Game[Any, Any, Any], outcomes: Sequence[Outcome]) -> "EpisodeStats":
+    def of_each(cls, game: AnyGame, outcomes: Sequence[Outcome]) -> "EpisodeStats":
         return cls.total([cls.of(game, outcome) for outcome in outcomes])
 
     @classmethod
@@ -68,7 +69,7 @@ class EpisodeStats:
         return means
 
 
-def _bin_beliefs(game: Game[Any, Any, Any], outcome: Outcome) -> Iterator[tuple[str, Floats]]:
+def _bin_beliefs(game: AnyGame, outcome: Outcome) -> Iterator[tuple[str, Floats]]:
     for i, field in enumerate(game.views[Side.INVESTIGATOR].layout.fields):
         if field.form is not Form.ONE and field.name in outcome.verdict.belief:
             slots = outcome.last_seen.eligible[:, i].nonzero()

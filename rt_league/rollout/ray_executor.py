@@ -2,6 +2,10 @@
 
 As many actors are asked for as the config says. Those that Ray has no room for stay pending, which tells an
 autoscaler to add nodes, and they are given matches as soon as they are up.
+
+Ray's own retries cannot replace this pool. `max_task_retries` keeps a call with its actor, so once a node is lost the
+call waits for room that may never come, while other actors stand idle. Plain tasks are retried anywhere, but would
+take all of a shared cluster and not `rollout.actors`, and each new process would import torch and fetch its players.
 """
 
 import logging
@@ -58,7 +62,7 @@ class Actor:
 
 
 @dataclass(eq=False)
-class _Hired:
+class _Worker:
     actor: Any
     node: str
     queue: list[Any] = field(default_factory=list)
@@ -73,69 +77,69 @@ class RayExecutor(Executor):
         remote: Any = ray.remote(num_cpus=1, num_gpus=gpus, scheduling_strategy="SPREAD")(Actor)
         self._wanted, self._new = actors, partial(remote.remote, "cuda" if gpus else "cpu")
         self.in_flight = 2 * actors
-        self._up: list[_Hired] = []
-        self._coming: dict[Any, Any] = {}
+        self._up: list[_Worker] = []
+        self._pending: dict[Any, Any] = {}
         self._stored: dict[int, tuple[object, Any]] = {}
-        self._hire()
+        self._request_actors()
 
     def submit(self, task: Task[R]) -> Callable[[], R]:
         return partial(self._collect, task, *self._send(task))
 
     def release_actors(self) -> None:
-        for actor in (*self._coming.values(), *(each.actor for each in self._up)):
+        for actor in (*self._pending.values(), *(each.actor for each in self._up)):
             ray.kill(actor)
-        self._up, self._coming = [], {}
+        self._up, self._pending = [], {}
 
-    def _send(self, task: Task[Any]) -> tuple[_Hired, Any]:
-        self._muster()
+    def _send(self, task: Task[Any]) -> tuple[_Worker, Any]:
+        self._await_actors()
         for each in self._up:
             each.queue = _unfinished(each.queue)
-        hired = min(self._up, key=lambda each: len(each.queue))
+        worker = min(self._up, key=lambda each: len(each.queue))
         stored = {name: self._store(getattr(task, name)) for name in STORED if hasattr(task, name)}
         bare: dict[str, Any] = dict.fromkeys(stored)
-        hired.queue.append(hired.actor.run.remote(replace(task, **bare), stored))
-        return hired, hired.queue[-1]
+        worker.queue.append(worker.actor.run.remote(replace(task, **bare), stored))
+        return worker, worker.queue[-1]
 
-    def _collect(self, task: Task[R], hired: _Hired, result: Any) -> R:
+    def _collect(self, task: Task[R], worker: _Worker, result: Any) -> R:
         for _ in range(ATTEMPTS):
             try:
                 batch: R = ray.get(result)
             except DEATHS as error:
                 cause = cause_of(error)
                 stopping.obey()  # whatever signalled the driver may have ended Ray too
-                if hired in self._up:
-                    log.warning(f"An actor on node {hired.node[:8]} was lost. Its batches are played again.")
-                    self._up.remove(hired)
-                    ray.kill(hired.actor)
-                hired, result = self._send(task)
+                if worker in self._up:
+                    log.warning(f"An actor on node {worker.node[:8]} was lost. Its batches are played again.")
+                    self._up.remove(worker)
+                    ray.kill(worker.actor)
+                worker, result = self._send(task)
             else:
-                self.played[hired.node] += 1
+                self.played[worker.node] += 1
                 return batch
         raise TrainingError(f"{ATTEMPTS} actors in turn died with one batch, the last so: {cause}")
 
-    def _hire(self) -> None:
-        while len(self._up) + len(self._coming) < self._wanted:
+    def _request_actors(self) -> None:
+        while len(self._up) + len(self._pending) < self._wanted:
             actor = self._new()
-            self._coming[actor.node.remote()] = actor
+            self._pending[actor.node.remote()] = actor
 
-    def _muster(self) -> None:
+    def _await_actors(self) -> None:
         """Take up the actors that have come, and wait if there is none."""
         waited = 0
         while True:
-            self._hire()
+            self._request_actors()
             if not self._up:
-                ray.wait(list(self._coming), timeout=1)
-            for greeting in self._coming.keys() - _unfinished(list(self._coming)):
-                self._welcome(self._coming.pop(greeting), greeting)
+                ray.wait(list(self._pending), timeout=1)
+            for reply in self._pending.keys() - _unfinished(list(self._pending)):
+                self._add_worker(self._pending.pop(reply), reply)
             if self._up:
                 return
             stopping.obey()
             if (waited := waited + 1) == 3 * PATIENCE:
                 log.warning("Waiting for the cluster to have room for an actor.")
 
-    def _welcome(self, actor: Any, greeting: Any) -> None:
+    def _add_worker(self, actor: Any, reply: Any) -> None:
         try:
-            self._up.append(_Hired(actor, ray.get(greeting)))
+            self._up.append(_Worker(actor, ray.get(reply)))
         except DEATHS as error:
             if getattr(error, "actor_init_failed", False):
                 raise TrainingError(f"an actor cannot start: {cause_of(error)}") from None

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rt_core import Game, Player, Side, play
+from rt_core import Player, Side, play
 from rt_core.arrays import Floats, Seeds
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import EpsilonMixing
 from rt_core.players.slow import SlowPlayer
 from rt_league.models.compaction import TRIES
@@ -23,7 +24,7 @@ BATCH = 500
 
 @dataclass(frozen=True)
 class Match:
-    game: Game[Any, Any, Any]
+    game: AnyGame
     investigator: Player
     adversary: Player
     seeds: Seeds
@@ -33,7 +34,7 @@ class Match:
     inquiry_budget: int | None = None
 
     @classmethod
-    def of(cls, game: Game[Any, Any, Any], side: Side, player: Player, rival: Player, *rest: Any) -> "Match":
+    def of(cls, game: AnyGame, side: Side, player: Player, rival: Player, *rest: Any) -> "Match":
         """The match in which `player` plays `side`."""
         return cls(game, player, rival, *rest) if side is Side.INVESTIGATOR else cls(game, rival, player, *rest)
 
@@ -68,7 +69,7 @@ def play_match(match: Match) -> Batch:
 
 
 def play_for_stats(
-    game: Game[Any, Any, Any],
+    game: AnyGame,
     investigator: Player,
     adversary: Player,
     seeds: Seeds,

@@ -6,13 +6,11 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import ray
-from ray.autoscaler.v2.utils import is_autoscaler_v2
-from ray.core.generated import autoscaler_pb2
-from ray.experimental.internal_kv import internal_kv_get_gcs_client
 from ray.util import placement_group, remove_placement_group
 
 from rt_core import InputError
 from rt_league.runtime import stopping
+from rt_league.runtime.ray_internals import has_autoscaler, is_infeasible
 from rt_league.runtime.ray_session import on_cluster
 
 Bundle: TypeAlias = dict[str, float]
@@ -49,7 +47,7 @@ def require(bundles: Sequence[Bundle], who: str) -> None:
         return
     where = "the cluster" if on_cluster() else "Ray"
     refusal = f"{who} need {_total(bundles)} at once, and {where} has {_total(nodes)} on {len(nodes)} node(s)"
-    if not (on_cluster() and is_autoscaler_v2()):
+    if not (on_cluster() and has_autoscaler()):
         raise InputError(refusal)
     with reserve(bundles, who, refusal):
         pass
@@ -62,19 +60,13 @@ def reserve(bundles: Sequence[Bundle], who: str, refusal: str = "") -> Iterator[
     try:
         while not group.wait(1):
             stopping.obey()
-            if refusal and _is_beyond_the_autoscaler(group):
+            if refusal and is_infeasible(group):
                 raise InputError(f"{refusal}; its autoscaler cannot add enough")
             if (waited := waited + 1) == PATIENCE:
                 logging.getLogger("recalltrace").warning(f"Waiting for {_total(bundles)} for {who}.")
         yield group
     finally:
         remove_placement_group(group)
-
-
-def _is_beyond_the_autoscaler(group: Any) -> bool:
-    kinds: Any = autoscaler_pb2
-    reply = kinds.GetClusterStatusReply.FromString(internal_kv_get_gcs_client().get_cluster_status())
-    return any(group.id.hex() in each.details for each in reply.autoscaling_state.infeasible_gang_resource_requests)
 
 
 def _total(bundles: Sequence[Bundle]) -> str:

@@ -6,21 +6,19 @@ import secrets
 import signal
 import site
 import socket
-import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
+from typing import Any
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import ray_constants, services
 
 from rt_core import InputError
 from rt_league.runtime.job import job_address
+from rt_league.runtime.ray_internals import init_on_loopback
 
 LOOPBACK = {
     # Without this, Ray finds its address by connecting outward, and listens on every interface.
@@ -30,6 +28,7 @@ LOOPBACK = {
     "RAY_GRAFANA_HOST": "DISABLED",
     "OTEL_SDK_DISABLED": "true",
 }
+QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 USER_HOME = "RECALLTRACE_USER_HOME"
 """Tells a local worker the real home, for a program that it starts."""
 OWN = "recalltrace-local"
@@ -73,7 +72,7 @@ def _join(address: str) -> None:
             if not (parts.hostname and parts.port):
                 raise ValueError("it is not HOST:PORT")
             socket.create_connection((parts.hostname, parts.port), TIMEOUT).close()
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        ray.init(address, **QUIET)
     except ray.exceptions.AuthenticationError:
         raise InputError(f"the token for Ray at {address} is wrong or missing; {TOKEN_HINT}") from None
     except ValueError as error:
@@ -90,24 +89,8 @@ def _start(cpus: int, scratch: Path) -> None:
     cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
     home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": cache}
     home[USER_HOME] = str(Path.home())
-    # A SIGTERM to our process group, as from `timeout`, would end Ray, and Ray would end us before the checkpoint.
-    # Only Linux ends Ray with us when it has left the group.
-    apart = partial(services.ConsolePopen, process_group=0 if sys.platform == "linux" else None)
-    with (
-        environment(LOOPBACK | home),
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # read at import
-        patch.object(services, "ConsolePopen", apart),
-    ):
-        ray.init(
-            "local",
-            num_cpus=cpus,
-            resources={OWN: 1},
-            include_dashboard=False,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-            _temp_dir=str(scratch),
-            _node_ip_address="127.0.0.1",
-        )
+    with environment(LOOPBACK | home):
+        init_on_loopback(scratch, num_cpus=cpus, resources={OWN: 1}, include_dashboard=False, **QUIET)
 
 
 def _choose_token() -> None:

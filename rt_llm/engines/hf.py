@@ -1,7 +1,7 @@
 """The `transformers` engine. It runs in this process, and a conversation joins or leaves the batch at any token.
 
-Tool calls repeat what came before, so a pass also reads a guess at the next few tokens. Each token is still sampled,
-and what follows a wrong guess is dropped. So guessing saves passes, and changes no sample.
+It decodes speculatively, by prompt lookup: tool calls repeat what came before, so a pass also reads a draft of the next
+few tokens. Each is still sampled, and what follows a wrong one is dropped. That saves passes, and changes no sample.
 """
 
 from collections.abc import Iterator
@@ -24,9 +24,9 @@ from rt_llm.model.lora import Adapter
 PASS = 1024
 """Once a pass holds this many tokens, no more prompts join it."""
 COLDEST = 1e-5
-CUE, GUESS = 3, 12
-"""The fewest tokens that must repeat before a guess is made, and the most that are guessed."""
-GUESSES = 384
+SHORTEST_MATCH, LONGEST_DRAFT = 3, 12
+"""The fewest tokens that must repeat before a draft is made, and the most that are drafted."""
+DRAFTS = 384
 """In all, for one pass. Each takes a row of logits."""
 
 
@@ -37,11 +37,11 @@ class _Request:
     uniforms: list[float]
     """One for each token that it has room for, so that a sample does not depend on the rest of the batch."""
     sampled: list[int] = field(default_factory=list)
-    guess: list[int] = field(default_factory=list)
+    draft: list[int] = field(default_factory=list)
 
     @property
     def unread(self) -> list[int]:
-        return self.chat.trajectory.ids[self.cache.length :] + self.guess
+        return self.chat.trajectory.ids[self.cache.length :] + self.draft
 
 
 class LocalEngine(Engine):
@@ -91,15 +91,15 @@ class LocalEngine(Engine):
                 total += len(request.unread)
         samples = _sample(self._logits(batch), batch)
         for request in batch:
-            self._take(request, list(islice(samples, len(request.guess) + 1)))
+            self._take(request, list(islice(samples, len(request.draft) + 1)))
 
     def _take(self, request: _Request, samples: list[tuple[int, float]]) -> None:
         tokens, ended = request.chat.trajectory, False
-        for (token, logprob), guessed in zip(samples, [*request.guess, None], strict=True):
+        for (token, logprob), drafted in zip(samples, [*request.draft, None], strict=True):
             request.sampled.append(token)
             tokens.add_sampled([token], [logprob])
             ended = token in self._base.format.stops or len(request.sampled) == len(request.uniforms)
-            if ended or token != guessed:
+            if ended or token != drafted:
                 break
         request.cache.length = len(tokens.ids) - 1
         if ended:
@@ -107,14 +107,14 @@ class LocalEngine(Engine):
             self._idle[request.chat] = request.cache
             self._ready.append(Reply(request.chat, self._base.format.decode(request.sampled)))
         else:
-            most = min(len(request.uniforms) - len(request.sampled) - 1, GUESSES // len(self._requests))
-            request.guess = _guess(tokens.ids)[:most]
+            most = min(len(request.uniforms) - len(request.sampled) - 1, DRAFTS // len(self._requests))
+            request.draft = _draft(tokens.ids)[:most]
 
     def _logits(self, batch: list[_Request]) -> Tensor:
         device, spans = self._model.device, [(each.cache, len(each.unread)) for each in batch]
         places = [place for cache, count in spans for place in range(cache.length, cache.length + count)]
         ends = accumulate(count for _, count in spans)
-        kept = [place for each, end in zip(batch, ends, strict=True) for place in range(end - len(each.guess) - 1, end)]
+        kept = [place for each, end in zip(batch, ends, strict=True) for place in range(end - len(each.draft) - 1, end)]
         logits: Tensor = self._model(
             input_ids=torch.tensor([[token for each in batch for token in each.unread]], device=device),
             position_ids=torch.tensor([places], device=device),
@@ -127,10 +127,10 @@ class LocalEngine(Engine):
         return logits.float()
 
 
-def _guess(ids: list[int]) -> list[int]:
-    """What followed the latest of the longest repeats of the last tokens. A longer repeat earns a longer guess."""
+def _draft(ids: list[int]) -> list[int]:
+    """What followed the latest of the longest repeats of the last tokens. A longer repeat earns a longer draft."""
     text = "".join(map(chr, ids))
-    for length in range(GUESS, CUE - 1, -1):
+    for length in range(LONGEST_DRAFT, SHORTEST_MATCH - 1, -1):
         if (start := text.rfind(text[-length:], 0, -1)) >= 0:
             return ids[start + length : start + 2 * length]
     return []
@@ -141,7 +141,7 @@ def _sample(logits: Tensor, batch: list[_Request]) -> Iterator[tuple[int, float]
     rows = [
         (max(each.chat.settings.temperature, COLDEST), uniform)
         for each in batch
-        for uniform in each.uniforms[len(each.sampled) : len(each.sampled) + len(each.guess) + 1]
+        for uniform in each.uniforms[len(each.sampled) : len(each.sampled) + len(each.draft) + 1]
     ]
     temperatures, uniforms = logits.new_tensor(rows, dtype=torch.float64).split(1, dim=1)
     logprobs = (logits / temperatures.float()).log_softmax(1)

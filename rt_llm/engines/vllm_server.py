@@ -65,14 +65,18 @@ class Server:
             port = free.getsockname()[1]
         model = self._running.enter_context(self._model.unpacked())
         command = [find_vllm(), "serve", model, *self._arguments, "--host", host, "--port", str(port)]
-        own = {"VLLM_API_KEY": self._key, "VLLM_HOST_IP": host, "HOME": os.environ.get(USER_HOME, str(Path.home()))}
+        variables = {
+            "VLLM_API_KEY": self._key,
+            "VLLM_HOST_IP": host,
+            "HOME": os.environ.get(USER_HOME, str(Path.home())),
+        }
         log = self._running.enter_context(TemporaryFile("a+", errors="replace"))  # noqa: SIM115
         process = subprocess.Popen(
             ["sh", "-c", LIFELINE, "sh", *command],
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            env=os.environ | ENVIRONMENT | own,
+            env=os.environ | ENVIRONMENT | variables,
             start_new_session=True,
         )
         self._process, self._url = self._running.enter_context(process), f"http://{host}:{port}"
@@ -81,7 +85,7 @@ class Server:
             if process.poll() is not None or time.monotonic() > deadline:
                 log.seek(0)
                 how = "ended as it started" if process.poll() is not None else f"took over {self._timeout:g} s to start"
-                raise EngineError(f"vLLM {how}. Its log ends:\n{_last_words(log.read())}")
+                raise EngineError(f"vLLM {how}. Its log ends:\n{_cause_in(log.read())}")
             time.sleep(0.25)
 
     def _is_well(self) -> bool:
@@ -91,7 +95,7 @@ class Server:
         return False
 
 
-def _last_words(log: str) -> str:
+def _cause_in(log: str) -> str:
     """The cause often stands far above the end, before the tracebacks of the processes that noticed."""
     lines = log.splitlines()
     return "\n".join(list(dict.fromkeys(line for line in lines if "Error:" in line))[-8:] or lines[-8:])

@@ -32,19 +32,15 @@ def measure(
         "expert": "expert",
     }
     adversary, results = load_player("random", run.game, Side.ADVERSARY), dict[str, Evaluation]()
+
+    def report(ended: int) -> None:
+        on_episode(min(len(results) * episodes + ended, 2 * episodes))  # the scripts take no time
+
     for label, name in names.items():
         player = load_player(name, run.game, options=policy_keys(run) | dict(options))
+        results[label] = evaluate(run.game, player, adversary, episodes, on_progress=report)
         if isinstance(player, SlowPlayer):
-            results[label] = evaluate(
-                run.game,
-                player,
-                adversary,
-                episodes,
-                on_progress=lambda ended: on_episode(len(results) * episodes + ended),
-            )
             player.close()
-        else:
-            results[label] = evaluate(run.game, player, adversary, episodes)
     return results
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from rt_core import Game, Player, Side
+from rt_core import Player, Side
+from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.population.curriculum import Stage
 from rt_league.population.league import League, Metrics
@@ -14,7 +15,7 @@ from rt_llm.engines import SamplingPolicy
 from rt_llm.rewards.swarm import swarm_terms
 from rt_llm.rollout.episodes import Episode, Setup, play_episodes
 
-LoadSwarm: TypeAlias = Callable[[Game[Any, Any, Any]], Player | None]
+LoadSwarm: TypeAlias = Callable[[AnyGame], Player | None]
 
 
 class Group(NamedTuple):

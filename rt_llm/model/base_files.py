@@ -1,7 +1,7 @@
 """Small base models travel to workers, so that one in a run's folder needs no shared disk."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,13 +21,14 @@ class BaseFiles:
         small = sum(path.stat().st_size for path in paths) <= MOST_BYTES
         return cls(model, {path.name: path.read_bytes() for path in paths if small})
 
-    @contextmanager
-    def unpacked(self) -> Iterator[str]:
-        """Yield what to load."""
-        if not self.files:
-            yield self.name
-            return
-        with TemporaryDirectory(prefix="rt-base") as folder:
-            for name, content in self.files.items():
-                Path(folder, name).write_bytes(content)
-            yield folder
+    def unpacked(self) -> AbstractContextManager[str]:
+        """Gives what to load."""
+        return temporary_folder(self.files) if self.files else nullcontext(self.name)
+
+
+@contextmanager
+def temporary_folder(files: dict[str, bytes]) -> Iterator[str]:
+    with TemporaryDirectory(prefix="rt-model") as folder:
+        for name, content in files.items():
+            Path(folder, name).write_bytes(content)
+        yield folder

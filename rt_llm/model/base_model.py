@@ -60,12 +60,12 @@ class Base:
     def fresh_adapter(self, lora: LoraConfig, seed: int) -> Adapter:
         """One that changes nothing yet. Its random half depends on the seed alone."""
         config = PeftLora(task_type="CAUSAL_LM", r=lora.rank, lora_alpha=lora.alpha, target_modules="all-linear")
-        model, dice = self._skeleton(config), torch.Generator().manual_seed(seed)
+        model, generator = self._skeleton(config), torch.Generator().manual_seed(seed)
         for name, module in model.named_modules():
             if name.endswith(("lora_A.default", "lora_B.default")):
                 module.to_empty(device="cpu").weight.data.zero_()
             if name.endswith("lora_A.default"):
-                torch.nn.init.kaiming_uniform_(module.weight, a=5**0.5, generator=dice)
+                torch.nn.init.kaiming_uniform_(module.weight, a=5**0.5, generator=generator)
         return Adapter.of(model).on_base(self.name)
 
     def require_fit(self, adapter: Adapter, made_for: str, source: str) -> None:

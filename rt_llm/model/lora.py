@@ -2,17 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from safetensors import SafetensorError, deserialize
 
 from rt_core import InputError
+from rt_llm.model.base_files import temporary_folder
 
 if TYPE_CHECKING:
     from peft import PeftModel
@@ -75,12 +74,8 @@ class Adapter:
     def files(self, prefix: str = "") -> dict[str, bytes]:
         return {prefix + CONFIG: json.dumps(self.config, indent=2).encode(), prefix + WEIGHTS: self.weights}
 
-    @contextmanager
-    def on_disk(self) -> Iterator[str]:
-        with TemporaryDirectory(prefix="rt-adapter") as folder:
-            for name, content in self.files().items():
-                Path(folder, name).write_bytes(content)
-            yield folder
+    def on_disk(self) -> AbstractContextManager[str]:
+        return temporary_folder(self.files())
 
 
 class AdapterStore:

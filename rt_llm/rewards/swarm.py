@@ -7,13 +7,12 @@ fall to 0, so that in the end it pays only to be right and quick. A member with 
 finishes nothing, so it can only lower the reward.
 """
 
-from typing import Any
-
-from rt_core import Game, Outcome, Side
+from rt_core import Outcome, Side
+from rt_core.contract.game import AnyGame
 from rt_league.config.llm import SwarmConfig
 
 
-def swarm_terms(game: Game[Any, Any, Any], outcome: Outcome, weights: SwarmConfig, update: int) -> dict[str, float]:
+def swarm_terms(game: AnyGame, outcome: Outcome, weights: SwarmConfig, update: int) -> dict[str, float]:
     """Those beside the score, each times its weight, for an outcome of one episode. Updates count from 0."""
     figures = {name: float(values[0]) for name, values in outcome.metrics.items()}
     budget = sum(seat.budget for seat in game.seats if seat.side is Side.INVESTIGATOR)

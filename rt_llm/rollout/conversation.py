@@ -5,7 +5,8 @@ from collections.abc import Generator
 from enum import StrEnum, auto
 from typing import Any, TypeAlias, TypeVar
 
-from rt_core import STOP, Game, Turn, Verdict
+from rt_core import STOP, Turn, Verdict
+from rt_core.contract.game import AnyGame
 from rt_core.contract.text import Action
 from rt_core.protocol.dialogue import Dialogue
 from rt_core.seeds import stream
@@ -40,7 +41,7 @@ class Conversation(Chat):
         self.dialogue = dialogue
 
     @classmethod
-    def opening(cls, game: Game[Any, Any, Any], turn: Turn[Any], policy: SamplingPolicy) -> "Conversation":
+    def opening(cls, game: AnyGame, turn: Turn[Any], policy: SamplingPolicy) -> "Conversation":
         return cls(Dialogue(game.text_for(turn)), policy, stream(int(turn.luck[0]), turn.movers.seat))
 
     def move(self, turn: Turn[Any], may_act: bool = True) -> Rollout[Action]:

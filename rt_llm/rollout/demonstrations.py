@@ -7,7 +7,6 @@ import numpy as np
 
 from rt_core import (
     STOP,
-    Game,
     InputError,
     Message,
     Player,
@@ -21,6 +20,7 @@ from rt_core import (
     world_seeds,
 )
 from rt_core.arrays import Ints, Seeds
+from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import Blind
 from rt_core.protocol.dialogue import Dialogue, split_by_episode
 from rt_core.protocol.tasks import Task, Validation, task_from_player
@@ -42,9 +42,7 @@ class DraftedTask(NamedTuple):
     dialogue: Dialogue
 
 
-def draft_tasks(
-    game: Game[Any, Any, Any], author: Player, seeds: Seeds, on_task: Callable[[int], None]
-) -> list[DraftedTask]:
+def draft_tasks(game: AnyGame, author: Player, seeds: Seeds, on_task: Callable[[int], None]) -> list[DraftedTask]:
     """A language model writes all of its task. Any other adversary conceals, and the game adds the rest."""
     if isinstance(author, LanguagePlayer):
         return [DraftedTask(x.task, x.validation, x.conversation.dialogue) for x in author.write(game, seeds, on_task)]
@@ -57,7 +55,7 @@ def draft_tasks(
     return drafts
 
 
-def random_play(game: Game[Any, Any, Any], roles: Sequence[str] = ("solver",)) -> list[list[Message]]:
+def random_play(game: AnyGame, roles: Sequence[str] = ("solver",)) -> list[list[Message]]:
     """The conversations that a tiny model is made from, with the roles in turn."""
     teacher, adversary = (load_player("random", game, side) for side in Side)
     seeds = world_seeds(Purpose.TRAINING, RANDOM_EPISODES // len(roles), "tiny")
@@ -66,7 +64,7 @@ def random_play(game: Game[Any, Any, Any], roles: Sequence[str] = ("solver",)) -
 
 
 def demonstrate_role(
-    game: Game[Any, Any, Any],
+    game: AnyGame,
     role: str,
     teacher: Player,
     adversary: Player,
@@ -92,7 +90,7 @@ def demonstrate_role(
 
 
 def demonstrate(
-    game: Game[Any, Any, Any],
+    game: AnyGame,
     teacher: Player,
     adversary: Player,
     *,
@@ -116,7 +114,7 @@ def demonstrate(
 class _Demonstrator(Player):
     """Plays as the teacher does, and has the first seat say each move. The verdict is what its calls come to."""
 
-    def __init__(self, game: Game[Any, Any, Any], teacher: Player) -> None:
+    def __init__(self, game: AnyGame, teacher: Player) -> None:
         self._game, self._teacher = game, teacher
         self.dialogues: dict[int, Dialogue] = {}
 
@@ -153,7 +151,7 @@ class _OrchestratorDemonstrator(_Demonstrator):
 
     orchestrates = True
 
-    def __init__(self, game: Game[Any, Any, Any], teacher: Player, swarm: Player) -> None:
+    def __init__(self, game: AnyGame, teacher: Player, swarm: Player) -> None:
         super().__init__(game, teacher)
         self._swarm = swarm
 

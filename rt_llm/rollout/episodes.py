@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rt_core import Game, Mixture, Outcome, Player, Side, Turn
+from rt_core import Mixture, Outcome, Player, Side, Turn
+from rt_core.arrays import Ints
 from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
+from rt_core.contract.interactive import InteractiveEpisode
 from rt_core.protocol.dialogue import pad_action
 from rt_llm.engines import SamplingPolicy
 from rt_llm.rollout.conversation import ChatPlayer, Conversation, Ending, Rollout
@@ -17,7 +20,7 @@ from rt_llm.rollout.scheduler import run_rollouts
 class Setup(NamedTuple):
     """The adversary's random numbers come from the world's seed, so episodes on one world share its concealment."""
 
-    game: Game[Any, Any, Any]
+    game: AnyGame
     adversary: Player
     world: int
     seed: int | None = None
@@ -47,6 +50,12 @@ class Episode:
         return f"score {self.score:.3f}, ended by {self.conversation.ending}"
 
 
+class _Orchestrated(Episodes):
+    def next_turn(self, orchestrating: bool = True) -> Turn[Any] | None:
+        """The model takes the orchestrator's turns, and not the game's script."""
+        return super().next_turn(orchestrating)
+
+
 def play_episodes(
     policy: SamplingPolicy, setups: Sequence[Setup], on_episode: Callable[[int], None] = lambda ended: None
 ) -> list[Episode]:
@@ -55,7 +64,8 @@ def play_episodes(
 
 def _episode(setup: Setup, policy: SamplingPolicy) -> Rollout[Episode]:
     seeds = {} if setup.seed is None else {Side.INVESTIGATOR: np.array([setup.seed], np.uint64)}
-    episodes = Episodes(setup.game, np.array([setup.world], np.uint64), seeds, None, setup.refuse_early_stops)
+    kind = _Orchestrated if setup.swarm else Episodes
+    episodes = kind(setup.game, np.array([setup.world], np.uint64), seeds, None, setup.refuse_early_stops)
     seats: dict[tuple[Side, int], Conversation] = {}
 
     def seated(turn: Turn[Any]) -> Conversation | Player:
@@ -68,14 +78,16 @@ def _episode(setup: Setup, policy: SamplingPolicy) -> Rollout[Episode]:
             seats[place] = Conversation.opening(setup.game, turn, player.policy(policy) if player else policy)
         return seats[place]
 
-    while (turn := episodes.next_turn(setup.swarm is not None)) is not None:
-        if isinstance(mover := seated(turn), Conversation):
-            episodes.advance(turn, pad_action((yield from mover.move(turn)))[None])
-        else:
-            episodes.advance(turn, mover.act(turn))
-    mover = seated(turn := episodes.last_turn())
+    def others(turn: Turn[Any]) -> Ints | None:
+        return None if isinstance(mover := seated(turn), Conversation) else mover.act(turn)
+
+    episode = InteractiveEpisode(episodes, others)
+    while episode.in_play:
+        turn = episode.turn
+        episode.play(pad_action((yield from seats[turn.side, turn.movers.seat].move(turn))))
+    mover = seated(turn := episode.turn)
     verdict = (yield from mover.conclude(turn)) if isinstance(mover, Conversation) else mover.decide(turn)
-    outcome = episodes.finish(turn, verdict)
+    outcome = episode.finish(verdict)
     for seat in seats.values():
         seat.ending = seat.ending or Ending.BUDGET
     conversations = [seats[place] for place in sorted(seats) if seats[place].policy is policy]

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from rt_core import Game, InputError, Player, Side, load_player
+from rt_core import InputError, Player, Side, load_player
+from rt_core.contract.game import AnyGame
 from rt_core.players.registry import GameChoice, home_game
 from rt_league.config.llm import MACHINE, LlmConfig
 from rt_league.config.roles import Role
@@ -65,7 +66,7 @@ def _settings(given: LlmConfig, options: Mapping[str, Any]) -> LlmConfig:
     return Config(llm=portable).changed({key: x for key, x in options.items() if key.startswith("llm.")}).llm
 
 
-def load_swarm(game: Game[Any, Any, Any], settings: LlmConfig, side: Side = Side.INVESTIGATOR) -> Player | None:
+def load_swarm(game: AnyGame, settings: LlmConfig, side: Side = Side.INVESTIGATOR) -> Player | None:
     """Who fills the swarm, if the model orchestrates. A swarm that is a model runs where it does."""
     if settings.role != "orchestrator" or side is not Side.INVESTIGATOR:
         return None
@@ -79,7 +80,7 @@ def load_swarm(game: Game[Any, Any, Any], settings: LlmConfig, side: Side = Side
 
 class ModelPlayers:
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+    def load(source: str, game: AnyGame, side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
         from rt_llm.model.base_model import Base
         from rt_llm.model.tiny_model import make_tiny
 
@@ -111,7 +112,7 @@ class ModelPlayers:
 
 class ApiPlayers:
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
+    def load(source: str, game: AnyGame, side: Side, options: Mapping[str, Any]) -> LanguagePlayer:
         from rt_llm.engines.openai_api import ApiEngine, split_api
 
         settings = _settings(LlmConfig(), options)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rt_core import Game, Message, Outcome, Player, Side, Turn, Verdict
+from rt_core import Message, Outcome, Player, Side, Turn, Verdict
 from rt_core.arrays import Ints, Seeds
+from rt_core.contract.game import AnyGame
 from rt_core.players.slow import SlowPlayer
 from rt_core.protocol.dialogue import pad_action, split_by_episode
 from rt_league.config.llm import LlmConfig
@@ -31,7 +32,7 @@ class LanguagePlayer(SlowPlayer, ChatPlayer):
 
     def __init__(
         self,
-        game: Game[Any, Any, Any],
+        game: AnyGame,
         engine: Engine | Callable[[], Engine],
         settings: LlmConfig,
         adapter: Adapter | None = None,
@@ -47,19 +48,17 @@ class LanguagePlayer(SlowPlayer, ChatPlayer):
         engine = beside.engine if beside and self._fits(beside) else self._engine()
         return SamplingPolicy(engine, self.settings, self.adapter)
 
-    def play(
-        self, game: Game[Any, Any, Any], adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
-    ) -> list[Episode]:
+    def play(self, game: AnyGame, adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]) -> list[Episode]:
         setups = [Setup(game, adversary, world, swarm=self._swarm) for world in seeds.tolist()]
         with self._closing_on_failure(adversary):
             return play_episodes(self.policy(), setups, on_episode)
 
     def investigate(
-        self, game: Game[Any, Any, Any], adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
+        self, game: AnyGame, adversary: Player, seeds: Seeds, on_episode: Callable[[int], None]
     ) -> list[Outcome]:
         return [episode.outcome for episode in self.play(game, adversary, seeds, on_episode)]
 
-    def write(self, game: Game[Any, Any, Any], seeds: Seeds, on_task: Callable[[int], None]) -> list[WrittenTask]:
+    def write(self, game: AnyGame, seeds: Seeds, on_task: Callable[[int], None]) -> list[WrittenTask]:
         """A task on each world, valid or not."""
         with self._closing_on_failure():
             return write_tasks(self.policy(), [(game, world, world) for world in seeds.tolist()], on_task)

@@ -1,15 +1,15 @@
 """A language model writes tasks."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rt_core import Game
+from rt_core.contract.game import AnyGame
 from rt_core.protocol.tasks import Task, TaskBuilder, TaskFault, Validation, replay
 from rt_llm.engines import SamplingPolicy
 from rt_llm.rollout.conversation import Conversation, Ending, Rollout
 from rt_llm.rollout.scheduler import run_rollouts
 
-Order = tuple[Game[Any, Any, Any], int, int]
+Order = tuple[AnyGame, int, int]
 """A game, a world's seed, and the seed of the model's sampling."""
 
 
@@ -29,7 +29,7 @@ def write_tasks(
     return run_rollouts(policy, lambda: (_write(policy, *order) for order in orders), on_task)
 
 
-def _write(policy: SamplingPolicy, game: Game[Any, Any, Any], world: int, seed: int) -> Rollout[WrittenTask]:
+def _write(policy: SamplingPolicy, game: AnyGame, world: int, seed: int) -> Rollout[WrittenTask]:
     builder = TaskBuilder(game, world)
     conversation = Conversation(builder.dialogue, policy, seed)
     while builder.validation is None:

@@ -9,7 +9,7 @@ import torch
 from rt_core import STOP, Side, make_game
 from rt_core.contract.episodes import Episodes
 from rt_core.games.recall.state import Tactic
-from rt_league.models import message_passing as graph
+from rt_league.models import message_passing
 from rt_league.models.batching import Packed, pack, to_slots
 from rt_league.models.compaction import focus_on
 from rt_league.models.device import playing_device
@@ -34,9 +34,9 @@ def packed(turn):
     return Packed._make(map(torch.from_numpy, pack(focus_on(turn.observation, layout), layout)))
 
 
-@pytest.mark.parametrize("send", [graph._send_on_cpu, graph._send], ids=["on a CPU", "on a GPU"])
+@pytest.mark.parametrize("send", [message_passing._send_on_cpu, message_passing._send], ids=["on a CPU", "on a GPU"])
 def test_messages_and_their_gradients_equal_those_of_a_dense_matrix(send, monkeypatch):
-    monkeypatch.setattr(graph, "_send_on_cpu", send)
+    monkeypatch.setattr(message_passing, "_send_on_cpu", send)
     turn = midway(GAME, 3)
     seen, whole = turn.observation, packed(turn)
     size = len(whole.owners) * 6
@@ -51,7 +51,7 @@ def test_messages_and_their_gradients_equal_those_of_a_dense_matrix(send, monkey
     dense /= dense.sum(1, keepdim=True).clamp(min=1).sqrt()
 
     messages = torch.randn(len(whole.owners), 6, 2, generator=torch.manual_seed(0), requires_grad=True)
-    ours, expected = graph.exchange(whole, messages), (dense @ messages.view(size, 2)).view(-1, 6, 2)
+    ours, expected = message_passing.exchange(whole, messages), (dense @ messages.view(size, 2)).view(-1, 6, 2)
     torch.testing.assert_close(ours, expected)
     torch.testing.assert_close(*(torch.autograd.grad((heard**3).sum(), messages)[0] for heard in (ours, expected)))
 
@@ -59,8 +59,10 @@ def test_messages_and_their_gradients_equal_those_of_a_dense_matrix(send, monkey
 def test_sums_within_rows_have_the_right_gradient():
     whole = packed(midway(GAME, 2))
     values = torch.randn(len(whole.owners), 2, dtype=torch.float64, generator=torch.manual_seed(0), requires_grad=True)
-    torch.testing.assert_close(graph.total(whole, values)[1], values[whole.first[1] :].sum(0))
-    assert torch.autograd.gradcheck(lambda each: graph.spread(whole, graph.total(whole, each) ** 2), values)
+    torch.testing.assert_close(message_passing.total(whole, values)[1], values[whole.first[1] :].sum(0))
+    assert torch.autograd.gradcheck(
+        lambda each: message_passing.spread(whole, message_passing.total(whole, each) ** 2), values
+    )
 
 
 def test_an_episode_is_read_the_same_alone_as_in_a_batch():

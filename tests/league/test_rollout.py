@@ -129,7 +129,9 @@ def test_ppo_stops_pushing_an_action_past_the_clip():
     steps = Columns(*[zeros] * len(Columns._fields))._replace(
         acted=torch.tensor([True, True, True, False]), advantages=torch.tensor([1.0, 1, -1, 1])
     )
-    ppo_losses(ActionEvaluation(logp, zeros, zeros, zeros.sum()), steps, clip=0.2, entropy_bonus=0).total.backward()
+    losses = ppo_losses(ActionEvaluation(logp, zeros, zeros, zeros.sum()), steps, clip=0.2, entropy_bonus=0)
+    losses.total.backward()
+    assert losses.clip_fraction == pytest.approx(2 / 3)
     assert logp.grad.tolist() == pytest.approx([-np.exp(0.1) / 3, 0, np.exp(0.5) / 3, 0])
 
 

@@ -6,8 +6,7 @@ from peft import AutoPeftModelForCausalLM
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from rt_core import InputError, Side, load_player, make_game, play
-from rt_llm.engines import attention
-from rt_llm.engines import hf as local
+from rt_llm.engines import attention, hf
 from tests.language import episodes_of, gap
 from tests.playing import seeds
 
@@ -32,12 +31,12 @@ def test_an_episode_is_the_same_alone_in_a_crowd_and_move_by_move(sft):
     assert [stepwise.messages(row)[1::2] for row in range(12)] == [each.dialogue.messages[1::2] for each in alone]
 
 
-def test_guessing_ahead_saves_passes_and_changes_no_sample(sft, monkeypatch):
-    passes, sample = [], local._sample
-    monkeypatch.setattr(local, "_sample", lambda *given: passes.append(local.GUESS) or sample(*given))
+def test_speculative_decoding_saves_passes_and_changes_no_sample(sft, monkeypatch):
+    passes, sample = [], hf._sample
+    monkeypatch.setattr(hf, "_sample", lambda *given: passes.append(hf.LONGEST_DRAFT) or sample(*given))
 
-    def played(guess):
-        monkeypatch.setattr(local, "GUESS", guess)
+    def played(draft):
+        monkeypatch.setattr(hf, "LONGEST_DRAFT", draft)
         player = load_player(str(sft.folder), sft.game, options={"llm.temperature": 1, "llm.concurrency": 1})
         return [each.conversation.trajectory.ids for each in episodes_of(player, sft.game, 8)]
 
