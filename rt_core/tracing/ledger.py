@@ -109,8 +109,6 @@ class Ledger:
         self.groups = defaultdict(set, {key: set(merged[list(own)].tolist()) for key, own in self.groups.items()})
         for code, own in by_code.items():
             self.groups[code] |= own
-            for lot in own if len(own) > 1 else ():
-                self.groups[key_of(lots.names[lot])].add(lot)
         for key, items in lots.batches.items():
             self.groups[key] |= set(merged[list(items)].tolist())
             overlaps += [(item, lots.numbers[key]) for item in items if key in lots.numbers]

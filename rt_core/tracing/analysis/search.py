@@ -21,7 +21,8 @@ SUGGESTIONS = 3
 
 def find_lots(ledger: Ledger, name: str) -> Ints:
     """The lots that a name stands for: its own, those of its code or batch, and all that it has contained."""
-    found = ledger.lots_of(key_of(name))
+    key = key_of(name)
+    found = ledger.lots_of(key) or [lot for lot in ledger.lots.labels if key_of(ledger.lots.names[lot]) == key]
     seen = set(found)
     for lot in found:  # containers within containers
         if ledger.lots.codes[lot] in ledger.containers:
@@ -32,7 +33,7 @@ def find_lots(ledger: Ledger, name: str) -> Ints:
     if not ledger.lots.names:
         raise InputError(f"unknown lot {name!r}: the records hold no lot at all")
     for (_, why), places in ledger.unread.items():
-        if where := places.get(key_of(name)):
+        if where := places.get(key):
             raise InputError(f"the lot {name[:200]!r} stands only in {where}, which is not read: {why}")
     near = process.extract(name[:200], ledger.lots.names, processor=utils.default_process, limit=SUGGESTIONS)
     nearest = ", ".join(dict.fromkeys(repr(each[0]) for each in near))

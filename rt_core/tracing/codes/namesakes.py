@@ -1,14 +1,14 @@
 """Which records of one code are of one lot. A lot is a code of one product or source, where the records say which."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from networkx.utils import UnionFind
 
-from rt_core.arrays import NONE, Ints, Records
+from rt_core.arrays import Bools, Ints, Records
 from rt_core.tracing.codes import gs1
 from rt_core.tracing.codes.register import Lots, Origin, preference
 from rt_core.tracing.entries import Deed, has_both_ends
@@ -42,30 +42,40 @@ def sort_out(lots: Lots, entries: Records) -> Namesakes:
     overlaps: list[tuple[int, int]] = []
     for code, own in numbers.items():
         own += [lots.numbers[code]] if code in lots.numbers else []
-        for vague, fitting in _fits(lots, own) if len(own) > 1 else ():
+        for vague, fitting in _fits(lots, own):
             if len(fitting) == 1:
                 same.union(vague, *fitting)
             else:
                 overlaps += [(vague, each) for each in fitting]
 
-    disputed = [number for own in numbers.values() if len(own) > 1 for number in own]
-    ends = entries[np.isin(entries.lot, disputed)][["deed", "lot", "site", "other"]]
-    is_whole = has_both_ends(ends)
-    for lot, fitting in _loose_ends(lots, same, _both_ends(ends[is_whole])):
+    code_of = np.full(len(lots.names), -1)
+    for place, own in enumerate(numbers.values()):
+        if len(own) > 1:
+            code_of[own] = place
+    disputed = entries[code_of[entries.lot] >= 0]
+    for lot, fitting in _loose_ends(lots, _heads(lots, same), code_of, *_both_ends(disputed)):
         if len(fitting) == 1:
             same.union(lot, *fitting)
-    for lot, fitting in _loose_ends(lots, same, _stops(ends)):
+    merged = _heads(lots, same)
+    for lot, fitting in _loose_ends(lots, merged, code_of, *_stops(disputed)):
         overlaps += [(lot, each) for each in fitting if len(fitting) <= MOST_CANDIDATES]
 
-    merged = np.arange(len(lots.names))
     for members in same.to_sets():
-        merged[list(members)] = head = min(members, key=lambda lot: _rank(lots, lot))
-        lots.names[head] = min((lots.names[lot] for lot in members), key=_name_rank)
-    by_code = {code: set(merged[own].tolist()) for code, own in numbers.items()}
+        lots.names[merged[min(members)]] = min((lots.names[lot] for lot in members), key=_name_rank)
+    heads = merged.tolist()
+    by_code = {code: {heads[lot] for lot in own} for code, own in numbers.items()}
     for lot in (lot for own in by_code.values() if len(own) > 1 for lot in own):
         if lot in lots.labels and not gs1.parse(lots.names[lot]):
             lots.names[lot] += f" ({lots.labels[lot]})"
     return Namesakes(merged, overlaps, by_code)
+
+
+def _heads(lots: Lots, same: "UnionFind[int]") -> Ints:
+    """The lot that each number stands for."""
+    heads = np.arange(len(lots.names))
+    for members in same.to_sets():
+        heads[list(members)] = min(members, key=lambda lot: _rank(lots, lot))
+    return heads
 
 
 def _rank(lots: Lots, lot: int) -> tuple[object, ...]:
@@ -80,6 +90,8 @@ def _name_rank(name: str) -> tuple[object, ...]:
 
 def _fits(lots: Lots, own: list[int]) -> Iterator[tuple[int, list[int]]]:
     """Each lot of one code, with the better described ones that it does not contradict."""
+    if len({tuple(map(bool, lots.origins.get(lot, ()))) for lot in own}) == 1:
+        return  # all say as much, so each contradicts the others
     index: dict[tuple[int, ...], dict[frozenset[tuple[int, str]], list[int]]] = defaultdict(lambda: defaultdict(list))
     for lot in sorted(own, key=lambda lot: _rank(lots, lot)):
         said = {field: value for field, value in enumerate(lots.origins.get(lot, ())) if value}
@@ -96,34 +108,37 @@ def _fits(lots: Lots, own: list[int]) -> Iterator[tuple[int, list[int]]]:
                 index[tuple(said)][frozenset(some)].append(lot)
 
 
-_End = tuple[object, int, bool]
-"""A place, a lot, and whether the lot is brought there or taken from there."""
+def _both_ends(entries: Records) -> tuple[Ints, Ints, Bools]:
+    """Each record of a shipment: its route, its lot, and whether it is the sender's."""
+    moved = entries[has_both_ends(entries)]
+    is_sent = moved.deed == Deed.SENT
+    senders, receivers = np.where(is_sent, [moved.site, moved.other], [moved.other, moved.site]).astype(np.int64)
+    return senders * (receivers.max(initial=0) + 1) + receivers, moved.lot, is_sent
 
 
-def _both_ends(shipments: Records) -> Iterator[_End]:
-    for deed, lot, site, other in set(shipments.tolist()):
-        yield ((site, other), lot, True) if deed == Deed.SENT else ((other, site), lot, False)
+def _stops(entries: Records) -> tuple[Ints, Ints, Bools]:
+    """Each site that a record names, its lot, and whether the lot is brought there."""
+    moved = entries[has_both_ends(entries)]
+    is_brought = np.r_[np.isin(entries.deed, (Deed.RECEIVED, Deed.MADE)), moved.deed == Deed.SENT]
+    return np.r_[entries.site, moved.other].astype(np.int64), np.r_[entries.lot, moved.lot], is_brought
 
 
-def _stops(entries: Records) -> Iterator[_End]:
-    for deed, lot, site, other in set(entries.tolist()):
-        yield site, lot, deed in (Deed.RECEIVED, Deed.MADE)
-        if deed <= Deed.RECEIVED and other != NONE:
-            yield other, lot, deed == Deed.SENT
-
-
-def _loose_ends(lots: Lots, same: "UnionFind[int]", ends: Iterable[_End]) -> list[tuple[int, list[int]]]:
+def _loose_ends(
+    lots: Lots, heads: Ints, code_of: Ints, places: Ints, numbers: Ints, is_brought: Bools
+) -> Iterator[tuple[int, list[int]]]:
     """Each lot that is taken from a place that nothing brings it to, with its namesakes that are brought there."""
-    places: dict[tuple[object, str], tuple[dict[int, int], dict[int, int]]] = defaultdict(lambda: ({}, {}))
-    for place, lot, is_brought in ends:
-        places[place, lots.codes[lot]][is_brought][same[lot]] = lot
-    loose = []
-    for taken, brought in places.values():
-        for lot in (taken[head] for head in taken.keys() - brought.keys()):
-            origin = lots.origins.get(lot, Origin())
-            fitting = [each for each in brought.values() if _may_be(origin, lots.origins.get(each, Origin()))]
-            loose += [(lot, fitting)] if fitting else []
-    return loose
+    if is_brought.all():
+        return
+    count = len(heads)
+    groups = np.unique(places * count + code_of[numbers], return_inverse=True)[1]
+    keys = groups * count + heads[numbers]
+    brought = np.unique(keys[is_brought])
+    loose = np.setdiff1d(keys[~is_brought], brought)
+    firsts, ends = np.searchsorted(brought // count, [loose // count, loose // count + 1])
+    for lot, first, end in np.column_stack([loose % count, firsts, ends])[firsts < ends].tolist():
+        origin = lots.origins.get(lot, Origin())
+        others = (brought[first:end] % count).tolist()
+        yield lot, [other for other in others if _may_be(origin, lots.origins.get(other, Origin()))]
 
 
 def _may_be(one: Origin, other: Origin) -> bool:

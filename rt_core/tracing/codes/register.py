@@ -1,10 +1,11 @@
 """Numbers for sites, units and lots, by any spelling."""
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 from rt_core.tracing.codes import gs1
-from rt_core.tracing.codes.spelling import clean, identify, key_of
+from rt_core.tracing.codes.spelling import clean, identify, is_plain, key_of
 
 
 class Register(dict[str, int]):
@@ -23,6 +24,8 @@ class Register(dict[str, int]):
 
     def number(self, spelling: str) -> int:
         """As a lookup, but the spelling is not remembered."""
+        if is_plain(spelling):
+            return self._enter(spelling.lower(), spelling)
         name = clean(spelling)
         return self._enter(identify(name)[0], name)
 
@@ -62,19 +65,20 @@ class Lots(Register):
         super().__init__()
 
     def number(self, spelling: str, gtin: str = "", product: str = "", source: str = "") -> int:
-        name = clean(spelling)
-        key, identifier = identify(name)
+        if is_plain(spelling):
+            name, key, identifier = spelling, spelling.lower(), None
+        else:
+            key, identifier = identify(name := clean(spelling))
         if not (identifier or gtin or product or source):
             return self._enter_lot(key, name, key)
-        label = ""
-        if not identifier:
-            label = ", ".join(filter(None, map(clean, (product, source, gtin))))
-            identifier = gs1.of_product(gtin, name if name.isascii() else key.upper()) if gtin else None
+        label, product, source = _describe(gtin, product, source)
+        if gtin and not identifier:
+            identifier = gs1.of_product(gtin, name if name.isascii() else key.upper())
         if identifier and (identifier.serial or not identifier.batch):
             number = self._enter_lot(identifier.key, name, identifier.key)
             self.add_to_batch(number, identifier.batch)
             return number
-        origin = Origin(identifier.key if identifier else "", key_of(product), key_of(source))
+        origin = Origin(identifier.key if identifier else "", product, source)
         code = key_of(identifier.batch) if identifier else key
         number = self._enter_lot(origin.gs1_key or "\n".join([key, *origin]), name, code)
         self.origins.setdefault(number, origin)
@@ -92,3 +96,9 @@ class Lots(Register):
         if (number := self._enter(key, name)) == len(self.codes):
             self.codes.append(code)
         return number
+
+
+@lru_cache(2**14)
+def _describe(gtin: str, product: str, source: str) -> tuple[str, str, str]:
+    """A label, and the keys of the product and the source."""
+    return ", ".join(filter(None, map(clean, (product, source, gtin)))), key_of(product), key_of(source)

@@ -13,6 +13,8 @@ PLACEHOLDERS = frozenset(
     ("-", "--", "?", "??", "???", "n/a", "n.a.", "na", "none", "null", "unknown", "tbd", "tbc", "tba", "missing")
 )
 """The keys of what people write where they do not know."""
+is_plain = re.compile(r"(?!0[01])\w[\w.-]*(?:(?<!-) \w[\w.-]*)*", re.ASCII).fullmatch
+"""Most names are clean, and their key is their lower case. This tells so in one step."""
 _INVISIBLE = re.compile("[\u034f\u115f\u1160\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0]")  # beside the category Cf
 _DASH = re.compile(" ?- ?")
 _HOMOGLYPHS = str.maketrans("авекмнорстухіαβεζηικμνορτυχー", "abekmhopctyxiabezhikmnoptyx-")

@@ -4,7 +4,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import count, repeat
+from itertools import count, repeat, starmap
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -66,15 +66,16 @@ class Column:
         self._index = array("i")
 
     def extend(self, rows: Sequence[Row]) -> None:
-        values = map(itemgetter(*self._present), rows) if self._present else repeat("", len(rows))
-        self._index.extend(map(self._numbers.__getitem__, values))
+        if self._present:
+            self._index.fromlist(list(map(self._numbers.__getitem__, map(itemgetter(*self._present), rows))))
+        else:
+            self._index += array("i", [self._numbers[""]]) * len(rows)
 
     def parse(self, parser: Callable[..., T]) -> list[T]:
         """The meaning of each distinct value. `parser` takes a cell for each place."""
         parsed: list[T] = []
         try:
-            for cells in self._cells():
-                parsed.append(parser(*cells))
+            parsed.extend(starmap(parser, self._cells()))
         except CellError as error:
             raise self.fault(len(parsed), error) from None
         return parsed

@@ -60,6 +60,7 @@ STAND_INS = {
 MAPPABLE = tuple(role for role in ROLES if role != "packer")
 PLACES = ("from", "to", "site", "packer", "code_source")
 _FIRST_WILL_DO = ("code_source", "reference", "status", "partner", "product", "input_product", "output_product")
+_HINTS = ("lot", "tlc", "batch", "from")
 _NUMBERING = re.compile(r"^(?:\(\w{1,3}\) ?|\d+[.)] ?)+")
 _ADDRESS, _ASIDE = re.compile(r"\b(street|address|city|state|zip|postal|country)\b"), re.compile(r"phone|reference")
 _ID = re.compile(r".* (id|gln)")
@@ -101,12 +102,15 @@ class Headings:
             raise InputError(f"{unknown('role', role, MAPPABLE)}. A column is mapped as ROLE=HEADING")
         self.forms = forms
         self._mapping = {role.lower(): key_of(heading) for role, heading in mapping.items()}
-        own = [re.escape(heading.strip()) for heading in mapping.values()]
-        self._hint = re.compile("|".join([r"(?:lot|tlc|batch|from)\D*$", *own]), re.IGNORECASE)
+        self._hints = (*_HINTS, *(heading.strip().lower() for heading in mapping.values()))
+        own = map(re.escape, self._hints[len(_HINTS) :])
+        self._hint = re.compile("|".join([rf"(?:{'|'.join(_HINTS)})\D*$", *own]), re.IGNORECASE)
 
     def among(self, cells: set[Cell]) -> set[Cell]:
         """Those that may head a column of lots or of senders. Every header has one, and this is quick."""
-        hinted = filter(self._hint.search, [cell for cell in cells if isinstance(cell, str)])
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        joined = "".join(texts).lower()
+        hinted = filter(self._hint.search, texts) if any(hint in joined for hint in self._hints) else ()
         return {cell for cell in hinted if _role(cell) or key_of(cell) in self._mapping.values()}
 
     def read(self, cells: Row) -> Header | None:

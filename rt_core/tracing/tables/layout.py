@@ -12,7 +12,7 @@ from rt_core.tracing.tables.headings import Form, Header, Headings
 from rt_core.tracing.tables.sheets import HEADER_WITHIN, Sheet
 from rt_core.tracing.tables.table import Conventions, Table
 
-BLOCK = 2**13
+BLOCK = 2**11
 LONGEST_CODE = 4
 """In words, as a footnote may name it."""
 _TOTAL = re.compile(r"((grand |sub-? ?)?totals?|sum)\b\D*", re.IGNORECASE)
@@ -56,8 +56,12 @@ class _Reader:
 
     def _read_block(self, block: list[tuple[int, Row]]) -> None:
         """A row that fills its table's width and its key cells, and holds no heading, needs no closer look."""
-        headings = self._headings.among(set(chain.from_iterable(map(itemgetter(1), block))))
-        width, keys = self._shape()
+        rows = [row for _, row in block]
+        cells = set(chain.from_iterable(rows))
+        headings, (width, keys) = self._headings.among(cells), self._shape()
+        if not headings and set(map(len, rows)) == {width} and ("" not in cells or all(map(all, map(keys, rows)))):
+            self._numbers, self._rows = [number for number, _ in block], rows
+            block = []
         for number, row in block:
             is_plain = not headings or headings.isdisjoint(row)
             if is_plain and len(row) == width and all(keys(row)):

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -85,8 +85,8 @@ class Table:
 
     def _book_production(self, block: Records, senders: Ints, receivers: Ints) -> None:
         """In an ERP's stock moves, those into and out of production with one reference are one transformation."""
-        names, sites = self._ledger.sites.names, np.union1d(senders, receivers)
-        production = [site for site in sites[sites != NONE].tolist() if is_production(names[site])]
+        names, numbers = self._ledger.sites.names, self._ledger.sites.numbers
+        production = [site for key, site in numbers.items() if key.endswith("production") and is_production(key)]
         if not production:
             return
         used, made = np.isin(receivers, production), np.isin(senders, production)
@@ -100,7 +100,7 @@ class Table:
         block.deed[used], block.site[used] = Deed.USED, senders[used]
         block.deed[made], block.site[made] = Deed.MADE, receivers[made]
         block.other[used | made] = self._ledger.new_transformations(int(orders.max()) + 1) + orders[used | made]
-        if virtual:
+        if np.isin([senders, receivers], virtual).any():
             self._name_untracked(block)
 
     def _name_untracked(self, block: Records) -> None:
@@ -155,9 +155,7 @@ class Table:
             name = ", ".join(filter(str.strip, name.splitlines()))
         if gtin == product == source == "":
             return self._ledger.lots.number(name)
-        digits, product, source = re.sub(r"[ '-]", "", code(gtin)), _known(product), _known(source)
-        is_gtin = digits.isdecimal() and len(digits) <= 14
-        return self._ledger.lots.number(name, digits if is_gtin else "", product, source)
+        return self._ledger.lots.number(name, *_origin(gtin, product, source))
 
     def _sites(self, role: str) -> Ints:
         column = self._columns[role]
@@ -208,6 +206,12 @@ def _name(cell: Cell) -> str:
     if (name := code(cell)).casefold() in _DITTOS:
         raise CellError(f"{name!r} stands for another row's cell; write it out")
     return name
+
+
+@lru_cache(2**14)
+def _origin(gtin: Cell, product: Cell, source: Cell) -> tuple[str, str, str]:
+    digits = re.sub(r"[ '-]", "", code(gtin))
+    return digits if digits.isdecimal() and len(digits) <= 14 else "", _known(product), _known(source)
 
 
 def _known(cell: Cell) -> str:

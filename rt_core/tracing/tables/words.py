@@ -35,9 +35,9 @@ def is_cancelled(status: Cell) -> bool:
     return bool(_CANCELLED.fullmatch(key_of(str(status))))
 
 
-def is_production(location: Cell) -> bool:
-    """Whether it is the location to which an ERP books ingredients, and from which it books what was made."""
-    return "roduction" in str(location).lower() and bool(_PRODUCTION.fullmatch(key_of(str(location))))
+def is_production(key: str) -> bool:
+    """Whether a site is the location to which an ERP books ingredients, and from which it books what was made."""
+    return bool(_PRODUCTION.fullmatch(key))
 
 
 def is_partners(location: str) -> bool:
