@@ -87,7 +87,7 @@ def _lots(books: Books, has_lot: Bools, is_reached: Bools) -> dict[int, tuple[in
     if not others:
         return found
     descriptions = _Descriptions(books)
-    for forms in skeletons([_digits(codes[lot]) for lot in traced + others]):
+    for forms in skeletons([_without_remark(_digits(codes[lot])) for lot in traced + others]):
         alike = defaultdict(list)
         for lot, form in zip(traced, forms, strict=False):
             alike[form].append(lot)
@@ -155,6 +155,10 @@ class _Descriptions:
 def _digits(key: str) -> str:
     """A GS1 key is like its bare number."""
     return found[1] if key.startswith("/") and (found := _GS1_KEY.fullmatch(key)) else key
+
+
+def _without_remark(code: str) -> str:
+    return code.partition(" (")[0] if code.endswith(")") else code
 
 
 def _is_telling(code: str) -> bool:

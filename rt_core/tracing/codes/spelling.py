@@ -19,12 +19,12 @@ _INVISIBLE = re.compile("[\u034f\u115f\u1160\u180b-\u180f\u3164\ufe00-\ufe0f\uff
 _DASH = re.compile(" ?- ?")
 _HOMOGLYPHS = str.maketrans("авекмнорстухіαβεζηικμνορτυχー", "abekmhopctyxiabezhikmnoptyx-")
 _PUNCTUATION = str.maketrans("", "", string.punctuation + " ")
-_FILLER = re.compile(r"\n(?:lot|batch|the)\b|\.0+(?=\n)| \([^\d\n]*\)(?=\n)| (?:ltd|limited|inc|llc|gmbh|co)\.?(?=\n)")
+_FILLER = re.compile(r"\n(?:lot|batch|the)\b|\.0+(?=\n)| (?:ltd|limited|inc|llc|gmbh|co)\.?(?=\n)")
 _LETTER_O = re.compile(r"o(?:(?<=\do)|(?=o*\d))")
 _LEADING_ZEROS = re.compile(r"0(?<!\d0)0*(?=\d)")
 _LISTED = re.compile(r" ?[,;|] ?| (?:and|[&+/]) ")
 _JOINED = re.compile(r"[/+& ]")
-MAY_BE_SEVERAL = re.compile(r"[,;|/+& ]")
+MAY_BE_SEVERAL = re.compile(r"[,;|/+&]| and |\d\D* \D*\d")
 
 
 def clean(name: str) -> str:
@@ -65,7 +65,7 @@ def skeletons(keys: Sequence[str]) -> Iterator[list[str]]:
 def parts_of(key: str) -> list[str]:
     """The codes in a list such as `l1, l2` or `l1/l2`. Empty for a single code, such as `2026/03`."""
     parts = [part for listed in _LISTED.split(key) for part in _alike(listed) if part]
-    return parts if len(parts) > 1 else []
+    return parts if len(parts) > 1 and key not in PLACEHOLDERS else []
 
 
 def _alike(text: str) -> list[str]:

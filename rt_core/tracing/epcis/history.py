@@ -13,6 +13,8 @@ from rt_core.tracing.epcis.documents import Document
 from rt_core.tracing.epcis.events import TRACED, Event
 from rt_core.tracing.ledger import Ledger, Source
 
+_TYPES = {key_of(kind): kind for kind in TRACED}
+
 
 class Filed(NamedTuple):
     event: Event
@@ -27,6 +29,7 @@ def file_events(ledger: Ledger, name: str, document: Document) -> list[Filed]:
     for place, fields in enumerate(document.events, 1):
         if not isinstance(kind := fields.get("type", fields.get("isA")), str):
             raise InputError(f"{source.at(place)} has no type")
+        kind = _TYPES.get(key_of(kind).removeprefix("epcis:"), kind)
         if kind not in TRACED:
             source.counts[f"passed over, as {tidy(kind)[:80]}"] += 1
             ledger.pass_over(_texts(fields), source, place, f"its type, {tidy(kind)[:80]}, is not read")

@@ -124,14 +124,14 @@ class Transit:
             waiting = self._untold.get((*_move(step, goods, site), end), deque())
             while waiting:
                 entry = waiting.popleft()
-                if entry.deed is not Deed.SEEN and (entry, step) not in self._retold:
+                if not entry.is_over and (entry, step) not in self._retold:
                     self._retold.add((entry, step))
                     return entry
         return None
 
     def tell(self, step: str, goods: Goods, entry: Entry) -> None:
         for other in SENDING if step in SENDING else RECEIVING if step else ():
-            if other != step and other in self._steps:
+            if other not in (step, "arriving") and other in self._steps:  # goods that arrive are a new load
                 for end in (entry.other, None):  # None stands for any
                     self._untold[*_move(other, goods, entry.site), end].append(entry)
 

@@ -65,7 +65,9 @@ _NUMBERING = re.compile(r"^(?:\(\w{1,3}\) ?|\d+[.)] ?)+")
 _ADDRESS, _ASIDE = re.compile(r"\b(street|address|city|state|zip|postal|country)\b"), re.compile(r"phone|reference")
 _ID = re.compile(r".* (id|gln)")
 _RECEIPT = re.compile(r"previous source|^ips |was received|(receiv(e|ed|ing)|receipt) date|date (you )?received")
-_PARTY = re.compile(r"(customer|recipient|consignee|supplier|vendor|sender|origin|store|shop)( name)?")
+_PARTY = re.compile(r"(customer|recipient|consignee|store|shop)( name)?")
+_DATUM = re.compile(r"[^\W\d]?[\W_]*\d[\W\d]*")
+"""A number, a date or a short code, which heads no column."""
 _ORDERS: dict[str, Order] = {"mm dd yy": "mdy", "dd mm yy": "dmy"}
 
 
@@ -135,9 +137,9 @@ class Headings:
 
     def lack(self, cells: Row) -> str | None:
         """What is missing from a row that looks like the header of records, or None for any other row."""
-        found = set(self._roles(cells)[0])
-        if self.forms == (Form.ROUTES,):
+        if self.forms == (Form.ROUTES,) or any(_DATUM.fullmatch(str(cell).strip()) for cell in cells):
             return None
+        found = set(self._roles(cells)[0])
         form = max((Form.SHIPMENTS, Form.TRANSFORMATIONS), key=lambda form: len(found & set(form.value)))
         has_party = any(_PARTY.fullmatch(_words(cell)) for cell in cells)
         if len(found & set(form.value)) < 2 and not ("lot" in found and has_party):

@@ -195,7 +195,8 @@ def _places(header: Header) -> dict[str, list[int | None]]:
     places = {role: [place(role)] for role in ("date", "reference")}
     places["event"] = [place("event", place("direction"))]
     for side in ("input_", "output_") if header.form is Form.TRANSFORMATIONS else ("",):
-        places[f"{side}lot"] = [place(side + role) for role in ("lot", "gtin", "product", "code_source")]
+        places[f"{side}lot"] = [place(side + role) for role in ("lot", "gtin", "product")]
+        places[f"{side}lot"].append(None if side == "input_" else place("code_source"))
         places[f"{side}quantity"] = [place(f"{side}quantity"), place(f"{side}unit")]
     for role in (role for role in header.form.value if not role.endswith("lot")):
         places[role] = [place(role), place("partner"), *header.addresses.get(role, ())]

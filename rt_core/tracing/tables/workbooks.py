@@ -23,7 +23,7 @@ from rt_core.tracing.tables.number_formats import CodeFormat
 from rt_core.tracing.tables.sheets import Sheet
 
 MOST_CELLS, MOST_UNPACKED = 30_000_000, 2**29
-_CORNER = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_ADDRESS, _PAST_Z = re.compile(rb' r="[A-Z]*(\d+)"'), re.compile(rb' r="([A-Z]{2,3})\d')
 _FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 _VALUE = re.compile(rb"<(?:\w+:)?v>([^<]*)")
 _ERROR, _ROW_ZERO = re.compile(rb' t="e"'), b'row r="0"'
@@ -91,10 +91,9 @@ def _code_formats(archive: ZipFile) -> dict[bytes, CodeFormat]:
 
 
 def _search(path: Path, archive: ZipFile, part: str, formats: dict[bytes, CodeFormat]) -> _Findings:
-    _require_modest(path, archive, part)
     changes: dict[int, dict[int, CodeFormat | str]] = defaultdict(dict)
     has_row_zero, styled = False, [re.compile(b' s="(%b)"' % b"|".join(formats))] if formats else []
-    for text in _pieces(archive, part):
+    for text in _within_limit(path, _pieces(archive, part)):
         has_row_zero |= _ROW_ZERO in text
         for hit in (hit for pattern in (*styled, _ERROR) for hit in pattern.finditer(text)):
             if cell := _FILLED.match(text, text.rfind(b"<", 0, hit.start())):
@@ -104,19 +103,19 @@ def _search(path: Path, archive: ZipFile, part: str, formats: dict[bytes, CodeFo
     return _Findings(changes, has_row_zero)
 
 
-def _require_modest(path: Path, archive: ZipFile, part: str) -> None:
+def _within_limit(path: Path, pieces: Iterator[bytes]) -> Iterator[bytes]:
     """A sheet is read whole, up to its last value. The size that it declares counts cells that only have a style."""
-    with archive.open(part) as sheet:
-        declared = _CORNER.search(sheet.read(4096))
-    if declared and _column(declared[1]) * int(declared[2]) <= MOST_CELLS:
-        return
-    width = height = 0
-    for cells in filter(None, (_FILLED.findall(text) for text in _pieces(archive, part))):
-        width = max(width, *map(_column, {letters for letters, _ in cells}))
-        height = max(height, int(cells[-1][1]))
+    width, height = _column(b"Z"), 0
+    for text in pieces:
+        if (last := max(text.rfind(b"v>"), text.rfind(b"is>"))) >= 0:
+            address = _ADDRESS.match(text, text.rfind(b' r="', 0, last))
+            height = max(height, int(address[1]) if address else 0)
+        if max(map(_column, set(_PAST_Z.findall(text))), default=0) > width:
+            width = max([width, *map(_column, {letters for letters, _ in _FILLED.findall(text)})])
         if width * height > MOST_CELLS:
             size = f"{height:,} rows and {width:,} columns"
             raise InputError(f"{path} has a sheet of {size}, and the limit is {MOST_CELLS:,} cells")
+        yield text
 
 
 def _pieces(archive: ZipFile, part: str) -> Iterator[bytes]:

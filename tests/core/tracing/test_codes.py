@@ -32,6 +32,11 @@ def test_other_codes_are_no_lookalikes(tmp_path):
     assert traced(tmp_path, "K-10", table(PLAIN, rows)).lookalikes == []
 
 
+def test_branches_in_brackets_are_no_lookalikes_and_a_placeholder_is_no_list(tmp_path):
+    trail = traced(tmp_path, "A", table(PLAIN, "A,Mill,Shop (North)|A,Mill,Shop (South)|N/A,Dairy,Cafe"))
+    assert (trail.lots, trail.lookalikes) == (["A"], [])
+
+
 def test_many_lookalikes_lose_none_of_their_sites(tmp_path):
     rows = "|".join(f"{'0' * n}7,Mill,Bakery {n}" for n in range(30))
     made = "|".join(f"{'0' * n}7,B{n},Bakery {n}" for n in range(30))

@@ -150,6 +150,12 @@ def test_a_move_that_several_steps_tell_counts_once_and_a_stop_on_the_way_holds_
     assert amounts(traced(tmp_path, "A", document(*events))) == expected
 
 
+def test_a_later_load_under_another_step_is_a_load_of_its_own(tmp_path):
+    first = step(1, "shipping", "Farm", "A", to="Shop"), step(2, "receiving", "Shop", "A")
+    second = step(3, "departing", "Farm", "A") | {"type": "objectEvent"}, step(4, "arriving", "Shop", "A")
+    assert amounts(traced(tmp_path, "A", document(*first, *second)))["Shop"] == [("kg", 20, 0, 20)]
+
+
 def test_an_event_or_a_step_that_is_not_understood_is_told_if_it_names_the_lot(tmp_path):
     unknown = step(2, "dispatch", "Shop", "A"), event(3, "acme:Move", goods=[{"lot": "A"}])
     records = document(step(1, "shipping", "Farm", "A", "B", to="Shop"), *unknown)

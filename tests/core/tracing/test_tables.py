@@ -266,6 +266,14 @@ def test_dates_obey_the_option_in_every_spelling(tmp_path, date):
         assert next(traced(tmp_path, "A", content, dates=order).stocks())["since"] == since
 
 
+def test_a_row_whose_words_could_be_headings_is_a_record(tmp_path):
+    assert traced(tmp_path, "A", table("lot,from,to,quantity,unit", "A,Site,Shop,1,batch|A,Site,Cafe,1,lot")).sites == [
+        "Cafe",
+        "Shop",
+        "Site",
+    ]
+
+
 def test_a_column_is_never_read_in_two_orders(tmp_path):
     with pytest.raises(InputError, match="row 2: the date '13/04/2026' is not in the order mdy"):
         traced(tmp_path, "A", table(SHIPMENTS, "A,Farm,Shop,1,13/04/2026|A,Farm,Cafe,1,05/04/2026"), dates="mdy")
