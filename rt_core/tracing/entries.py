@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 import numpy as np
-from numpy import float64, int8, int32
+from numpy import float64, int8, int32, uint32
 
 from rt_core.arrays import NONE, Bools, Records
 
@@ -34,6 +34,7 @@ ENTRY = np.dtype(
         ("source", int32),
         ("place", int32),  # the row or event within that source
         ("container", int32),  # the outermost that it was packed in, among the lots, or NONE
+        ("reference", uint32),  # a checksum of its row's order or invoice number, or 0
         ("left_blank", bool),  # its record has a place for the quantity, and that is empty
     ]
 )

@@ -15,7 +15,7 @@ from rt_core.tracing.analysis.books import Books, flags
 from rt_core.tracing.analysis.lookalikes import Lookalike, find_lookalikes
 from rt_core.tracing.analysis.search import Search, find_lots
 from rt_core.tracing.codes.spelling import key_of
-from rt_core.tracing.entries import UNDATED, UNKNOWN, Deed
+from rt_core.tracing.entries import UNDATED, UNKNOWN, Deed, has_both_ends
 from rt_core.tracing.ledger import Ledger, Source
 
 MOST_NAMED = 20
@@ -99,7 +99,20 @@ class Trail:
         for (_, why), places in sorted(ledger.unread.items()):
             if key := next((key for key in places if key in names), None):
                 told.append(f"{places[key]} names {names[key]}, but {why}")
-        return told
+        return told + self._misplaced()
+
+    def _misplaced(self) -> list[str]:
+        """A lot among the sites betrays a table under a header that was not known, or cells that have slipped."""
+        books, ledger = self.books, self.books.ledger
+        entries, has_lot = ledger.entries, flags(len(ledger.lots.names), books.lot[self.reached])
+        has_site = flags(len(ledger.sites.names), books.site[self.reached])
+        for key in sorted(ledger.sites.numbers.keys() & ledger.lots.numbers.keys()):
+            site, lot = ledger.sites.numbers[key], ledger.lots.numbers[key]
+            if not key.isdecimal() and (has_lot[lot] or has_site[site]):  # shops and lots may both be numbered
+                for entry in entries[(entries.site == site) | (has_both_ends(entries) & (entries.other == site))][:1]:
+                    where = ledger.sources[entry.source].at(entry.place)
+                    return [f"{where} has the lot {ledger.lots.names[lot]} as a site, so its columns may be others"]
+        return []
 
     def by_holding(self) -> Ints:
         """The stocks that hold most come first, then those whose holding is open, and then those that hold none."""

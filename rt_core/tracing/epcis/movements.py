@@ -104,8 +104,8 @@ class _Movements:
         for entry in self._entries:
             if entry.other == NONE and entry.party:
                 entry.other = self._ledger.sites[entry.party]
-        fields = attrgetter(*(ENTRY.names or ())[:-1])
-        rows = [(*fields(entry), isnan(entry.quantity)) for entry in self._entries]
+        fields = attrgetter(*(ENTRY.names or ())[:-2])  # then the reference, and whether the quantity is blank
+        rows = [(*fields(entry), 0, isnan(entry.quantity)) for entry in self._entries]
         self._ledger.add(np.array(rows, ENTRY).view(np.recarray))
 
     def _goods(self, things: Iterable[Thing]) -> list[Goods]:

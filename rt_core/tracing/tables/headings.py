@@ -47,7 +47,7 @@ ROLES = {
 }
 """Patterns for a heading's words. The first that fits gives its role."""
 STAND_INS = {
-    "lot": rf"({_CODE} )?batch( lot)?( number| no| code| id)?|lot serial( number| no)?|{_CODE} (assigned|for|of) .*",
+    "lot": rf"({_CODE} )?batch( lot)?( number| no| code| id)?|lot serial( number| no)?|{_CODE} (for|of) the .*",
     "input_lot": r"input batch",
     "output_lot": r"output batch",
     "from": r"(.* )?ship(ped|ping)? from.*|ips location.*|(from|source) location",

@@ -41,7 +41,10 @@ def _is_output(rows: Records) -> Bools:
 
 
 def _contents(rows: Records) -> Ints:
-    """Equal for entries that say the same. An ingredient's says what it went into."""
+    """Equal for entries that say the same. An ingredient's says what it went into.
+
+    References tell equal entries apart only where each of them has one.
+    """
     is_work = np.isin(rows.deed, (Deed.USED, Deed.MADE)) & (rows.other != NONE)
     is_making = is_work & (rows.deed == Deed.MADE)
     output = np.full(rows.other.max(initial=0) + 1, NONE)
@@ -51,7 +54,8 @@ def _contents(rows: Records) -> Ints:
     content = _numbered(rows.lot.astype(np.int64) * len(Deed) + rows.deed, rows.site)
     for field in (other + 1, quantity * (rows.unit.max(initial=0) + 1) + rows.unit, rows.day):
         content = _numbered(content, field)
-    return content
+    all_have_one = np.bincount(content, rows.reference == 0)[content] == 0
+    return _numbered(content, rows.reference * all_have_one)
 
 
 def _numbered(one: Ints, other: Ints) -> Ints:

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -18,7 +19,8 @@ from rt_core.tracing.tables.dates import Order, days
 from rt_core.tracing.tables.headings import Form, Header
 from rt_core.tracing.tables.quantities import Mark, amounts
 from rt_core.tracing.tables.sheets import Sheet
-from rt_core.tracing.tables.words import is_cancelled, is_partners, is_production, receipts
+from rt_core.tracing.tables.stock_moves import book_production, is_partners, name_untracked, production_sites
+from rt_core.tracing.tables.words import is_cancelled, receipts
 
 _DITTOS = frozenset(('"', "''", "\u3003", "ditto", "same", "as above", "same as above"))
 _RECEIPTS_TITLE = re.compile(r"(?!.*ship).*(receiving|receipts|inbound).*", re.IGNORECASE)
@@ -79,36 +81,16 @@ class Table:
         block.deed[is_receipt] = Deed.RECEIVED
         block.site, block.other = np.where(is_receipt, [receivers, senders], [senders, receivers])
         if self.header.form is Form.SHIPMENTS:
-            self._book_production(block, senders, receivers)
+            if production_sites(self._ledger):
+                self._enter_stock_moves(block, senders, receivers)
             self._require(block.lot != NONE, "lot")
         self._ledger.add(block)
 
-    def _book_production(self, block: Records, senders: Ints, receivers: Ints) -> None:
-        """In an ERP's stock moves, those into and out of production with one reference are one transformation."""
-        names, numbers = self._ledger.sites.names, self._ledger.sites.numbers
-        production = [site for key, site in numbers.items() if key.endswith("production") and is_production(key)]
-        if not production:
-            return
-        used, made = np.isin(receivers, production), np.isin(senders, production)
-        orders = self._references()
-        orders = np.where(orders == NONE, orders.max() + 1 + np.unique(block.day, return_inverse=True)[1], orders)
-        virtual = [site for site in production if "/" in names[site]]
-        # A plain `Production` may be a real place, unless one order both goes in and comes out.
-        is_work = np.isin(orders, np.intersect1d(orders[used], orders[made]))
-        is_work |= np.isin(senders, virtual) | np.isin(receivers, virtual)
-        used, made = used & is_work, made & is_work & (receivers != NONE)
-        block.deed[used], block.site[used] = Deed.USED, senders[used]
-        block.deed[made], block.site[made] = Deed.MADE, receivers[made]
-        block.other[used | made] = self._ledger.new_transformations(int(orders.max()) + 1) + orders[used | made]
-        if np.isin([senders, receivers], virtual).any():
-            self._name_untracked(block)
-
-    def _name_untracked(self, block: Records) -> None:
-        """An ERP keeps no lots of some products, so all of such a product counts as one lot."""
-        column = self._columns["lot"]
-        products = column.by_row(column.parse(lambda lot, gtin, product, source: text_of(product)))
-        for product in set(products[block.lot == NONE].tolist()) - {"", *products[block.lot != NONE].tolist()}:
-            block.lot[products == product] = self._ledger.lots[f"{product} (no lot)"]
+    def _enter_stock_moves(self, block: Records, senders: Ints, receivers: Ints) -> None:
+        if book_production(self._ledger, block, senders, receivers, self._references()):
+            column = self._columns["lot"]
+            products = column.parse(lambda lot, gtin, product, source: text_of(product))
+            name_untracked(self._ledger, block, column.by_row(products))
 
     def _enter_transformations(self) -> None:
         """A row joins an input to an output. One with only either is joined to the others of its reference."""
@@ -145,6 +127,8 @@ class Table:
         block.quantity = amount.by_row(quantities)
         block.unit = amount.by_row([self._ledger.units[unit or usual] for unit in units])
         block.left_blank = np.isnan(block.quantity) & (amount.places[0] is not None)
+        references = self._columns["reference"]
+        block.reference = references.by_row(references.parse(lambda cell: crc32(text_of(cell).encode())))
         block.day = dates.by_row(days(dates, self.header.order or self._conventions.dates))
         return block
 

@@ -5,14 +5,14 @@ import re
 from rt_core.tracing.codes.spelling import key_of
 from rt_core.tracing.tables.cells import Cell, CellError, Column
 
-_RECEIVING = re.compile(r"receiv.*|(goods )?(receipts?|in|received)|inbound|incoming|arriv\w+|accept\w+|delivered|grn")
+_RECEIVING = re.compile(
+    r"receiv.*|(goods |shipment )?(receipts?|in|received)|inbound|incoming|arriv\w+|accept\w+|delivered|grn"
+)
 _SENDING = re.compile(
-    r"ship(s|ped|ping|ments?)?( .*)?|d[ie]spatch\w*|sen[dt]|sending|depart\w+|(goods )?(issue|out)|outbound|outgoing"
-    r"|transfer\w*|return\w*|sales?|sold|delivery"
+    r"ship(s|ped|ping|ments?)?( out| event| cte)?|d[ie]spatch\w*|sen[dt]|sending|depart\w+"
+    r"|(goods )?(issue|out)|outbound|outgoing|transfer\w*|return\w*|sales?|sold|delivery"
 )
 _CANCELLED = re.compile(r"cancell?ed|void(ed)?|draft")
-_PRODUCTION = re.compile(r"(virtual locations?/(.*[/:] ?)?)?production")
-_PARTNERS = re.compile(r"(partners?( locations)?/)?(customers|vendors|suppliers)")
 
 
 def receipts(column: Column, by_default: bool, is_sure: bool) -> list[bool]:
@@ -33,13 +33,3 @@ def receipts(column: Column, by_default: bool, is_sure: bool) -> list[bool]:
 def is_cancelled(status: Cell) -> bool:
     """Under any other status a row counts, since a recall must err towards holding too much."""
     return bool(_CANCELLED.fullmatch(key_of(str(status))))
-
-
-def is_production(key: str) -> bool:
-    """Whether a site is the location to which an ERP books ingredients, and from which it books what was made."""
-    return bool(_PRODUCTION.fullmatch(key))
-
-
-def is_partners(location: str) -> bool:
-    """Whether it is an ERP's one location for all customers, or for all suppliers."""
-    return bool(_PARTNERS.fullmatch(key_of(location)))

@@ -117,7 +117,7 @@ def test_a_file_as_people_save_it_gives_the_same_answer(tmp_path, content):
         (CLEAN + ",,Corner Shop North", "row 4: it has no 'lot'"),
         (CLEAN + "007;Farm;Corner Shop North;5", "row 4: it has no 'from'"),
         (CLEAN + "007,ditto,Cafe", "row 4: 'ditto' stands for another row's cell.*cell B4"),
-        ("lot,from,to,event\n007,Farm,Shop,void", "row 2: the event 'void' is not known"),
+        ("lot,from,to,event\n007,Farm,Shop,shipment void", "row 2: the event 'shipment void' is not known"),
         ("lot,from,to,Lot Code\n", "row 1: there are two 'lot' columns"),
         (CLEAN + "007,Smith, Sons,Shop,1,2026-04-03", "row 4: it has more cells than the header"),
         (CLEAN + '007,"Farm,Shop', "row 4 is not valid CSV"),
@@ -229,6 +229,30 @@ def test_a_sheet_that_looks_like_records_is_refused_and_any_other_that_names_the
     foreign = {"Mai": [["Charge", "Von", "Nach"], ["L1", "Shop", "Cafe"]]}
     (told,) = trace(read_records([workbook(tmp_path / "a.xlsx", out | foreign)]), "L1").unread
     assert told.endswith("sheet 'Mai', row 2 names L1, but it stands under no known header")
+
+
+def test_the_produce_initiatives_other_columns_are_not_taken_for_the_lot_the_sites_or_the_date(tmp_path):
+    lot, other = "TLC - GTIN,TLC - Batch,TLC - Assigned By**,Qty & UOM,Product Description", "TLC Source Reference GLN"
+    sent = f"{lot},(4) Ship-To Location,Ship-To Location ID**,(5) Ship-From Location,Date Code**,Ship Date,{other}"
+    source = "(a)(4) Immediate Previous Source (IPS) Location - (Shipped from Location)"
+    received = f"{lot},{source},(a)(5) Receive Location,TLC - Date**,Receive Date,TLC Source Name,TLC Source City"
+    rows = "17,K1,Grower,6 CS,Our Kale,Shop,1,Farm,260101,4/20/26,9|17,K1,Grower,2 CS,Our Kale,Shop,2,Farm,,4/20/26,"
+    trail = traced(tmp_path, "K1", table(sent, rows), table(received, "17,K1,,3 CS,Kale,Farm,Cafe,1,4/21/26,Farm,Ely"))
+    assert (trail.lots, trail.sites) == (["K1"], ["Cafe", "Farm", "Shop, 1", "Shop, 2"])
+
+
+@pytest.mark.parametrize(
+    "second", ["Nach,Von,Charge|Cafe,Bakery,L1", "Eingang,Ausgang,Ort|L1,BREAD,Bakery|lot,from,to|BREAD,Bakery,Cafe"]
+)
+def test_a_second_header_in_unknown_words_is_betrayed_by_a_lot_among_the_sites(tmp_path, second):
+    (told,) = traced(tmp_path, "L1", table("lot,from,to", f"L1,Mill,Bakery|{second}")).unread
+    assert "row 4 has the lot" in told
+
+
+def test_equal_rows_in_two_files_are_two_shipments_if_their_references_differ(tmp_path):
+    one, other = (table(SHIPMENTS + ",reference", f"A,Farm,Shop,5,2026-03-01,INV-{n}") for n in (1, 2))
+    assert amounts(traced(tmp_path, "A", one, other))["Shop"] == [("", 10, 0, 10)]
+    assert amounts(traced(tmp_path, "A", one, table(SHIPMENTS, "A,Farm,Shop,5,2026-03-01")))["Shop"] == [("", 5, 0, 5)]
 
 
 def test_the_produce_initiatives_transformations_may_list_inputs_and_then_outputs(tmp_path):
