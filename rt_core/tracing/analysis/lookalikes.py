@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -135,11 +136,14 @@ class _Descriptions:
 
     def __init__(self, books: Books) -> None:
         self._ledger = books.ledger
-        self._of: dict[int, set[int]] = defaultdict(set)
-        if self._ledger.lots.origins:
-            entries, count = self._ledger.entries, len(self._ledger.sources)
-            for pair in np.unique(entries.lot.astype(np.int64) * count + entries.source).tolist():
-                self._of[pair // count].add(pair % count)
+
+    @cached_property
+    def _sources(self) -> dict[int, set[int]]:
+        """By lot."""
+        entries, count, sources = self._ledger.entries, len(self._ledger.sources), defaultdict(set)
+        for pair in set((entries.lot.astype(np.int64) * count + entries.source).tolist()):
+            sources[pair // count].add(pair % count)
+        return sources
 
     def may_be_one(self, lot: int, other: int) -> bool:
         """One sheet's unlike descriptions are of two products. Two sheets may each have their own words for one."""
@@ -149,7 +153,7 @@ class _Descriptions:
         unlike = any(
             a and b and fuzz.token_set_ratio(a, b) < SIMILAR for a, b in zip(mine[1:], theirs[1:], strict=True)
         )
-        return not (unlike and self._of[lot] & self._of[other])
+        return not (unlike and self._sources[lot] & self._sources[other])
 
 
 def _digits(key: str) -> str:

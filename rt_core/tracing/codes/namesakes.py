@@ -52,12 +52,12 @@ def sort_out(lots: Lots, entries: Records) -> Namesakes:
     for place, own in enumerate(numbers.values()):
         if len(own) > 1:
             code_of[own] = place
-    disputed = entries[code_of[entries.lot] >= 0]
-    for lot, fitting in _loose_ends(lots, _heads(lots, same), code_of, *_both_ends(disputed)):
+    disputed = code_of[entries.lot] >= 0
+    for lot, fitting in _loose_ends(lots, _heads(lots, same), code_of, _routes(entries, disputed)):
         if len(fitting) == 1:
             same.union(lot, *fitting)
     merged = _heads(lots, same)
-    for lot, fitting in _loose_ends(lots, merged, code_of, *_stops(disputed)):
+    for lot, fitting in _loose_ends(lots, merged, code_of, _stops(entries, disputed)):
         overlaps += [(lot, each) for each in fitting if len(fitting) <= MOST_CANDIDATES]
 
     for members in same.to_sets():
@@ -108,36 +108,42 @@ def _fits(lots: Lots, own: list[int]) -> Iterator[tuple[int, list[int]]]:
                 index[tuple(said)][frozenset(some)].append(lot)
 
 
-def _both_ends(entries: Records) -> tuple[Ints, Ints, Bools]:
-    """Each record of a shipment: its route, its lot, and whether it is the sender's."""
-    moved = entries[has_both_ends(entries)]
-    is_sent = moved.deed == Deed.SENT
-    senders, receivers = np.where(is_sent, [moved.site, moved.other], [moved.other, moved.site]).astype(np.int64)
-    return senders * (receivers.max(initial=0) + 1) + receivers, moved.lot, is_sent
+class _Ends(NamedTuple):
+    """Places that records name, each with its lot and with whether the lot is brought there or taken from there."""
+
+    place: Ints
+    lot: Ints
+    is_brought: Bools
 
 
-def _stops(entries: Records) -> tuple[Ints, Ints, Bools]:
-    """Each site that a record names, its lot, and whether the lot is brought there."""
-    moved = entries[has_both_ends(entries)]
-    is_brought = np.r_[np.isin(entries.deed, (Deed.RECEIVED, Deed.MADE)), moved.deed == Deed.SENT]
-    return np.r_[entries.site, moved.other].astype(np.int64), np.r_[entries.lot, moved.lot], is_brought
+def _routes(entries: Records, chosen: Bools) -> _Ends:
+    """The sender's record of a shipment brings its lot to the route, and the receiver's takes it."""
+    moved = chosen & has_both_ends(entries)
+    is_sent, here, there = entries.deed[moved] == Deed.SENT, entries.site[moved], entries.other[moved]
+    senders, receivers = np.where(is_sent, [here, there], [there, here]).astype(np.int64)
+    return _Ends(senders * (receivers.max(initial=0) + 1) + receivers, entries.lot[moved], is_sent)
 
 
-def _loose_ends(
-    lots: Lots, heads: Ints, code_of: Ints, places: Ints, numbers: Ints, is_brought: Bools
-) -> Iterator[tuple[int, list[int]]]:
+def _stops(entries: Records, chosen: Bools) -> _Ends:
+    moved = chosen & has_both_ends(entries)
+    is_brought = np.r_[np.isin(entries.deed[chosen], (Deed.RECEIVED, Deed.MADE)), entries.deed[moved] == Deed.SENT]
+    sites = np.r_[entries.site[chosen], entries.other[moved]].astype(np.int64)
+    return _Ends(sites, np.r_[entries.lot[chosen], entries.lot[moved]], is_brought)
+
+
+def _loose_ends(lots: Lots, heads: Ints, code_of: Ints, ends: _Ends) -> Iterator[tuple[int, list[int]]]:
     """Each lot that is taken from a place that nothing brings it to, with its namesakes that are brought there."""
-    if is_brought.all():
+    if ends.is_brought.all():
         return
     count = len(heads)
-    groups = np.unique(places * count + code_of[numbers], return_inverse=True)[1]
-    keys = groups * count + heads[numbers]
-    brought = np.unique(keys[is_brought])
-    loose = np.setdiff1d(keys[~is_brought], brought)
-    firsts, ends = np.searchsorted(brought // count, [loose // count, loose // count + 1])
-    for lot, first, end in np.column_stack([loose % count, firsts, ends])[firsts < ends].tolist():
+    groups = np.unique(ends.place * count + code_of[ends.lot], return_inverse=True)[1]
+    keys, index = np.unique(groups * count + heads[ends.lot], return_inverse=True)
+    is_brought = np.bincount(index, ends.is_brought) > 0
+    brought, loose = keys[is_brought], keys[~is_brought]
+    firsts, lasts = np.searchsorted(brought // count, [loose // count, loose // count + 1])
+    for lot, first, last in np.column_stack([loose % count, firsts, lasts])[firsts < lasts].tolist():
         origin = lots.origins.get(lot, Origin())
-        others = (brought[first:end] % count).tolist()
+        others = (brought[first:last] % count).tolist()
         yield lot, [other for other in others if _may_be(origin, lots.origins.get(other, Origin()))]
 
 
