@@ -10,6 +10,7 @@ from rt_league.evaluation.exploitability import exploit
 from rt_league.evaluation.scoring import evaluate
 from rt_league.ppo.policy_trainer import PolicyTrainer
 from rt_league.ppo.schedules import advantage_config, rates
+from rt_league.rollout.sample_batch import taken
 from rt_league.rollout.worker import Match, play_match
 from tests.playing import seeds
 from tests.relay import Relay
@@ -36,11 +37,14 @@ def learn(game, learner, updates, config=Config()):  # noqa: B008
 
 
 @pytest.mark.parametrize("game", [make_game("recall", "medium"), Relay.at("hard")], ids=["recall", "relay"])
-def test_a_network_learns_to_beat_random_inquiries_unless_its_rewards_are_shuffled(game):
+def test_a_network_learns_to_beat_random_inquiries_unless_its_rewards_are_shuffled(game, monkeypatch):
+    """The control's belief still learns from the true answers, so the gap between the two is PPO's alone."""
+    monkeypatch.setattr("rt_league.rollout.collector._shuffle", lambda *arguments: None)
     random = evaluate(game, load_player("random", game), load_player("random", game, Side.ADVERSARY)).score.mean
     trained, control = (learn(game, learner_for(game), range(60), config_with(shuffle=flag)) for flag in (False, True))
     assert trained > random + 0.08
-    assert control < random - 0.1
+    assert control > random / 2
+    assert trained > control + 0.3
 
 
 def test_shuffled_answers_do_not_teach_that_most_stock_in_focus_is_bad():
@@ -80,7 +84,7 @@ def test_a_restored_learner_goes_on_exactly_as_the_saved_one():
     assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
 
 
-def test_a_settled_player_has_the_running_average_of_the_weights():
+def test_an_averaged_policy_has_the_running_average_of_the_weights():
     game = Relay.at("hard")
     learner, history = learner_for(game), []
     for update in range(3):
@@ -89,6 +93,17 @@ def test_a_settled_player_has_the_running_average_of_the_weights():
         history.append(learner.player(SIDE).weights["embed.weight"])
     assert learner.averaged_policy(SIDE).weights["embed.weight"] == pytest.approx(np.mean(history, axis=0), abs=1e-6)
     assert not np.array_equal(history[-1], learner.averaged_policy(SIDE).weights["embed.weight"])
+
+
+def test_an_update_reports_its_learning_rate_and_how_well_the_critic_did():
+    game, config = Relay.at("hard"), Config()
+    learner = learner_for(game)
+    adversary = load_player("random", game, Side.ADVERSARY)
+    batch = play_match(Match(game, learner.player(SIDE), adversary, seeds(64), advantage_config(config, SIDE, 0)))
+    targets, errors = (taken(batch.minibatches, column) for column in ("value_targets", "advantages"))
+    metrics = learner.update(SIDE, [batch], rates(config, SIDE, 1), 0)
+    assert metrics["learning_rate"] == pytest.approx(0.1 * config.investigator.learning_rate)
+    assert metrics["explained_variance"] == pytest.approx(1 - errors.var() / targets.var(), abs=1e-5)
 
 
 def test_learning_changes_no_other_network():
