@@ -64,11 +64,11 @@ def _copy_rows(seen: Observation, focus: Focus, ports: int, numbers: Ints, degre
         for slot in range(seen.entities[i]):
             focus.slots[entity + count], numbers[slot] = slot, LEFT_OUT if seen.idle[i, slot] else count
             count += not seen.idle[i, slot]
-        for own in range(entity, entity + count):
-            features, shown = focus.features[own], seen.features[i, focus.slots[own]]
+        for kept in range(entity, entity + count):
+            features, shown = focus.features[kept], seen.features[i, focus.slots[kept]]
             for column in range(len(features)):
                 features[column] = shown[column]
-            _copy_masks(seen, i, focus.slots[own], focus.masks[own])
+            _copy_masks(seen, i, focus.slots[kept], focus.masks[kept])
         for choice in range(focus.offers.shape[1]):
             _copy_masks(seen, i, choice, focus.offers[i, choice])
         links, joined = seen.links[i, : seen.link_counts[i]], focus.ports[link:]

@@ -63,7 +63,7 @@ class PpoLearner:
     def snapshot(self) -> Metrics:
         self._trainer.refit_thresholds()
         self._league.table.fill()  # in the first round, the fixed members have yet to meet
-        for leads in (True, False):  # exploiters are judged against the snapshots that the mains have just left
+        for leads in (True, False):  # exploiters are tried against the snapshots that the mains have just left
             self._freeze([trainee for trainee in self._trainees if trainee.role.leads is leads])
         investigator = self._trainer.player(self._trainees[0].name)
         cuts = zip(investigator.layout.fields, investigator.thresholds, strict=True)

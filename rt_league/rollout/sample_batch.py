@@ -23,7 +23,7 @@ class Columns(NamedTuple, Generic[A]):
     options: A  # [rows, later arguments, slots]
     acted: A  # false in an episode's last row, which only teaches the belief
     logp: A
-    standing: A  # what the belief would score
+    standing: A  # what the belief would score: the potential of the shaping
     advantages: A
     value_targets: A
     answer: A  # [rows, fields, most], as the eligible lists

@@ -31,7 +31,7 @@ LOOPBACK = {
 QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 USER_HOME = "RECALLTRACE_USER_HOME"
 """Tells a local worker the real home, for a program that it starts."""
-OWN = "recalltrace-local"
+LOCAL_MARK = "recalltrace-local"
 """A resource that marks a Ray as started for this command alone."""
 TOKEN_HINT = "Ray reads RAY_AUTH_TOKEN, or else the file at RAY_AUTH_TOKEN_PATH, or else ~/.ray/auth_token"
 TIMEOUT = 5
@@ -60,7 +60,7 @@ def cluster_session(address: str | None) -> AbstractContextManager[None]:
 
 
 def on_cluster() -> bool:
-    return ray.is_initialized() and OWN not in ray.cluster_resources()
+    return ray.is_initialized() and LOCAL_MARK not in ray.cluster_resources()
 
 
 def _join(address: str) -> None:
@@ -90,7 +90,7 @@ def _start(cpus: int, scratch: Path) -> None:
     home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": cache}
     home[USER_HOME] = str(Path.home())
     with environment(LOOPBACK | home):
-        init_on_loopback(scratch, num_cpus=cpus, resources={OWN: 1}, include_dashboard=False, **QUIET)
+        init_on_loopback(scratch, num_cpus=cpus, resources={LOCAL_MARK: 1}, include_dashboard=False, **QUIET)
 
 
 def _choose_token() -> None:

@@ -65,18 +65,14 @@ class Server:
             port = free.getsockname()[1]
         model = self._running.enter_context(self._model.unpacked())
         command = [find_vllm(), "serve", model, *self._arguments, "--host", host, "--port", str(port)]
-        variables = {
-            "VLLM_API_KEY": self._key,
-            "VLLM_HOST_IP": host,
-            "HOME": os.environ.get(USER_HOME, str(Path.home())),
-        }
+        home = os.environ.get(USER_HOME, str(Path.home()))
         log = self._running.enter_context(TemporaryFile("a+", errors="replace"))  # noqa: SIM115
         process = subprocess.Popen(
             ["sh", "-c", LIFELINE, "sh", *command],
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            env=os.environ | ENVIRONMENT | variables,
+            env=os.environ | ENVIRONMENT | {"VLLM_API_KEY": self._key, "VLLM_HOST_IP": host, "HOME": home},
             start_new_session=True,
         )
         self._process, self._url = self._running.enter_context(process), f"http://{host}:{port}"

@@ -5,25 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rt_core import (
-    STOP,
-    InputError,
-    Message,
-    Player,
-    Purpose,
-    Side,
-    Tool,
-    Turn,
-    Verdict,
-    load_player,
-    play,
-    world_seeds,
-)
+from rt_core import STOP, InputError, Message, Player, Side, Tool, Turn, Verdict, load_player, play
 from rt_core.arrays import Ints, Seeds
 from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import Blind
 from rt_core.protocol.dialogue import Dialogue, split_by_episode
 from rt_core.protocol.tasks import Task, Validation, task_from_player
+from rt_core.seeds import Purpose, world_seeds
 from rt_league.rollout.worker import BATCH
 from rt_llm.rollout.player import LanguagePlayer
 
