@@ -21,4 +21,4 @@ def check(config: Config) -> Result:
     failed = [finding.name for finding in findings if not finding.ok]
     verdict = f"fails {', '.join(failed)}" if failed else "passes every check that applies"
     data = {"ok": not failed, "checks": [finding.model_dump() for finding in findings]}
-    return Result(data, [table, f"{game.name} at {config.game.level} {verdict}."])
+    return Result(data, [table, f"{config.game} {verdict}."])

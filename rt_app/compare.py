@@ -11,18 +11,19 @@ from pydantic import ValidationError
 from rich.console import RenderableType
 from rich.table import Table
 
-from rt_app.output import Result, percentage
+import rt_league
+from rt_app.output import ATTACK, Result, stages
 from rt_app.places import require_writable
 from rt_app.setting import Setting, choose
 from rt_app.spreadsheet import write_csv
 from rt_core import InputError
 from rt_core.errors import explain
 from rt_core.players import slow
-from rt_league.config.root import Config, parse_overrides
-from rt_league.evaluation.comparison import Comparison, enter, rank
+from rt_league import ExploitConfig
+from rt_league.config.root import Config, parse_overrides, read_toml
+from rt_league.evaluation.comparison import Comparison, Row
 from rt_league.evaluation.contest import FRESH, Contest
-from rt_league.evaluation.leaderboard import add_entries, path_of, read_board, require_terms
-from rt_league.evaluation.pool import LABEL
+from rt_league.evaluation.leaderboard import read_board
 from rt_league.runs.sources import is_language_model
 
 
@@ -30,7 +31,7 @@ from rt_league.runs.sources import is_language_model
 class Terms:
     """The flags. What is not given comes from the leaderboard, if there is one."""
 
-    against: str | None
+    against: Sequence[str]
     game: str | None
     level: str | None
     episodes: int | None
@@ -39,39 +40,31 @@ class Terms:
     overrides: Sequence[str]
 
 
-def compare(players: Sequence[str], terms: Terms, board_name: str | None, export: Path | None) -> Result:
-    board = None if board_name is None else read_board(board_name)
-    if not (players or board):
-        raise InputError("name a player to compare" + (f": there is no {path_of(board_name)}" if board_name else ""))
+def compare(players: Sequence[str], terms: Terms, board: str | None, export: Path | None) -> Result:
+    kept = None if board is None else read_board(board)
     if export:
         require_writable(export, ".csv")
-    contest, setting = _settle(players, terms, board.contest if board else None)
-    if board and board_name and (players or contest != board.contest):
-        require_terms(board_name, board, contest)
-
-    entries = board.entries if board else []
-    if players:
-        with percentage("Comparing") as report:
-            entries = enter(contest, players, setting.options, setting.config.rollout.actors, report)
-        entries = add_entries(board_name, contest, entries) if board_name else entries
-    if entries:  # a set of tasks may have fewer worlds than were asked for
-        contest = contest.model_copy(update={"episodes": len(entries[0].scores[0])})
-    result = rank(contest, entries)
+    contest, setting = _settle(players, terms, kept.contest if kept else None)
+    with stages() as report:
+        actors = setting.config.rollout.actors
+        result = rt_league.compare(players, contest, setting.options, board=board, actors=actors, on_progress=report)
     if export:
         _write_rows(export, result)
-    return Result({"contest": contest.model_dump(), **result.model_dump()}, _as_text(contest, result))
+    return Result(result.model_dump(), _as_text(result))
 
 
 def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple[Contest, Setting]:
-    against = terms.against or (kept or Contest()).against
-    attack = ("exploit.updates", "exploit.exact", "exploit.pool", "exploit.trials", "rollout.actors")
-    keys = ("game.", "llm.", *(attack if against == FRESH else ()))
+    against = list(terms.against) or (kept or Contest()).adversaries()
+    attack = [f"exploit.{key}" for key in ExploitConfig.model_fields if key not in ("episodes", "response_updates")]
+    keys = ("game.", "llm.", *((*attack, "rollout.actors") if FRESH in against else ()))
     base = Config(game=kept.game, exploit=kept.exploit) if kept else None
-    setting = choose([*players, against], terms.game, terms.level, terms.overrides, keys, base)
+    sweep = _read_sweeps(terms.sweeps)
+    setting = choose([*players, *against], terms.game, terms.level, terms.overrides, keys, base, swept=sweep)
     config, episodes = setting.config, terms.episodes
-    if not (episodes or kept) and any(map(is_language_model, [*players, against])):
-        episodes = slow.EPISODES
-    given = {"episodes": episodes, "seed": terms.seed, "sweep": _read_sweeps(terms.sweeps) or None}
+    if not (episodes or kept):
+        is_slow = any(map(is_language_model, [*players, *against]))
+        episodes = slow.EPISODES if is_slow else config.exploit.worlds if FRESH in against else None
+    given = {"episodes": episodes, "seed": terms.seed, "sweep": sweep or None}
     values: dict[str, Any] = dict(kept or {}) | {key: value for key, value in given.items() if value is not None}
     values |= {"game": config.game, "exploit": config.exploit, "against": against}
     try:
@@ -93,27 +86,39 @@ def _read_sweep(sweep: str) -> tuple[str, list[Any]]:
     if not (key and equals):
         raise InputError(f"a sweep must be KEY=VALUE,VALUE,..., not {sweep!r}")
     try:
-        return key, tomllib.loads(f"values = [{values}]")["values"]
+        return key, read_toml(f"values = [{values}]")["values"]
     except tomllib.TOMLDecodeError:
         return key, [parse_overrides([f"{key}={value}"])[key] for value in values.split(",")]
 
 
-def _as_text(contest: Contest, result: Comparison) -> list[RenderableType]:
-    rival = "a fresh adversary" if contest.against == FRESH else contest.against
-    level = "" if "game.level" in contest.sweep else f" at {contest.game.level}"
-    text: list[RenderableType] = [f"Against {rival}, on {contest.episodes:,} episodes of {contest.game.name}{level}"]
-    for setting in contest.settings():
-        talkers = any(row.valid_calls is not None for row in result.rows)
-        table = Table("", "Player", "Score", "Behind the first", *["Valid calls"] * talkers, box=None)
-        table.columns[1].overflow = "fold"
-        for row in (row for row in result.rows if row.setting == setting):
-            score = f"{row.score}, {LABEL}" if row.best_of_pool else str(row.score)
-            valid = [] if row.valid_calls is None else [f"{row.valid_calls:.1%}"]
-            table.add_row(str(row.rank), row.player, score, str(row.behind) if row.rank > 1 else "", *valid)
-        groups = [group for group in result.groups if group.setting == setting]
-        text += [f"\n{_label(setting)}"] if setting else []
-        text += [table, *(f"Interquartile mean of {', '.join(each.players)}: {each.iqm}" for each in groups)]
+def _as_text(result: Comparison) -> list[RenderableType]:
+    contest, text = result.contest, list[RenderableType]()
+    game = str(contest.game)
+    if "game.level" in contest.sweep:
+        game = game.replace(f" at {contest.game.level}", "", 1)
+    for against in contest.adversaries():
+        rival = ATTACK if against == FRESH else against
+        text.append("\n" * bool(text) + f"Against {rival}, on {contest.episodes:,} worlds of {game}")
+        if against == FRESH and contest.exploit.surrogates:
+            text.append(
+                f"Every player meets the plans that were found against {', '.join(contest.exploit.surrogates)}."
+            )
+        for setting in contest.settings():
+            rows = [row for row in result.rows if (row.setting, row.against) == (setting, against)]
+            groups = [group for group in result.groups if (group.setting, group.against) == (setting, against)]
+            text += [f"\n{_label(setting)}"] if setting else []
+            text += [_table(rows), *(f"Interquartile mean of {', '.join(each.players)}: {each.iqm}" for each in groups)]
     return text
+
+
+def _table(rows: Sequence[Row]) -> Table:
+    has_models = any(row.valid_calls is not None for row in rows)
+    table = Table("", "Player", "Score", "Behind the first", *["Valid calls"] * has_models, box=None)
+    table.columns[1].overflow = "fold"
+    for row in rows:
+        valid = [] if row.valid_calls is None else [f"{row.valid_calls:.1%}"]
+        table.add_row(str(row.rank), row.player, str(row.score), str(row.behind) if row.rank > 1 else "", *valid)
+    return table
 
 
 def _label(setting: Mapping[str, Any]) -> str:
@@ -121,17 +126,18 @@ def _label(setting: Mapping[str, Any]) -> str:
 
 
 def _write_rows(file: Path, result: Comparison) -> None:
-    iqms = {(player, _label(group.setting)): group.iqm for group in result.groups for player in group.players}
+    iqms = {(name, _label(each.setting), each.against): each.iqm for each in result.groups for name in each.players}
     lines = []
     for row in result.rows:
         line = {key: _cell(value) for key, value in {"rank": row.rank, "player": row.player, **row.setting}.items()}
-        iqm = iqms.get((row.player, _label(row.setting)))
+        iqm = iqms.get((row.player, _label(row.setting), row.against))
         for name, interval in (("score", row.score), ("behind", row.behind), ("iqm", iqm)):
             ends = (interval.mean, interval.low, interval.high) if interval else ("", "", "")
             line |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
         if any(each.valid_calls is not None for each in result.rows):
             line |= {"valid_calls": row.valid_calls, "best_of_pool": row.best_of_pool}
-        lines.append(line)
+        game = result.contest.game_at(row.setting)
+        lines.append(line | {"against": row.against, "game": str(game)})
     write_csv(file, list(lines[0]), (line.values() for line in lines))
 
 

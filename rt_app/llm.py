@@ -14,11 +14,11 @@ from rt_app.setting import Setting, read_options
 from rt_core import Side
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
-from rt_league.runs.run import Run
+from rt_league.runs.run import DATA, Run
 from rt_league.runs.state import Standings
 from rt_league.runs.tracking.sidecar import mlflow_name, tracking_uri
 from rt_league.runtime.job import lasting
-from rt_llm.data.sft_dataset import DATA, read_data
+from rt_llm.data.sft_dataset import read_data
 from rt_llm.rollout.loading import TINY
 
 WIDE_GAP = 0.1

@@ -1,75 +1,63 @@
 """`rt eval` and `rt exploit`."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
+from rich.console import RenderableType
 from rich.table import Table
 
-from rt_app.output import Result, percentage, progress
+import rt_league
+from rt_app.output import ATTACK, Result, convergence, progress, stages
 from rt_app.setting import Setting
-from rt_core import Game, Player, Side
+from rt_core import Side
 from rt_core.players import slow
 from rt_core.players.slow import SlowPlayer
-from rt_league.config.league import ExploitConfig
-from rt_league.config.root import Config
-from rt_league.evaluation import scoring as evaluation
-from rt_league.evaluation.pool import LABEL, best_of_pool
-from rt_league.evaluation.scoring import Evaluation
-
-if TYPE_CHECKING:
-    from rt_league.rollout.executor import Executor
+from rt_league import Evaluation, Exploitation, GameConfig
+from rt_league.evaluation.scoring import EPISODES
 
 
 def evaluate(setting: Setting, player: str, against: str, episodes: int | None, seed: int) -> Result:
     game = setting.config.game.build()
-    players = setting.load(player, game), setting.load(against, game, Side.ADVERSARY)
-    usual = slow.EPISODES if any(isinstance(each, SlowPlayer) for each in players) else evaluation.EPISODES
-    result = score(game, *players, episodes or usual, seed)
-    return _result(setting.config, f"{player} against {against}", result)
-
-
-def exploit(setting: Setting, player: str, seed: int, address: str | None) -> Result:
-    config, game = setting.config, setting.config.game.build()
-    investigator = setting.load(player, game)
-    # Ray takes seconds to import, and `rt eval` does without it.
-    from rt_league.evaluation.exploitability import Exploitation, exploit_exactly
-    from rt_league.rollout.ray_executor import open_executor
-
-    if isinstance(investigator, SlowPlayer):
-        with percentage("Trying the pool's adversaries") as report:
-            name, best = best_of_pool(game, investigator, config.exploit, seed, report)
-        episodes = config.exploit.episodes if "exploit.episodes" in setting.changes else slow.EPISODES
-        played = dict(score(game, investigator, best, episodes, seed))
-        pooled = Exploitation(**played, exact=False, updates=0, best_of_pool=name)
-        return _result(config, f"{player} against the {LABEL}, {name}", pooled)
-    if exact := exploit_exactly(game, investigator, config.exploit, seed):
-        return _result(config, f"{player} against its exact best response", exact)
-    with open_executor(config.rollout.actors, address) as executor:
-        result = attack(executor, game, investigator, config.exploit, seed)
-    return _result(config, f"{player} against a fresh adversary", result)
-
-
-def score(game: Game[Any, Any, Any], investigator: Player, adversary: Player, episodes: int, seed: int) -> Evaluation:
+    investigator, adversary = setting.load(player, game), setting.load(against, game, Side.ADVERSARY)
+    is_slow = isinstance(investigator, SlowPlayer) or isinstance(adversary, SlowPlayer)
+    episodes = episodes or (slow.EPISODES if is_slow else EPISODES)
     with progress("Evaluating", episodes, announce=isinstance(investigator, SlowPlayer)) as report:
-        return evaluation.evaluate(
+        result = rt_league.evaluate(
             game, investigator, adversary, episodes, seed, on_progress=lambda done: report(done, "")
         )
+    return _result(setting.config.game, f"{player} against {against}, on {result.episodes:,} episodes", result)
 
 
-def attack(
-    executor: "Executor", game: Game[Any, Any, Any], investigator: Player, config: ExploitConfig, seed: int
-) -> Evaluation:
-    from rt_league.evaluation.exploitability import exploit_by_learning
+def exploit(setting: Setting, player: str, both: bool, seed: int, address: str | None) -> Result:
+    config, game = setting.config, setting.config.game.build()
+    with stages() as report:
+        where: dict[str, Any] = {"seed": seed, "actors": config.rollout.actors, "address": address}
+        if both:
+            result = rt_league.exploit_both(player, game, config.exploit, **where, on_progress=report)
+        else:
+            result = rt_league.exploit(game, setting.load(player, game), config.exploit, **where, on_progress=report)
+    rival = "its exact best response" if result.exact else ATTACK
+    return _result(config.game, f"{player} against {rival}, on {result.episodes:,} worlds", result, _details(result))
 
-    with progress("Training a fresh adversary", config.updates) as report:
-        return exploit_by_learning(
-            executor, game, investigator, config, seed, lambda done, left: report(done, f"score {left:.3f}")
-        )
+
+def _details(result: Exploitation) -> list[RenderableType]:
+    text: list[RenderableType] = [f"On the worst tenth of the worlds: {result.tail}"]
+    if result.best_response and result.nash_conv:
+        response = result.best_response
+        text.append(f"The best response to the adversaries' champion ({response.name}): {response.score}")
+        text.append(f"NashConv: {result.nash_conv}")
+    if not result.exact:
+        attacks = Table("Attack", "Leaves", "", box=None)
+        attacks.columns[0].overflow = "fold"
+        for each in sorted(result.attacks, key=lambda each: each.score.mean):
+            attacks.add_row(each.name, str(each.score), "played" * (each.name == result.attack))
+        text += [convergence(result.last_gain), "", attacks]
+    return [*text, ""]
 
 
-def _result(config: Config, title: str, result: Evaluation) -> Result:
+def _result(game: GameConfig, title: str, result: Evaluation, details: Sequence[RenderableType] = ()) -> Result:
     table = Table(box=None, show_header=False)
     for name, value in result.metrics.items():
         table.add_row(name, f"{value:7.3f}")
-    heading = f"{title}, on {result.episodes:,} episodes of {config.game.name} at {config.game.level}"
-    data = {"game": config.game.name, "level": config.game.level, **result.model_dump()}
-    return Result(data, [heading, f"Score: {result.score}", table])
+    data = {"game": game.name, "level": game.level, "settings": game.settings, **result.model_dump()}
+    return Result(data, [f"{title} of {game}", f"Score: {result.score}", *details, table])

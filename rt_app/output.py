@@ -1,8 +1,8 @@
 """Results go to standard output, as text or as JSON. Progress goes to standard error."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
@@ -10,6 +10,11 @@ from typing import Any
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
+from rt_league.config.league import CONVERGED
+
+ATTACK = "the strongest attack"
+SHOWN_SPOTS = 10
+"""The blind spots that are listed, of all that a result has."""
 PATIENCE = 60
 """Seconds of silence after which a log gets a line."""
 
@@ -60,7 +65,30 @@ def progress(title: str, total: int, done: int = 0, announce: bool = True) -> It
 
 
 @contextmanager
-def percentage(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield `report(done, total)`, for work whose total is not known before it begins."""
-    with progress(f"{title}, in percent", 100) as report:
-        yield lambda done, total: report(100 * done // total, "")
+def stages(quiet: Collection[str] = ()) -> Iterator[Callable[..., None]]:
+    """Yield `report(stage, done, total, status="")`, for work in stages. Each has a bar of its own, in turn.
+
+    A log gets no line at the quarters of the `quiet` ones.
+    """
+    with ExitStack() as bar:
+        shown: tuple[str, int] | None = None
+        advance: Callable[[int, str], None]
+
+        def report(stage: str, done: int, total: int, status: str = "") -> None:
+            nonlocal shown, advance
+            if (stage, total) != shown:
+                bar.close()
+                shown = stage, total
+                advance = bar.enter_context(progress(stage, total, announce=stage not in quiet))
+            advance(done, status)
+
+        yield report
+
+
+def convergence(last_gain: float | None) -> str:
+    if last_gain is None:
+        return "The search had too few trials of this player to converge. Raise exploit.transfer_budget for more."
+    took = f"the second half of its trials took {max(last_gain, 0):.3f} from the score"
+    if last_gain < CONVERGED:
+        return f"The search had converged: {took}."
+    return f"The search had not converged: {took}. Raise exploit.budget for more."

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from rt_core import InputError
+from rt_league.runs import atomic_io
 from rt_league.runtime.job import job_address, lasting
 
 
@@ -27,6 +28,7 @@ def require_writable(file: Path, suffix: str) -> None:
     if not file.parent.is_dir():
         raise InputError(f"{file} cannot be written: no such folder")
     require_kind(file, suffix)
+    atomic_io.require_writable(file.parent)
 
 
 def how_to_view(uri: str) -> str:

@@ -24,7 +24,11 @@ def play(setting: Setting, player: str, against: str, episodes: int, seed: int) 
         transcribe(game, loaded or TextPlayer(text, TerminalInput(text)), adversary, world)
         for world in held_out_worlds(adversary, episodes, seed).tolist()
     ]
+    played = setting.config.game
     data = {
+        "game": played.name,
+        "level": played.level,
+        "settings": played.settings,
         "turns": _calls(transcripts, Side.INVESTIGATOR),
         "concealments": _calls(transcripts, Side.ADVERSARY),
         "messages": [

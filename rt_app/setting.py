@@ -1,10 +1,10 @@
 """Which game, level and settings a command is about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rt_core import Game, Player, Side, load_player
-from rt_core.players.registry import home_game
+from rt_core import Game, InputError, Player, Side, load_player
+from rt_core.players.registry import GameChoice, home_game
 from rt_league.config.root import Config, GameConfig, load_config, parse_overrides, require_keys
 from rt_league.config.run_kind import Kind
 
@@ -49,17 +49,41 @@ def choose(
     overrides: Sequence[str] = (),
     keys: tuple[str, ...] = ("game.", "llm."),
     base: Config | None = None,
+    swept: Collection[str] = (),
 ) -> Setting:
-    """`base`, or else the first run among the players, supplies the defaults.
+    """`base`, or else the runs among the players, supply the defaults. Those must agree, but for the keys `swept`.
 
-    Only overrides of `keys` mean anything here. Naming another level or game leaves the run's own settings behind, its
+    Only overrides of `keys` mean anything here. Naming another level or game leaves a run's own settings behind, its
     network file included.
     """
     changes = parse_overrides(overrides)
     changes |= {key: value for key, value in (("game.name", game), ("game.level", level)) if value is not None}
-    if base is None and (home := next(filter(None, map(home_game, players)), None)):
-        same = (changes.get("game.name", home.name), changes.get("game.level", home.level)) == (home.name, home.level)
-        base = Config(game=GameConfig(name=home.name, level=home.level, **(home.settings if same else {})))
-    config = (base or Config()).changed(changes)
+    homes = {} if base else {name: home for name in players if (home := home_game(name))}
+    configs = {name: _at_home(home, changes) for name, home in homes.items()}
     require_keys(changes, keys, NO_EFFECT)
-    return Setting(config, changes)
+    if configs and (dispute := _dispute(configs, swept)):
+        if "game.level" not in changes:
+            raise InputError(
+                f"{dispute}. Choose: --level NAME plays a level as it stands, and --set game.KEY changes it"
+            )
+        base, configs = Config(game=GameConfig(name=next(iter(configs.values())).game.name)), {}
+    return Setting(next(iter(configs.values()), None) or (base or Config()).changed(changes), changes)
+
+
+def _at_home(home: GameChoice, changes: Mapping[str, Any]) -> Config:
+    same = (changes.get("game.name", home.name), changes.get("game.level", home.level)) == (home.name, home.level)
+    return Config(game=GameConfig(name=home.name, level=home.level, **(home.settings if same else {}))).changed(changes)
+
+
+def _dispute(configs: Mapping[str, Config], swept: Collection[str]) -> str | None:
+    """How two runs of one game differ in what they would play. A run of another game is refused as it is loaded."""
+    (first, own), *others = ((name, config.game) for name, config in configs.items())
+    for name, other in others:
+        if other.name == own.name:
+            pair = [
+                each.model_copy(update={"level": own.level}) if "game.level" in swept else each for each in (own, other)
+            ]
+            ours, theirs = (each.identity() for each in pair)
+            if keys := [f"game.{key}" for key in ours if ours[key] != theirs[key] and f"game.{key}" not in swept]:
+                return f"{first} is for {own}, and {name} for {other}: they differ in {', '.join(keys)}"
+    return None

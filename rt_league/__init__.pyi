@@ -1,10 +1,11 @@
 from .config.league import ExploitConfig
 from .config.root import Config, GameConfig, load_config
+from .evaluation.blind_spots import blind_spots
 from .evaluation.comparison import compare
 from .evaluation.contest import Contest
-from .evaluation.exploitability import exploit
+from .evaluation.exploitability import Exploitation, exploit, exploit_both
 from .evaluation.fairness import check
-from .evaluation.scoring import evaluate
+from .evaluation.scoring import Evaluation, evaluate
 from .launch import resume, train
 from .runs.players import load_champion
 from .runs.run import Run
@@ -12,13 +13,17 @@ from .runs.run import Run
 __all__ = [
     "Config",
     "Contest",
+    "Evaluation",
     "ExploitConfig",
+    "Exploitation",
     "GameConfig",
     "Run",
+    "blind_spots",
     "check",
     "compare",
     "evaluate",
     "exploit",
+    "exploit_both",
     "load_champion",
     "load_config",
     "resume",

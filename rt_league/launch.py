@@ -8,6 +8,8 @@ from typing import Any
 from rt_core import InputError
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
+from rt_league.evaluation.attack import OnProgress
+from rt_league.evaluation.exploitability import exploit_on
 from rt_league.population.league import League
 from rt_league.population.round import OnUpdate
 from rt_league.ppo.learner import PpoLearner
@@ -15,8 +17,9 @@ from rt_league.ppo.learner_group import learner_bundles
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.ray_executor import open_executor
 from rt_league.run_setup import create_run
+from rt_league.runs.players import load_champion
 from rt_league.runs.run import Run
-from rt_league.runs.state import Standings
+from rt_league.runs.state import ATTACK_VERSION, Attack, Standings
 from rt_league.runtime.placement import bundle, require
 from rt_league.runtime.ray_session import ray_session
 from rt_league.trainer import OnRound, ignore, resuming, train_rounds
@@ -27,11 +30,19 @@ def train(
     folder: str | Path,
     *,
     address: str | None = None,
+    attack: bool = False,
     on_update: OnUpdate = ignore,
     on_round: OnRound = ignore,
+    on_progress: OnProgress = ignore,
 ) -> Run:
-    """Train a league in a new or empty folder, on local Ray or on the cluster at `address`."""
-    return resume(create_run(Path(folder), config).folder, address=address, on_update=on_update, on_round=on_round)
+    """Train a league in a new or empty folder, on local Ray or on the cluster at `address`.
+
+    With `attack`, it ends by attacking the champion on the same actors, and `Run.attack` gives the score.
+    """
+    run = create_run(Path(folder), config)
+    return resume(
+        run.folder, address=address, attack=attack, on_update=on_update, on_round=on_round, on_progress=on_progress
+    )
 
 
 def resume(
@@ -39,14 +50,21 @@ def resume(
     changes: Mapping[str, Any] | None = None,
     *,
     address: str | None = None,
+    attack: bool = False,
     on_update: OnUpdate = ignore,
     on_round: OnRound = ignore,
+    on_progress: OnProgress = ignore,
 ) -> Run:
     """Continue a run from its last checkpoint. `{"league.rounds": N}` extends it."""
     if (saved := Run.open(folder)).kind is not Kind.LEAGUE:
         raise InputError(f"{folder} trains a language model, so `rt_llm.resume` continues it")
     with resuming(saved, changes or {}, on_round) as (run, report), executor_for(run.config, address) as executor:
-        play_rounds(run, executor, on_update, report)
+        standings = play_rounds(run, executor, on_update, report)
+        if attack:
+            champion, config = load_champion(run), run.config
+            result = exploit_on(lambda: executor, run.game, champion, config.exploit, config.seed, on_progress)
+            figures = {name: getattr(result, name) for name in ("episodes", "score", "last_gain")}
+            run.add_attack(Attack(round=standings.round, version=ATTACK_VERSION, **figures))
     return run
 
 

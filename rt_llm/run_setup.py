@@ -10,9 +10,9 @@ from rt_league.config.roles import Role
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
 from rt_league.run_setup import fixed_members
-from rt_league.runs.run import Run
+from rt_league.runs.run import DATA, Run
 from rt_league.runs.state import Member, Standings
-from rt_llm.data.sft_dataset import DATA, as_lines, gather, read_data
+from rt_llm.data.sft_dataset import as_lines, gather, read_data
 from rt_llm.engines import require_engine
 from rt_llm.model.base_model import Base
 from rt_llm.model.tiny_model import make_tiny

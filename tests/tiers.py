@@ -48,6 +48,8 @@ SLOW = (
     "cluster/test_upload.py::test_a_config_starts",
     "league/test_curriculum.py::test_a_curriculum_is_logged",
     "league/test_curriculum.py::test_a_script_that_suits",
+    "app/test_wrong_numbers.py",
+    "league/test_attack.py",
     "league/test_executor.py",
     "league/test_faults.py",
     "league/test_league.py",

@@ -24,6 +24,7 @@ from rt_app.cli.flags import (
     Seed,
     Set,
     TrainingSeed,
+    only,
 )
 from rt_app.serve_defaults import CLIENTS, IDLE_SECONDS
 
@@ -94,7 +95,7 @@ def league(run: RunSource, json: Json = False) -> None:
 @app.command("eval")
 def evaluate(
     player: Player,
-    against: Against = "random",
+    against: Against = None,
     game: Game = None,
     level: Level = None,
     episodes: Episodes = None,
@@ -105,8 +106,9 @@ def evaluate(
     """Score an investigator on held-out worlds."""
     from rt_app import measure, setting
 
-    chosen = setting.choose([player, against], game, level, overrides or [])
-    measure.evaluate(chosen, player, against, episodes, seed).show(json)
+    adversary = only(against)
+    chosen = setting.choose([player, adversary], game, level, overrides or [])
+    measure.evaluate(chosen, player, adversary, episodes, seed).show(json)
 
 
 @app.command()
@@ -114,18 +116,19 @@ def exploit(
     player: Player,
     game: Game = None,
     level: Level = None,
-    episodes: Annotated[int | None, typer.Option(min=1, max=MOST_EPISODES, help="Sets exploit.episodes.")] = None,
+    episodes: Annotated[int | None, typer.Option(min=1, max=MOST_EPISODES, help="The worlds to attack.")] = None,
     seed: Seed = 0,
+    both: Annotated[bool, typer.Option("--both", help="Attack a run's adversaries too, and give NashConv.")] = False,
     address: Address = None,
     overrides: Set = None,
     json: Json = False,
 ) -> None:
-    """Score an investigator against an adversary trained to beat it."""
+    """Score an investigator under the strongest attack."""
     from rt_app import measure, setting
 
     changes = [*(overrides or []), *([f"exploit.episodes={episodes}"] if episodes else [])]
     chosen = setting.choose([player], game, level, changes, ("game.", "exploit.", "rollout.actors", "llm."))
-    measure.exploit(chosen, player, seed, address).show(json)
+    measure.exploit(chosen, player, both, seed, address).show(json)
 
 
 @app.command()
@@ -138,7 +141,7 @@ def play(
             autocompletion=completion.investigators,
         ),
     ],
-    against: Against = "random",
+    against: Against = None,
     game: Game = None,
     level: Level = None,
     episodes: Annotated[int, typer.Option(min=1, max=1000, help="How many to show, one after another.")] = 1,
@@ -149,8 +152,9 @@ def play(
     """Show an episode, turn by turn."""
     from rt_app import play, setting
 
-    chosen = setting.choose([player, against], game, level, overrides or [])
-    play.play(chosen, player, against, episodes, seed).show(json)
+    adversary = only(against)
+    chosen = setting.choose([player, adversary], game, level, overrides or [])
+    play.play(chosen, player, adversary, episodes, seed).show(json)
 
 
 @app.command()
@@ -159,15 +163,15 @@ def compare(
         list[str] | None,
         typer.Argument(
             metavar="PLAYER...",
-            help="Investigators. RUN:* is each of a run's snapshots.",
+            help="Investigators. RUN:* is each of a run's snapshots, and RUN@* each round's champion.",
             autocompletion=completion.investigators,
         ),
     ] = None,
     against: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             metavar="PLAYER",
-            help="The adversary: random by default, or fresh to train one each.",
+            help="The adversary: random by default, or fresh for the strongest attack. Repeat it for cross-play.",
             autocompletion=completion.adversaries,
         ),
     ] = None,
@@ -186,7 +190,7 @@ def compare(
     """Rank investigators on shared worlds, with paired intervals."""
     from rt_app import compare
 
-    terms = compare.Terms(against, game, level, episodes, seed, sweep or [], overrides or [])
+    terms = compare.Terms(against or [], game, level, episodes, seed, sweep or [], overrides or [])
     compare.compare(players or [], terms, board, csv).show(json)
 
 
@@ -195,9 +199,7 @@ def report(
     run: RunSource,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default report.html, in the run.")] = None,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write PNG figures and GIF replays.")] = None,
-    fresh: Annotated[
-        bool, typer.Option("--fresh", help="Train a fresh adversary against each. Takes minutes.")
-    ] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Put each under the strongest attack. Takes minutes.")] = False,
     episodes: Episodes = None,
     replays: Annotated[int, typer.Option(min=0, max=20, help="How many worlds to replay.")] = 3,
     seed: Seed = 0,
@@ -215,7 +217,7 @@ def serve(
     players: Annotated[
         list[str] | None, typer.Argument(metavar="[PLAYER]...", help="Investigators for the page, the champion first.")
     ] = None,
-    against: Against = "random",
+    against: Against = None,
     game: Game = None,
     level: Level = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in. There is no login.")] = "127.0.0.1",
@@ -232,8 +234,9 @@ def serve(
     from rt_app import setting
     from rt_app.serve import catalogue, command, guard
 
-    chosen = setting.choose([*(players or []), against], game, level, overrides or [])
-    offered = catalogue.Catalogue(chosen, players or [], against, seeds)
+    adversary = only(against)
+    chosen = setting.choose([*(players or []), adversary], game, level, overrides or [])
+    offered = catalogue.Catalogue(chosen, players or [], adversary, seeds)
     command.serve(offered, host, port, guard.Limits(clients, idle), json)
 
 

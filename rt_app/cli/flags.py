@@ -21,15 +21,15 @@ Player = Annotated[
     str,
     typer.Argument(
         metavar="PLAYER",
-        help="random, blind, expert, RUN (its champion), RUN:ID, mlflow:ID, llm:MODEL or api:MODEL@URL.",
+        help="random, blind, expert, RUN (its champion), RUN@N, RUN:ID, mlflow:ID, llm:MODEL or api:MODEL@URL.",
         autocompletion=completion.investigators,
     ),
 ]
 Against = Annotated[
-    str,
+    list[str] | None,
     typer.Option(
         metavar="PLAYER",
-        help="The adversary: a script, RUN, RUN:ID, a language model or tasks:FILE.",
+        help="The adversary: random by default, a script, RUN, RUN:ID, RUN@N, a language model or tasks:FILE.",
         autocompletion=completion.adversaries,
     ),
 ]
@@ -45,7 +45,7 @@ Episodes = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives every player the same worlds.")]
 Address = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="A Ray cluster to join, from one of its nodes.")]
 OrResume = Annotated[bool, typer.Option("--or-resume", help="If this command has begun --out before, continue it.")]
-Exploit = Annotated[bool, typer.Option(help="End by training a fresh adversary against the champion.")]
+Exploit = Annotated[bool, typer.Option(help="End by putting the champion under the strongest attack.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Set = Annotated[
     list[str] | None,
@@ -53,3 +53,10 @@ Set = Annotated[
         "--set", metavar="KEY=VALUE", help="Override a config key. May be repeated.", autocompletion=completion.keys
     ),
 ]
+
+
+def only(against: list[str] | None) -> str:
+    """The adversary of a command that takes one. A plain option would drop all but the last without a word."""
+    if len(set(against or [])) > 1:
+        raise typer.BadParameter("this command takes one adversary; `rt compare` takes several", param_hint="--against")
+    return against[0] if against else "random"

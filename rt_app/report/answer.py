@@ -1,12 +1,15 @@
 """How strong the run's investigator is, beside its earlier stages and the baselines, on shared held-out worlds."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from rt_app.report.cast import FRESH, Cast
+from rt_core.arrays import Floats
+from rt_core.players import slow
 from rt_core.players.slow import SlowPlayer
-from rt_league.evaluation.fresh import fresh_adversaries
-from rt_league.evaluation.scoring import play_held_out
+from rt_league.config.run_kind import Kind
+from rt_league.evaluation.attack import Attacker, OnProgress
+from rt_league.evaluation.exploitability import lazy_executor, terms_for
+from rt_league.evaluation.scoring import EPISODES, play_held_out
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.runs.run import Run
 from rt_league.stats import Interval
@@ -25,29 +28,40 @@ class Answer(NamedTuple):
     """By adversary, and then by player."""
     stats: dict[str, EpisodeStats]
     """Against the adversary of the replays."""
+    worlds: int
+    attacked_worlds: int
 
 
-def measure(run: Run, cast: Cast, fresh: bool, episodes: int, seed: int, on_match: Callable[[str], None]) -> Answer:
-    """Without `fresh`, the only figure against a fresh adversary is the one that training ended with."""
+def measure(run: Run, cast: Cast, fresh: bool, episodes: int | None, seed: int, report: OnProgress) -> Answer:
+    """Without `fresh`, the only figure under attack is the one that training ended with."""
     players = dict(reversed(cast.stages.items())) | cast.baselines
-    stats: dict[str, dict[str, EpisodeStats]] = {rival: {} for rival in [*cast.adversaries, *[FRESH] * fresh]}
-    for name, player in players.items():
-        own = fresh_adversaries([(run.game, player)], run.config.exploit, seed)
-        for rival, played in stats.items():
-            adversary = next(own)[1] if rival == FRESH else cast.adversaries[rival]
-            played[name] = play_held_out(run.game, player, adversary, episodes, seed)
-            on_match(f"{name} against {rival}")
-        if isinstance(player, SlowPlayer):
-            player.close()  # so that only one model is loaded at a time
-    scores = {rival: _paired(played, cast.subject) for rival, played in stats.items()}
-    if not fresh and (attack := run.attack()):
-        scores[FRESH] = {cast.subject: Score(attack.score)}
-    return Answer(list(players), scores, stats[cast.rival])
+    usual = EPISODES if run.kind is Kind.LEAGUE else slow.EPISODES
+    attack = run.config.exploit.model_copy(update={"episodes": episodes or run.config.exploit.episodes})
+    attack = terms_for(attack, list(players.values()))
+    scores: dict[str, dict[str, Floats]] = {rival: {} for rival in [*cast.adversaries, *[FRESH] * fresh]}
+    stats = {}
+    with lazy_executor(run.config.rollout.actors * (run.kind is Kind.LEAGUE)) as executor:
+        attacker = Attacker(run.game, attack, seed, executor, report) if fresh else None
+        for done, (name, player) in enumerate(players.items(), 1):
+            for rival, adversary in cast.adversaries.items():
+                stats[name] = play_held_out(run.game, player, adversary, episodes or usual, seed)
+                scores[rival][name] = stats[name].scores
+            if attacker:
+                scores[FRESH][name] = attacker.attack(player).scores
+            if isinstance(player, SlowPlayer):
+                player.close()  # so that only one model is loaded at a time
+            report("Measuring", done, len(players))
+    paired = {rival: _paired(played, cast.subject) for rival, played in scores.items()}
+    attacked_worlds = attack.worlds
+    if not fresh and (saved := run.attack()):
+        paired[FRESH] = {cast.subject: Score(saved.score)}
+        attacked_worlds = saved.episodes
+    return Answer(list(players), paired, stats, episodes or usual, attacked_worlds)
 
 
-def _paired(played: dict[str, EpisodeStats], subject: str) -> dict[str, Score]:
-    own = played[subject].scores
+def _paired(played: dict[str, Floats], subject: str) -> dict[str, Score]:
+    own = played[subject]
     return {
-        name: Score(Interval.of(stats.scores), None if name == subject else Interval.of(own - stats.scores, least=-1))
-        for name, stats in played.items()
+        name: Score(Interval.of(scores), None if name == subject else Interval.of(own - scores, least=-1))
+        for name, scores in played.items()
     }

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
-from rt_app.output import Result, notes, progress
+from rt_app.output import SHOWN_SPOTS, Result, notes, stages
 from rt_app.pages import render
 from rt_app.pictures.film import Film, record_film
 from rt_app.pictures.gif import as_gif
@@ -15,12 +14,10 @@ from rt_app.report.cast import FRESH, METHODS, Cast, cast_of
 from rt_app.report.figures import draw_figures
 from rt_app.setting import read_options
 from rt_core import InputError, Purpose, world_seeds
-from rt_core.players import slow
 from rt_core.players.slow import SlowPlayer
 from rt_league.config.run_kind import Kind
-from rt_league.evaluation import scoring as evaluation
-from rt_league.evaluation.blind_spots import SHOWN, blind_spots
-from rt_league.runs.atomic_io import write_whole
+from rt_league.evaluation.blind_spots import blind_spots
+from rt_league.runs.atomic_io import require_writable, write_whole
 from rt_league.runs.run import Run
 from rt_league.runs.sources import open_source
 from rt_league.runs.tracking.sidecar import MLFLOW, hush
@@ -37,26 +34,25 @@ class Terms:
 
 def report(source: str, out: Path | None, export: Path | None, terms: Terms) -> Result:
     (run, member), options = open_source(source), read_options(terms.overrides)
-    if member:
-        raise InputError(f"a report is of a whole run; leave out :{member}")
+    if member or run.round:
+        raise InputError(f"a report is of a whole run; leave out {f':{member}' if member else f'@{run.round}'}")
     if not (standings := run.standings()).round:
         raise InputError(f"{source} has not finished a round, so there is nothing to report yet")
     file = out or (Path(f"report-{run.folder.name}.html") if source.startswith(MLFLOW) else run.folder / "report.html")
     require_kind(file, ".html")
     for folder in filter(None, (file.parent, export)):  # before the measuring, which may take hours
-        folder.mkdir(parents=True, exist_ok=True)
+        require_writable(folder)
 
     cast = cast_of(run, options)
-    episodes = terms.episodes or (evaluation.EPISODES if run.kind is Kind.LEAGUE else slow.EPISODES)
-    matches, played = (len(cast.stages) + len(cast.baselines)) * (len(cast.adversaries) + terms.fresh), count(1)
-    with progress("Measuring", matches) as tell:
-        answer = measure(run, cast, terms.fresh, episodes, terms.seed, lambda match: tell(next(played), match))
+    with stages() as tell:
+        answer = measure(run, cast, terms.fresh, terms.episodes, terms.seed, tell)
+    episodes = answer.worlds
     notes.print("Drawing...")
     figures, replays = draw_figures(run, answer), _replays(run, cast, terms)
     facts = {"run": run, "standings": standings, "method": METHODS.get(run.kind), "episodes": episodes, "terms": terms}
     rival, has_spots = cast.adversaries[cast.rival], run.game.one_map and run.kind is Kind.LEAGUE
     facts["spots"] = (
-        blind_spots(run.game, cast.stages[cast.subject], rival, episodes, terms.seed)[:SHOWN] if has_spots else []
+        blind_spots(run.game, cast.stages[cast.subject], rival, episodes, terms.seed)[:SHOWN_SPOTS] if has_spots else []
     )
     page = render("report.html", **facts, cast=cast, answer=answer, figures=figures, replays=replays, FRESH=FRESH)
     write_whole(file, page.encode())

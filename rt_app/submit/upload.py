@@ -53,7 +53,7 @@ def config_and_files(config: Config, kind: Kind) -> Contents:
         contents.update({str(place / file.relative_to(origin)): file for file in files})
         if run:
             contents[str(place / CONFIG)] = run.public().config_file()
-        return str(place) + (f":{member}" if member else "")
+        return str(place) + (f":{member}" if member else f"@{run.round}" if run and run.round else "")
 
     tree = Config(**config.tree(kind.keys)).with_paths(include).tree(kind.keys)
     return contents | {CONFIG: tomli_w.dumps(tree).encode()}

@@ -61,7 +61,7 @@ class PlayerKind(Protocol):
 def load_player(
     name: str, game: AnyGame, side: Side = Side.INVESTIGATOR, options: Mapping[str, Any] | None = None
 ) -> Player:
-    """A script by its name, `KIND:SOURCE`, a run's champion by its folder, or a member as `RUN:ID`."""
+    """A script by its name, `KIND:SOURCE`, a run's champion by its folder or as `RUN@N`, or a member as `RUN:ID`."""
     known = scripts(game, side)
     if name in known:
         return known[name]
@@ -77,11 +77,16 @@ def home_game(name: str) -> GameChoice | None:
     return found[0].home(found[1]) if found else None
 
 
+def folders_named(name: str) -> list[Path]:
+    """The folders that a name may stand for, as `RUN`, `RUN:ID` or `RUN@N`."""
+    return [Path(folder) for folder in (name, name.rpartition(":")[0], name.rpartition("@")[0]) if folder]
+
+
 def _find_kind(name: str) -> tuple[PlayerKind, str] | None:
     kinds = entry_points(group=PLAYERS)
     prefix, _, source = name.partition(":")
     if source and prefix in kinds.names:
         return kinds[prefix].load(), source
-    if any(path and Path(path).exists() for path in (name, name.rpartition(":")[0])):
+    if any(folder.exists() for folder in folders_named(name)):
         return kinds[FOLDER_KIND].load(), name
     return None

@@ -18,6 +18,8 @@ class SlowPlayer(Player, ABC):
 
     rivals: Sequence[str] = ()
     """The adversaries that it was trained against, as `load_player` names them."""
+    surrogates: Sequence[str] = ()
+    """Quick investigators whose weak points it may share, such as the champion of the league that it met."""
 
     @abstractmethod
     def investigate(

@@ -1,10 +1,15 @@
-"""The config's sections for a league of networks, and for the fresh adversary that measures it."""
+"""The config's sections for a league of networks, and for the attack that measures it."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from rt_league.config.base import Rate, Section, Share
+
+WORLDS = 1000
+"""What an attack plays on by default."""
+CONVERGED = 0.01
+"""A search has converged when the second half of its trials took less than this from the score."""
 
 Bonus = Annotated[float, Field(ge=0, le=10)]
 Batches = Annotated[int, Field(ge=1, le=4096)]
@@ -85,8 +90,11 @@ class LearnerConfig(Section):
     precision: Literal["float32", "bfloat16"] = "float32"
     """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
     threads: int = Field(1, ge=1, le=256)
-    anneal_updates: int = Field(168, ge=1)
-    """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0."""
+    anneal_updates: int = Field(0, ge=0)
+    """Over this many updates, learning rates and entropy bonuses fall to their floors and dense rewards to 0.
+
+    With 0, it is all the updates that the run is begun with.
+    """
     minibatch: int = Field(512, ge=8)
     """Steps in each gradient step."""
     clip: float = Field(0.2, gt=0, le=1)
@@ -139,13 +147,29 @@ class AdversaryConfig(SideConfig):
 
 
 class ExploitConfig(Section):
-    updates: int = Field(160, ge=1, le=100_000)
-    """How long a fresh adversary trains."""
-    episodes: int = Field(4000, ge=2, le=1_000_000)
-    """Evaluation episodes against it."""
+    """The attack that measures an investigator."""
+
+    updates: int = Field(96, ge=1, le=100_000)
+    """How long its learned adversary trains."""
+    episodes: int | None = Field(None, ge=1, le=1_000_000)
+    """The held-out worlds that are attacked: by default 1000, or 200 with a language model."""
+    budget: int = Field(128, ge=4, le=16_384)
+    """The trials that the search may play, for each world on average."""
+    replays: int = Field(4, ge=2, le=256)
+    """How often each world's plan is scored, on dice that the search has not met."""
     exact: bool = True
     """Compute the best response instead, where the game can."""
     pool: list[str] = Field([])
-    """More adversaries to try on a language model, beside the game's scripts and those that it trained against."""
+    """More adversaries to start from, beside the game's scripts and the learned one."""
+    surrogates: list[str] = Field([])
+    """Investigators that are searched against in the player's place. A language model always has some."""
+    transfer_budget: int = Field(4, ge=0, le=16_384)
+    """With surrogates, the trials for each world that the player itself plays."""
     trials: int = Field(32, ge=1, le=16_384)
-    """Episodes against each of them, to choose the best."""
+    """With surrogates, the episodes against each adversary of the pool, to choose the best."""
+    response_updates: int = Field(168, ge=1, le=100_000)
+    """How long the best-responding investigator of `--both` trains."""
+
+    @property
+    def worlds(self) -> int:
+        return self.episodes or WORLDS

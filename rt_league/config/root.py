@@ -1,5 +1,7 @@
 """Every setting of a run: typed defaults, then a TOML file or preset, then `KEY=VALUE` overrides."""
 
+import hashlib
+import json
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +11,7 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from rt_core import Game, InputError, Side, make_game
 from rt_core.errors import explain
-from rt_core.players.registry import game_type
+from rt_core.players.registry import folders_named, game_type
 from rt_league.config.base import Section
 from rt_league.config.league import (
     AdversaryConfig,
@@ -46,6 +48,15 @@ class GameConfig(Section):
     @property
     def settings(self) -> dict[str, Any]:
         return dict(self.model_extra or {})
+
+    def __str__(self) -> str:
+        settings = ", ".join(f"{key} = {value}" for key, value in self.settings.items())
+        return f"{self.name} at {self.level}" + f", with {settings}" * bool(settings)
+
+    def identity(self) -> dict[str, Any]:
+        """Every setting that is played, with each file as its checksum. It is equal where the games are the same."""
+        files = {key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in self.files().items()}
+        return {"name": self.name, **dict(self.build().settings), **files}
 
     def build(self) -> Game[Any, Any, Any]:
         return make_game(self.name, self.level, **self.settings)
@@ -123,6 +134,8 @@ class Config(Section):
         tree = self.model_dump()
         if changes.get("game.name", self.game.name) != self.game.name:  # one game's settings mean nothing to another
             tree["game"] = {"level": self.game.level}
+        if self.learner.shaping and _unshaped(changes):
+            tree["investigator"]["discount"] = 1.0
         for key, value in changes.items():
             section, dot, name = key.partition(".")
             if dot and isinstance(tree.get(section), dict):
@@ -142,10 +155,21 @@ def load_config(source: str | Path = "quick", changes: Mapping[str, Any] | None 
     if path is None:
         raise InputError(f"{str(source)!r} is neither a config file nor a preset: {', '.join(presets())}")
     try:
-        tree = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        tree = read_toml(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
+    if _unshaped(dict(flatten(tree))):
+        tree.setdefault("investigator", {})["discount"] = 1.0
     return _validate(tree, path.parent).changed(changes or {})
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    try:
+        tree = tomllib.loads(text)
+        json.dumps(tree, default=str)  # dotted keys nest without any recursion in the parser
+    except RecursionError:
+        raise InputError(f"the TOML that begins {text[:40]!r} is nested too deeply") from None
+    return tree
 
 
 def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
@@ -156,7 +180,7 @@ def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
         if not (key and equals):
             raise InputError(f"an override must be KEY=VALUE, not {override!r}")
         try:
-            value = tomllib.loads(f"value = {text}")["value"]
+            value = read_toml(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
             value = text
         changes[key] = text if isinstance(defaults.get(key), str) and not isinstance(value, str) else value
@@ -168,6 +192,11 @@ def require_keys(keys: Iterable[str], allowed: tuple[str, ...], refusal: str) ->
     for key in keys:
         if not key.startswith(allowed):
             raise InputError(f"{key} {refusal} {', '.join(name + '*' * name.endswith('.') for name in allowed)}")
+
+
+def _unshaped(keys: Mapping[str, Any]) -> bool:
+    """Whether shaping is off, and the discount left alone. Discounting a final reward pays for an early stop."""
+    return keys.get("learner.shaping") is False and not {"investigator", "investigator.discount"} & set(keys)
 
 
 def _validate(tree: dict[str, Any], folder: Path) -> Config:
@@ -188,7 +217,7 @@ def _locate(name: str | list[str], folder: Path) -> Any:
         return [_locate(each, folder) for each in name]
     path = (folder / Path(name).expanduser()).absolute()
     marks = [path / mark for mark in ("run.json", "config.json", "adapter_config.json")]
-    marks += [Path(str(path).rpartition(":")[0], "run.json"), *([path] if path.suffix else [])]
+    marks += [*(folder / "run.json" for folder in folders_named(str(path))), *([path] if path.suffix else [])]
     return str(path) if name and any(mark.is_file() for mark in marks) else name
 
 

@@ -12,8 +12,6 @@ from rt_league.evaluation.scoring import EPISODES
 from rt_league.rollout.worker import BATCH
 from rt_league.stats import Interval
 
-SHOWN = 10
-
 
 class BlindSpot(BaseModel, frozen=True):
     place: tuple[str, ...]

@@ -1,35 +1,42 @@
 """Ranking players on shared seeds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
-from rt_core import Game, InputError, Player, Side, load_player
+from rt_core import InputError, Player, Side, load_player
+from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import scripts
 from rt_core.players.slow import SlowPlayer
+from rt_core.players.task_set import held_out_worlds
 from rt_core.seeds import stream
+from rt_league.config.run_kind import Kind
+from rt_league.evaluation.attack import Attacker, OnProgress
 from rt_league.evaluation.contest import FRESH, Contest, Entry
-from rt_league.evaluation.fresh import fresh_adversaries
+from rt_league.evaluation.exploitability import lazy_executor, terms_for
+from rt_league.evaluation.leaderboard import add_entries, path_of, read_board, require_terms
 from rt_league.evaluation.scoring import play_held_out
 from rt_league.runs.run import Run
-from rt_league.runs.sources import open_source
+from rt_league.runs.sources import is_run, open_source
 from rt_league.stats import Interval
 
-EVERY_SNAPSHOT = ":*"
+EVERY_SNAPSHOT, EVERY_ROUND = ":*", "@*"
 
 
 class Row(BaseModel, frozen=True):
     rank: int
     player: str
     setting: dict[str, Any]
+    against: str
     score: Interval
     behind: Interval
-    """How far it trails the first of its setting, world by world."""
+    """How far it trails the first of its setting and adversary, world by world."""
     metrics: dict[str, float] = {}
     valid_calls: float | None = None
     """This and the rest are for a language model."""
@@ -42,61 +49,111 @@ class Group(BaseModel, frozen=True):
 
     players: list[str]
     setting: dict[str, Any]
+    against: str
     iqm: Interval
 
 
 class Comparison(BaseModel, frozen=True):
+    contest: Contest
+    """As it was played."""
     rows: list[Row]
     groups: list[Group]
 
 
 def compare(
-    players: Sequence[str], contest: Contest | None = None, options: Mapping[str, Any] | None = None
-) -> Comparison:
-    """Rank players, named as the `rt` command names them. `options` are `llm.` keys for the language models."""
-    contest = contest or Contest()
-    return rank(contest, enter(contest, players, options or {}))
-
-
-def enter(
-    contest: Contest,
     players: Sequence[str],
-    options: Mapping[str, Any],
+    contest: Contest | None = None,
+    options: Mapping[str, Any] | None = None,
+    *,
+    board: str | None = None,
     actors: int = 0,
-    on_score: Callable[[int, int], None] = lambda done, total: None,
-) -> list[Entry]:
-    """Play each player at each setting. All are loaded first, so that a misspelt one fails at once."""
-    games = [contest.game_at(setting).build() for setting in contest.settings()]
+    on_progress: OnProgress = lambda stage, done, total: None,
+) -> Comparison:
+    """Rank players, named as the `rt` command names them. `options` are `llm.` keys for the language models.
+
+    With a `board`, they are added to that leaderboard, and all of it is ranked. It supplies the default contest.
+    """
+    kept = None if board is None else read_board(board)
+    if not (players or kept):
+        raise InputError("name a player to compare" + (f": there is no {path_of(board)}" if board else ""))
+    contest = contest or (kept.contest if kept else Contest())
+    if kept and not players and contest == kept.contest:
+        return _rank(contest, kept.entries)
+
+    # All are loaded first, so that a misspelt one fails at once.
     names = list(dict.fromkeys(_tidy(name) for player in players for name in _expand(player)))
-    loaded = [(game, load_player(name, game, options=options)) for name in names for game in games]
-    scores: list[list[float]] = []
-    notes: list[dict[str, Any]] = []
+    games = [contest.game_at(setting).build() for setting in contest.settings()]
+    loaded = [{name: load_player(name, game, options=options) for name in names} for game in games]
+    rivals = [
+        {name: load_player(name, game, Side.ADVERSARY) for name in contest.adversaries() if name != FRESH}
+        for game in games
+    ]
+    contest = _as_playable(contest, loaded[0], rivals[0])
+    if board and kept:
+        require_terms(board, kept, contest)
+    entries = _play(contest, games, loaded, rivals, dict(options or {}), actors, on_progress)
+    return _rank(contest, add_entries(board, contest, entries) if board else entries)
+
+
+def _as_playable(contest: Contest, players: Mapping[str, Player], rivals: Mapping[str, Player]) -> Contest:
+    """With no more episodes than a set of tasks has, and with an attack that every player can meet."""
+    episodes = min([contest.episodes, *(len(held_out_worlds(each, contest.episodes, 0)) for each in rivals.values())])
+    attack = contest.exploit
+    if FRESH in contest.adversaries():
+        champions = [name for name in players if is_run(name) and open_source(name)[0].kind is Kind.LEAGUE]
+        attack = terms_for(attack, list(players.values()), champions[:1]).model_copy(
+            update={"episodes": attack.episodes}
+        )
+    return contest.model_copy(update={"episodes": episodes, "exploit": attack})
+
+
+def _play(
+    contest: Contest,
+    games: Sequence[AnyGame],
+    players: Sequence[Mapping[str, Player]],
+    rivals: Sequence[Mapping[str, Player]],
+    options: dict[str, Any],
+    actors: int,
+    on_progress: OnProgress,
+) -> list[Entry]:
+    """`players` and `rivals` have the loaded ones for each of `games`."""
+    scores: dict[str, list[list[float]]] = defaultdict(list)
+    notes: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    attack = contest.exploit.model_copy(update={"episodes": contest.episodes})
+    total, done = len(players[0]) * len(contest.tables()) * contest.episodes, 0
 
     def report(played: int) -> None:
-        on_score(len(scores) * contest.episodes + played, len(loaded) * contest.episodes)
+        on_progress("Comparing", done + played, total)
 
-    rivals: Iterable[tuple[str | None, Player]] = (
-        fresh_adversaries(loaded, contest.exploit, contest.seed, actors)
-        if contest.against == FRESH
-        else [(None, load_player(contest.against, game, Side.ADVERSARY)) for game, _ in loaded]
-    )
-    for (game, player), (pooled, rival) in zip(loaded, rivals, strict=True):
-        stats = play_held_out(game, player, rival, contest.episodes, contest.seed, report)
-        scores.append(stats.scores.tolist())
-        notes.append({"metrics": (means := stats.means())})
-        if isinstance(player, SlowPlayer):
-            player.close()  # so that only one model is loaded at a time
-            notes[-1] |= {"valid_calls": means.get("valid_calls"), "best_of_pool": pooled, "options": options}
-    parts = (slice(start, start + len(games)) for start in range(0, len(scores), len(games)))
-    return [
-        Entry(player=name, scores=scores[own], notes=notes[own], **_lineage(name, games[0]))
-        for name, own in zip(names, parts, strict=True)
-    ]
+    with lazy_executor(actors) as executor:
+        for game, own, adversaries in zip(games, players, rivals, strict=True):
+            attacker = cache(partial(Attacker, game, attack, contest.seed, executor, on_progress))
+            for name, player in own.items():
+                for against in contest.adversaries():
+                    if against == FRESH:
+                        attacked = attacker().attack(player)
+                        stats, by_world, pooled = attacked.stats, attacked.scores, attacked.best_of_pool
+                    else:
+                        stats = play_held_out(
+                            game, player, adversaries[against], contest.episodes, contest.seed, report
+                        )
+                        by_world, pooled = stats.scores, None
+                    note: dict[str, Any] = {"metrics": stats.means()}
+                    if isinstance(player, SlowPlayer):
+                        valid_calls = note["metrics"].get("valid_calls")
+                        note |= {"valid_calls": valid_calls, "best_of_pool": pooled, "options": options}
+                    scores[name].append(by_world.tolist())
+                    notes[name].append(note)
+                    done += contest.episodes
+                if isinstance(player, SlowPlayer):
+                    player.close()  # so that only one model is loaded at a time
+    return [Entry(player=name, scores=scores[name], notes=notes[name], **_lineage(name, games[0])) for name in scores]
 
 
-def rank(contest: Contest, entries: Sequence[Entry]) -> Comparison:
+def _rank(contest: Contest, entries: Sequence[Entry]) -> Comparison:
     rows, groups = [], []
-    for i, setting in enumerate(contest.settings()):
+    for i, (setting, against) in enumerate(contest.tables()):
+        table: dict[str, Any] = {"setting": setting, "against": against}
         scores = {entry.player: np.array(entry.scores[i]) for entry in entries}
         notes = {entry.player: entry.notes[i] if entry.notes else {} for entry in entries}
         means = {player: own.mean() for player, own in scores.items()}
@@ -104,22 +161,24 @@ def rank(contest: Contest, entries: Sequence[Entry]) -> Comparison:
         for player in order:
             score, behind = Interval.of(scores[player]), Interval.of(scores[order[0]] - scores[player], least=-1)
             place = 1 + sum(bool(mean > means[player]) for mean in means.values())
-            rows.append(Row(rank=place, player=player, setting=setting, score=score, behind=behind, **notes[player]))
+            rows.append(Row(rank=place, player=player, score=score, behind=behind, **table, **notes[player]))
         alike = [(players, Interval.interquartile(np.array([means[p] for p in players]))) for players in _kin(entries)]
         alike.sort(key=lambda group: -group[1].mean)
-        groups += [Group(players=players, setting=setting, iqm=iqm) for players, iqm in alike]
-    return Comparison(rows=rows, groups=groups)
+        groups += [Group(players=players, iqm=iqm, **table) for players, iqm in alike]
+    return Comparison(contest=contest, rows=rows, groups=groups)
 
 
 def _expand(player: str) -> list[str]:
-    """`RUN:*` stands for every snapshot of the run's main investigator."""
-    if not player.endswith(EVERY_SNAPSHOT):
+    """`RUN:*` stands for every snapshot of the run's main investigator, and `RUN@*` for every round's champion."""
+    if not player.endswith((EVERY_SNAPSHOT, EVERY_ROUND)):
         return [player]
-    folder = player.removesuffix(EVERY_SNAPSHOT)
+    folder = player[:-2]
     standings, side = open_source(folder)[0].standings(), Side.INVESTIGATOR
     snapshots = [each for each in standings.members(side) + standings.retired[side] if each.role.leads]
     if not snapshots:
         raise InputError(f"{folder} has not finished a round, so it has no snapshots yet")
+    if player.endswith(EVERY_ROUND):
+        return [f"{folder}@{number}" for number in range(1, standings.round + 1)]
     return [f"{folder}:{member.id}" for member in sorted(snapshots, key=lambda member: member.round)]
 
 
@@ -128,7 +187,7 @@ def _tidy(player: str) -> str:
     return player.rstrip("/") if Run.exists(Path(player)) and player.rstrip("/") else player
 
 
-def _lineage(player: str, game: Game[Any, Any, Any]) -> dict[str, Any]:
+def _lineage(player: str, game: AnyGame) -> dict[str, Any]:
     if player not in scripts(game, Side.INVESTIGATOR):
         with suppress(InputError):  # another kind of player
             run, member = open_source(player)

@@ -1,41 +1,112 @@
-"""The adversary for an investigator that is too slow to train one against: the best of a pool."""
+"""The adversaries that an attack starts from: scripts, a learned best response, and any that the user names."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
+from math import ceil, log2
 
-from rt_core import Game, Player, Purpose, Side, load_player, world_seeds
-from rt_core.players.scripts import scripts
+import numpy as np
+
+from rt_core import Mixture, Player, Purpose, Side, load_player, world_seeds
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
+from rt_core.players.scripts import UniformPlayer, scripts
 from rt_core.players.slow import SlowPlayer
-from rt_league.config.league import ExploitConfig
-from rt_league.rollout.worker import play_for_stats
+from rt_league.config.root import Config
+from rt_league.evaluation.plans import FixedPlan, complete, open_plans
+from rt_league.evaluation.scoring import play_on
+from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.executor import Executor
+from rt_league.rollout.worker import BATCH
 from rt_league.runs.sources import is_run, open_source
 
-LABEL = "best of pool"
+LEARNED, SAMPLED, UNIVERSAL = "learned", "learned, sampling", "one plan for all worlds"
+EXPLOITER = {
+    "rollout.episodes": 128,
+    "learner.device": "cpu",
+    "learner.precision": "float32",
+    "learner.minibatch": 256,
+    "learner.clip": 0.2,
+    "learner.dense": 0.0,
+    "learner.shuffle": False,
+    "adversary.batches": 2,
+    "adversary.width": 32,
+    "adversary.layers": 2,
+    "adversary.skip_idle": True,
+    "adversary.epochs": 2,
+    "adversary.learning_rate": 0.012,
+    "adversary.entropy": 0.05,
+    "adversary.final_entropy": 0.05,
+    "adversary.discount": 1.0,
+    "adversary.gae_lambda": 0.5,
+}
+"""The same whoever it attacks, and whatever the league's defaults become, so that scores can be compared.
+
+Its entropy bonus stays high, since the search needs varied plans from it more than one good one.
+"""
+MOST_UNIVERSAL = 128
+"""The most plans among which one is sought for all worlds."""
 
 
-def best_of_pool(
-    game: Game[Any, Any, Any],
-    investigator: SlowPlayer,
-    config: ExploitConfig,
-    seed: int,
-    on_trial: Callable[[int, int], None] = lambda done, total: None,
-) -> tuple[str, Player]:
-    """It is chosen on table seeds, so that the choice's luck stays out of the held-out score."""
-    names = [*scripts(game, Side.ADVERSARY), *investigator.rivals, *(n for x in config.pool for n in _support(x, game))]
-    pool = {name: load_player(name, game, Side.ADVERSARY) for name in names}
-    seeds, scores = world_seeds(Purpose.TABLE, config.trials, seed, "pool"), {}
-    for name, adversary in pool.items():
-        scores[name] = play_for_stats(game, investigator, adversary, seeds).reward(Side.INVESTIGATOR)
-        on_trial(len(scores), len(pool))
-    best = min(scores, key=scores.__getitem__)
-    return best, pool[best]
-
-
-def _support(source: str, game: Game[Any, Any, Any]) -> Sequence[str]:
-    """A run stands for each member of its adversaries' champion."""
+def named_adversaries(game: AnyGame, names: Sequence[str]) -> dict[str, Player]:
+    """The game's scripts and these. A run stands for each member of its adversaries' champion."""
     known = scripts(game, Side.ADVERSARY)
-    if source in known or not is_run(source):
-        return [source]
-    run, name = open_source(source)
-    ids = [member.id for member in run.select(game.name, Side.ADVERSARY, name)]
-    return [each if each in known else f"{run.folder}:{each}" for each in ids]
+    pool = dict(known)
+    for name in names:
+        members = [name]
+        if name not in known and is_run(name):
+            run, member = open_source(name)
+            ids = [each.id for each in run.select(game.name, Side.ADVERSARY, member)]
+            members = [each if each in known else f"{run.folder}:{each}" for each in ids]
+        pool |= {each: load_player(each, game, Side.ADVERSARY) for each in members}
+    return pool
+
+
+def learned_adversaries(
+    executor: Executor, game: AnyGame, investigator: Player, updates: int, seed: int, on_update: Callable[[int], None]
+) -> dict[str, Player]:
+    """A best response by PPO, playing its likeliest moves and sampling them."""
+    from rt_league.ppo.best_response import train_best_response  # RLlib takes seconds to import
+
+    config = Config(seed=seed).changed(EXPLOITER)
+
+    def report(update: int, stats: EpisodeStats) -> None:
+        on_update(update)
+
+    learned = train_best_response(executor, game, Side.ADVERSARY, investigator, config, updates, report)
+    return {LEARNED: replace(learned, temperature=0), SAMPLED: learned}
+
+
+def proposer_for(game: AnyGame, pool: dict[str, Player]) -> Player:
+    """Draws a search's new moves: mostly from the learned adversary, and now and then any legal one, even a stop."""
+    known = list(scripts(game, Side.ADVERSARY).values())
+    learned = [player for name, player in pool.items() if name.startswith(SAMPLED)]
+    weights = [0.05, *[1 / len(known)] * len(known), *[2 / max(len(learned), 1)] * len(learned)]
+    return Mixture([UniformPlayer(), *known, *learned], weights)
+
+
+def is_slow(player: Player) -> bool:
+    return any(isinstance(member, SlowPlayer) for member in Mixture([player], [1]).members)
+
+
+def universal_adversary(
+    executor: Executor, game: AnyGame, investigator: Player, fallback: Player, episodes: int, seed: int
+) -> dict[str, Player]:
+    """The best single plan, by successive halving on `episodes` in all, if every world offers the same few plans.
+
+    Plans whose scores differ by less than one world's trials can show are then told apart on thousands of worlds.
+    """
+    sample = Episodes(game, world_seeds(Purpose.TABLE, 2 * BATCH, seed, "plans"))
+    turn = sample.next_turn(orchestrating=True)
+    if turn is None or turn.side is not Side.ADVERSARY or (turn.observation.legal != turn.observation.legal[0]).any():
+        return {}
+    plans = np.unique(complete(sample, open_plans(game, 2 * BATCH), UniformPlayer()), axis=0)
+    if not 1 < len(plans) <= MOST_UNIVERSAL:
+        return {}
+    totals = {FixedPlan(game, plan, fallback): 0.0 for plan in plans}
+    rounds = ceil(log2(len(plans)))
+    for number in range(rounds):
+        worlds = world_seeds(Purpose.TABLE, ceil(episodes / rounds / len(totals)), seed, "universal", number)
+        for adversary in totals:
+            totals[adversary] += play_on(executor, game, investigator, adversary, worlds).scores.sum()
+        totals = {each: totals[each] for each in sorted(totals, key=totals.__getitem__)[: ceil(len(totals) / 2)]}
+    return {UNIVERSAL: next(iter(totals))}

@@ -1,16 +1,19 @@
 """Scoring players on held-out seeds."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
-from rt_core import Form, Game, InputError, Mixture, Player
+from rt_core import Form, InputError, Mixture, Player
+from rt_core.arrays import Seeds
+from rt_core.contract.game import AnyGame
+from rt_core.players.slow import SlowPlayer
 from rt_core.players.task_set import held_out_worlds
 from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
-from rt_league.rollout.worker import play_for_stats
+from rt_league.rollout.executor import Executor
+from rt_league.rollout.worker import BATCH, Match, play_for_stats
 from rt_league.stats import Interval
 
 EPISODES = 2000
@@ -25,7 +28,7 @@ class Evaluation(BaseModel, frozen=True):
 
 
 def evaluate(
-    game: Game[Any, Any, Any],
+    game: AnyGame,
     investigator: Player,
     adversary: Player,
     episodes: int = EPISODES,
@@ -35,12 +38,12 @@ def evaluate(
 ) -> Evaluation:
     """Players that are given the same `seed` meet the same worlds."""
     stats = play_held_out(game, investigator, adversary, episodes, seed, on_progress)
-    metrics = stats.means() | _thresholds(investigator)
+    metrics = stats.means() | thresholds_of(investigator)
     return Evaluation(score=Interval.of(stats.scores), metrics=metrics, episodes=len(stats.scores), steps=stats.steps)
 
 
 def play_held_out(
-    game: Game[Any, Any, Any],
+    game: AnyGame,
     investigator: Player,
     adversary: Player,
     episodes: int,
@@ -52,7 +55,22 @@ def play_held_out(
     return play_for_stats(game, investigator, adversary, held_out_worlds(adversary, episodes, seed), on_progress)
 
 
-def _thresholds(player: Player) -> dict[str, float]:
+def play_on(
+    executor: Executor,
+    game: AnyGame,
+    investigator: Player,
+    adversary: Player,
+    worlds: Seeds,
+    on_progress: Callable[[int], None] = lambda played: None,
+) -> EpisodeStats:
+    """One episode on each world, spread over the executor's workers. A language model plays in this process."""
+    if isinstance(investigator, SlowPlayer):
+        return play_for_stats(game, investigator, adversary, worlds, on_progress)
+    matches = (Match(game, investigator, adversary, worlds[i : i + BATCH]) for i in range(0, len(worlds), BATCH))
+    return EpisodeStats.total([batch.stats for batch in executor.map(matches)])
+
+
+def thresholds_of(player: Player) -> dict[str, float]:
     """A network's fitted thresholds, or the mean over a mixture of networks. The first field's has no suffix."""
     mixture = Mixture([player], [1])
     networks = [member for member in mixture.members if isinstance(member, NetworkPlayer)]

@@ -1,9 +1,12 @@
 """Files that appear whole or not at all, and say so if they are damaged."""
 
+import hashlib
 import os
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TypeAlias, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 
@@ -28,6 +31,20 @@ def write_whole(path: Path, content: bytes) -> None:
     partial.replace(path)
 
 
+def require_writable(folder: Path) -> None:
+    """Make a folder if need be, and find out now, before any work is paid for, whether it takes a file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def read_model(path: Path, model: type[M]) -> M:
     try:
         return model.model_validate_json(path.read_bytes())
@@ -46,6 +63,12 @@ def read_arrays(path: Path) -> tuple[dict[str, str], Arrays]:
         raise InputError(f"{path} is damaged or missing: {error}") from None
 
 
+def require_finite(path: Path, arrays: Arrays) -> None:
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise InputError(f"{path} is damaged: {name} is not finite")
+
+
 def under(prefix: str, arrays: Arrays) -> Arrays:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
@@ -60,5 +83,5 @@ def new_file(file: str | Path) -> Path:
     path = Path(file)
     if path.exists():
         raise InputError(f"{path} already exists, and this command never overwrites; choose a new file")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(path.parent)
     return path

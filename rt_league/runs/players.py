@@ -1,10 +1,11 @@
-"""A run's members and champions as players: `RUN` and `RUN:ID`."""
+"""A run's members and champions as players: `RUN`, `RUN@N` and `RUN:ID`."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rt_core import Game, Mixture, Player, Side, load_player
+from rt_core import InputError, Mixture, Player, Side, load_player
+from rt_core.contract.game import AnyGame
 from rt_core.players.registry import GameChoice
 from rt_core.players.scripts import scripts
 from rt_league.models.policy import NetworkPlayer
@@ -20,33 +21,38 @@ def save_member(run: Run, name: str, player: NetworkPlayer) -> None:
     run.add_member(name, snapshot, player.weights | {THRESHOLDS: player.thresholds})
 
 
-def load_member(
-    run: Run, game: Game[Any, Any, Any], side: Side, name: str, options: Mapping[str, Any] | None = None
-) -> Player:
+def load_member(run: Run, game: AnyGame, side: Side, name: str, options: Mapping[str, Any] | None = None) -> Player:
     if name in (known := scripts(game, side)):
         return known[name]
     if run.adapter(name):
         return load_player(f"llm:{run.folder}:{name}", game, side, options)
     snapshot, weights = run.member(name)
+    layout = game.views[side].layout
+    shapes = {key: array.shape for key, array in NetworkPlayer.untrained(layout, snapshot.network, 0).weights.items()}
+    if {key: array.shape for key, array in weights.items()} != shapes | {THRESHOLDS: (len(layout.fields),)}:
+        raise InputError(f"the member {name} of {run.folder} is damaged: its weights are not those of an {side}")
     thresholds = weights.pop(THRESHOLDS)
-    return NetworkPlayer(game.views[side].layout, snapshot.network, weights, thresholds, snapshot.temperature)
+    return NetworkPlayer(layout, snapshot.network, weights, thresholds, snapshot.temperature)
 
 
 def load_champion(run: Run, side: Side = Side.INVESTIGATOR) -> Player:
     """The side's Nash mixture over the payoff table."""
-    return RunPlayers.load(str(run.folder), run.game, side, {})
+    return _load(run, None, run.game, side, {})
+
+
+def _load(run: Run, name: str | None, game: AnyGame, side: Side, options: Mapping[str, Any]) -> Player:
+    members = run.select(game.name, side, name)
+    players = [load_member(run, game, side, member.id, options) for member in members]
+    alone = name is not None or run.adapter(members[0].id)
+    return players[0] if alone else Mixture(players, [member.weight for member in members])
 
 
 class RunPlayers:
     """The `run` kind of player."""
 
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
-        run, name = open_source(source)
-        members = run.select(game.name, side, name)
-        players = [load_member(run, game, side, member.id, options) for member in members]
-        alone = name is not None or run.adapter(members[0].id)
-        return players[0] if alone else Mixture(players, [member.weight for member in members])
+    def load(source: str, game: AnyGame, side: Side, options: Mapping[str, Any]) -> Player:
+        return _load(*open_source(source), game, side, options)
 
     @staticmethod
     def home(source: str) -> GameChoice | None:
@@ -60,7 +66,7 @@ class MlflowPlayers:
     """The `mlflow` kind of player: a run that lies elsewhere, by its MLflow id."""
 
     @staticmethod
-    def load(source: str, game: Game[Any, Any, Any], side: Side, options: Mapping[str, Any]) -> Player:
+    def load(source: str, game: AnyGame, side: Side, options: Mapping[str, Any]) -> Player:
         return RunPlayers.load(MLFLOW + source, game, side, options)
 
     @staticmethod

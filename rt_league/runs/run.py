@@ -20,11 +20,13 @@ from rt_core.players.registry import game_type
 from rt_league.config.league import NetworkConfig
 from rt_league.config.root import Config, load_config, require_keys
 from rt_league.config.run_kind import Kind
-from rt_league.runs.atomic_io import Arrays, files_in, read_arrays, read_model, write_whole
+from rt_league.runs.atomic_io import Arrays, digest_of, files_in, read_arrays, read_model, require_finite, write_whole
 from rt_league.runs.checkpoints import Checkpoints
-from rt_league.runs.state import Attack, Member, RoundRecord, Standings
+from rt_league.runs.state import ATTACK_VERSION, Attack, Member, RoundRecord, Standings
 
 FORMAT = 1
+DATA = "data.jsonl"
+"""SFT's demonstrations."""
 LOCK, UNFINISHED, ATTACK = "driver.lock", "run.unfinished", "exploit.json"
 
 
@@ -41,6 +43,8 @@ class Header(Format):
     """Each game's rules version."""
     asked: dict[str, Any]
     """The keys that define the run, as they were given."""
+    defined: dict[str, Any] | None = None
+    """The same keys as `config.toml` has them, with all that was filled in."""
 
 
 class Snapshot(BaseModel):
@@ -56,6 +60,8 @@ class Run:
     id: str
     config: Config
     kind: Kind = Kind.LEAGUE
+    round: int | None = None
+    """If it is to be seen as it was after an earlier round."""
 
     @classmethod
     def create(
@@ -74,19 +80,23 @@ class Run:
         """
         cls.require_free(folder)
         folder.mkdir(parents=True, exist_ok=True)
+        asked = asked or config
+        if not config.learner.anneal_updates:  # fixed now, so that extending the run changes no round already played
+            config = config.changed({"learner.anneal_updates": config.league.rounds * config.league.updates})
         run = cls(folder, uuid.uuid4().hex, config, kind)
         rules = {config.game.name: game_type(config.game.name).rules_version}
-        header = Header(format=FORMAT, id=run.id, kind=kind, rules=rules, asked=_defining(asked or config, kind))
         with _lock(folder):
             cls.require_free(folder)  # another driver may have been quicker
             (folder / UNFINISHED).touch()
             run.add_files(files or {})
             for key, path in config.game.files().items():
-                write_whole(folder / f"{key}{path.suffix}", path.read_bytes())
+                write_whole(run._copy_of(key, path), path.read_bytes())
             for name, guest in guests.items():
                 run.add_member(name, *guest)
             write_whole(folder / "config.toml", run.config_file())
-            run.checkpoints.save(founders, {})
+            keys = {"asked": _defining(asked, kind), "defined": _defining(load_config(folder / "config.toml"), kind)}
+            header = Header(format=FORMAT, id=run.id, kind=kind, rules=rules, **keys)
+            run.checkpoints.save(founders, {}, run._fixed_files())
             write_whole(folder / UNFINISHED, header.model_dump_json(indent=2).encode())
             (folder / UNFINISHED).replace(folder / "run.json")
         return cls.open(folder)
@@ -114,7 +124,16 @@ class Run:
         for name, version in header.rules.items():
             if version != (ours := game_type(name).rules_version):
                 raise InputError(f"{folder} was played under {name} rules {version}, and these are rules {ours}")
-        return cls(folder, header.id, load_config(folder / "config.toml"), header.kind)
+        run = cls(folder, header.id, load_config(folder / "config.toml"), header.kind)
+        _require_unedited(run, header)
+        run.checkpoints.verify(run._game_files())
+        return run
+
+    def after(self, number: int) -> "Run":
+        """As it was after a round, with that round's champions."""
+        if not 1 <= number <= (played := self.checkpoints.standings().round):
+            raise InputError(f"{self.folder} has no round {number}: it has played {played}")
+        return replace(self, round=number)
 
     @property
     def rounds(self) -> int:
@@ -144,7 +163,17 @@ class Run:
     def changes_to(self, config: Config, kind: Kind) -> dict[str, Any]:
         """What a command that would have begun this run asks of it now. Any other command is refused."""
         before, now = read_model(self.folder / "run.json", Header).asked, _defining(config, kind)
-        if other := [key for key in before | now if before.get(key) != now.get(key)]:
+        if now.get("learner.anneal_updates") == 0:  # left to the run
+            before["learner.anneal_updates"] = 0
+        other = _differing(before, now)
+        given = {f"game.{key}": (path, self._copy_of(key, path)) for key, path in config.game.files().items()}
+        if kind is Kind.SFT and config.data.file:
+            given["data.file"] = Path(config.data.file), self.folder / DATA
+        if not other and kind is self.kind:
+            other = [
+                f"{key} ({new} has changed)" for key, (new, kept) in given.items() if digest_of(new) != digest_of(kept)
+            ]
+        if other or kind is not self.kind:
             how = f"of another kind, {self.kind}" if kind is not self.kind else f"with another {', '.join(other)}"
             raise InputError(f"{self.folder} holds a run {how}; choose a new folder")
         return config.flat(kind.resumable)
@@ -154,8 +183,16 @@ class Run:
         return Checkpoints(self.folder)
 
     def standings(self) -> Standings:
-        """After the last whole round."""
-        return self.checkpoints.standings()
+        """After the last whole round, or the one that it is seen at."""
+        if self.round is None:
+            return self.checkpoints.standings()
+        self.checkpoints.verify([self._record(self.round)])
+        if standings := self.checkpoints.standings_after(self.round) or self.record(self.round).standings:
+            return standings
+        raise InputError(
+            f"{self.folder} played round {self.round} before runs kept each round's Nash weights; "
+            f"name that round's snapshot instead, as in {self.folder}:i{self.round}"
+        )
 
     def select(self, game: str, side: Side, name: str | None) -> list[Member]:
         """The member of that id, active or retired, or with no id the members of the champion.
@@ -180,15 +217,19 @@ class Run:
         return read_model(self._record(number), RoundRecord)
 
     def attack(self) -> Attack | None:
-        """On today's champion, if there has been one."""
+        """Today's attack on today's champion, if there has been one."""
         saved = read_model(self.folder / ATTACK, Attack) if (self.folder / ATTACK).exists() else None
-        return saved if saved and saved.round == self.standings().round else None
+        return saved if saved and (saved.round, saved.version) == (self.standings().round, ATTACK_VERSION) else None
 
     def add_attack(self, attack: Attack) -> None:
         write_whole(self.folder / ATTACK, attack.model_dump_json().encode())
 
     def member(self, name: str) -> tuple[Snapshot, Arrays]:
-        notes, arrays = read_arrays(self.folder / "members" / f"{name}.safetensors")
+        self.checkpoints.verify([path := self.folder / "members" / f"{name}.safetensors"])
+        notes, arrays = read_arrays(path)
+        require_finite(path, arrays)
+        if "snapshot" not in notes:
+            raise InputError(f"{path} is damaged: it does not say what network it holds")
         return Snapshot.model_validate_json(notes["snapshot"]), arrays
 
     def add_member(self, name: str, snapshot: Snapshot, arrays: Arrays) -> None:
@@ -203,13 +244,19 @@ class Run:
     def adapter(self, name: str) -> Path | None:
         """The folder of a member that is a language model's adapter."""
         folder = self.folder / "members" / name
-        return folder if folder.is_dir() else None
+        if not folder.is_dir():
+            return None
+        self.checkpoints.verify([*files_in(folder), *files_in(self.folder / "base")])
+        return folder
 
     def commit(self, standings: Standings, record: RoundRecord, learner_state: Arrays) -> None:
-        write_whole(path := self._record(standings.round), record.model_dump_json().encode())
+        kept = standings.model_copy(update={"retired": Standings().retired, "fingerprints": []})
+        record = record.model_copy(update={"standings": kept})
+        write_whole(self._record(standings.round), record.model_dump_json().encode())
         members = [member for side in Side for member in standings.members(side) + standings.retired[side]]
-        new = [file for member in members if member.round == standings.round for file in self._files_of(member.id)]
-        self.checkpoints.save(standings, learner_state, [path, *new])
+        snapshots = [file for member in members for file in self._files_of(member.id)]
+        records = [path for number in range(1, standings.round + 1) if (path := self._record(number)).exists()]
+        self.checkpoints.save(standings, learner_state, [*self._fixed_files(), *snapshots, *records])
 
     def public(self) -> "Run":
         """Without the tracking URI, which may hold a password."""
@@ -227,9 +274,22 @@ class Run:
         folders = [file for name in ("members", "base", "rounds") for file in files_in(self.folder / name)]
         return [*(self.folder / name for name in names), *self.folder.glob("*.jsonl"), *folders]
 
+    def _fixed_files(self) -> list[Path]:
+        """Those that it was created with."""
+        members = self.folder / "members"
+        starts = [file for side in Side for file in files_in(members / f"{side[0]}0")]
+        guests = sorted(members.glob("g*.safetensors"))
+        return [*self._game_files(), *self.folder.glob(DATA), *files_in(self.folder / "base"), *starts, *guests]
+
+    def _game_files(self) -> list[Path]:
+        return [self._copy_of(key, path) for key, path in self.config.game.files().items()]
+
+    def _copy_of(self, key: str, path: Path) -> Path:
+        return self.folder / f"{key}{path.suffix}"
+
     def _files_of(self, member: str) -> list[Path]:
-        adapter = self.adapter(member)
-        return files_in(adapter) if adapter else list(self.folder.glob(f"members/{member}.safetensors"))
+        members = self.folder / "members"
+        return [*files_in(members / member), *members.glob(f"{member}.safetensors")]
 
     def _record(self, number: int) -> Path:
         return self.folder / "rounds" / f"{number:06}.json"
@@ -247,3 +307,25 @@ def _defining(config: Config, kind: Kind) -> dict[str, Any]:
     named = config.with_paths(lambda path: path.name).flat(kind.keys)
     fixed = {key: value for key, value in named.items() if not key.startswith(kind.resumable)}
     return dict(to_jsonable_python(fixed))
+
+
+def _differing(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    """A key that a later version has added differs only if it has left its default."""
+    before = _defining(Config(), Kind.LEAGUE) | _defining(Config(), Kind.GRPO) | dict(before)
+    keys = [key for key in {**before, **now} if key in now or key.startswith("game.")]
+    return [key for key in keys if before.get(key) != now.get(key)]
+
+
+def _require_unedited(run: Run, header: Header) -> None:
+    """The rounds already played would belong to another config."""
+    before, now = header.defined or header.asked, _defining(run.config, run.kind)
+    if header.defined is None and run.kind is not Kind.LEAGUE:  # what was asked for was filled in before it was saved
+        now = {key: value for key, value in now.items() if key.startswith(("seed", "game."))}
+    copied = {
+        f"game.{key}" for key, path in run.config.game.files().items() if path == run._copy_of(key, path).absolute()
+    }
+    if edited := [key for key in _differing(before, now) if key not in copied or key not in before]:
+        changes = "; ".join(
+            f"{key} is {now.get(key, 'unset')!r}, and was {before.get(key, 'unset')!r}" for key in edited[:6]
+        )
+        raise InputError(f"{run.folder / 'config.toml'} has been edited since the run began: {changes}. Put it back")

@@ -8,6 +8,9 @@ from rt_core.arrays import Floats
 from rt_league.config.roles import Role
 from rt_league.stats import Interval
 
+ATTACK_VERSION = 2
+"""Raised when the attack grows stronger. Version 1 was a learned adversary, without search."""
+
 
 class Member(BaseModel, frozen=True):
     id: str
@@ -90,14 +93,20 @@ class RoundRecord(BaseModel, frozen=True):
     """Transcripts of a language model's play."""
     batches: dict[str, int] = {}
     """By the id of the Ray node that played them."""
+    standings: Standings | None = None
+    """The active members, their Nash weights and the payoff table, as the round left them."""
 
 
 class Attack(BaseModel, frozen=True):
-    """What a fresh adversary left of the champion's score, as training ended."""
+    """What the strongest attack left of the champion's score, as training ended."""
 
     round: int
     episodes: int
     score: Interval
+    last_gain: float | None = None
+    """What the second half of the search took from the score."""
+    version: int = 1
+    """Of the attack. Scores under two versions do not compare."""
 
 
 class Pause(BaseModel):

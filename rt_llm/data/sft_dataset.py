@@ -22,8 +22,6 @@ from rt_llm.roles import roles_of
 from rt_llm.rollout.demonstrations import Demonstration, demonstrate_role
 from rt_llm.rollout.loading import load_swarm
 
-DATA = "data.jsonl"
-"""In a run of SFT."""
 MOST_BYTES = 2**30
 
 

@@ -6,7 +6,8 @@ from math import ceil
 import numpy as np
 
 from rt_league.population.league import League, Metrics
-from rt_llm.data.sft_dataset import DATA, read_data
+from rt_league.runs.run import DATA
+from rt_llm.data.sft_dataset import read_data
 from rt_llm.loops.learner import AdapterLearner
 from rt_llm.model.base_model import Base
 from rt_llm.trainer.sft import SftTrainer

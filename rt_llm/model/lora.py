@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from safetensors import SafetensorError, deserialize
 
 from rt_core import InputError
@@ -28,11 +29,13 @@ class Adapter:
     def read(cls, folder: Path) -> "Adapter":
         try:
             config, weights = json.loads((folder / CONFIG).read_bytes()), (folder / WEIGHTS).read_bytes()
-            deserialize(weights)
+            tensors = deserialize(weights)
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(f"{folder} holds no whole adapter: {error}") from None
         if not isinstance(config, dict) or config.get("peft_type") != "LORA":
             raise InputError(f"{folder} holds no LoRA adapter")
+        if ruined := next((name for name, tensor in tensors if not _is_finite(tensor)), None):
+            raise InputError(f"{folder} is damaged: {ruined} is not finite")
         return cls(config, weights)
 
     @classmethod
@@ -93,3 +96,10 @@ class AdapterStore:
     def close(self) -> None:
         for name in list(self._kept):
             self.drop(name)
+
+
+def _is_finite(tensor: dict[str, Any]) -> bool:
+    if tensor["dtype"] == "BF16":  # numpy lacks it, but it is the upper half of a float32
+        return bool(np.isfinite((np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).view("<f4")).all())
+    kind = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}.get(tensor["dtype"], "u1")
+    return bool(np.isfinite(np.frombuffer(tensor["data"], kind)).all())

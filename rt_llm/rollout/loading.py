@@ -103,7 +103,12 @@ class ModelPlayers:
 
         guests = [each for each in run.standings().adversaries if each.role is not Role.SCRIPT] if run else []
         rivals, swarm = [f"{run and run.folder}:{x.id}" for x in guests], load_swarm(game, settings, side)
-        return LanguagePlayer(game, engine, base.settings, adapter, rivals, swarm)
+        player = LanguagePlayer(game, engine, base.settings, adapter, rivals, swarm)
+        if run:  # the newest member of the champion of the league that it met
+            player.surrogates = [f"{run.folder}:{x.id}" for x in run.standings().investigators if x.role is Role.GUEST][
+                -1:
+            ]
+        return player
 
     @staticmethod
     def home(source: str) -> GameChoice | None:

@@ -8,7 +8,8 @@ from rt_league.config.run_kind import Kind
 from tests.acceptance.manual import ROOT
 
 LEAGUE = {"league.rounds": 2, "league.updates": 2, "league.table_episodes": 8, "league.table_extra": 0}
-NETWORKS = LEAGUE | {"rollout.actors": 0, "rollout.episodes": 32, "exploit.updates": 2, "exploit.episodes": 100}
+NETWORKS = LEAGUE | {"rollout.actors": 0, "rollout.episodes": 32}
+NETWORKS |= {"exploit.updates": 2, "exploit.episodes": 100, "exploit.budget": 4}
 MODELS = LEAGUE | {"grpo.groups": 2, "llm.microbatch": 8, "data.episodes": 32, "sft.epochs": 1}
 SHORTENED = dict.fromkeys(("quick", "osint", "path"), NETWORKS) | dict.fromkeys(("llm-smoke", "llm-swarm"), MODELS)
 

@@ -17,8 +17,13 @@ from tests.acceptance.conftest import furnish
 from tests.acceptance.manual import PAGES, ROOT, blocks, parse
 
 MARKED = re.compile(r"# Needs a (GPU|cluster|terminal)\b")
-BRIEF_ATTACK = ("--set=exploit.updates=2", "--set=rollout.actors=0")
-"""A fresh adversary's length comes from no preset."""
+BRIEF_ATTACK = (
+    "--set=exploit.updates=2",
+    "--set=exploit.budget=4",
+    "--set=exploit.replays=2",
+    "--set=rollout.actors=0",
+)
+"""An attack's length comes from no preset."""
 
 
 def lines(page, marked):

@@ -27,7 +27,16 @@ def test_train_ends_with_the_champions_strength(smoke):
 
 def test_exploit_repeats_the_figure_that_train_printed(ask, smoke):
     folder, printed = smoke
-    result = ask("exploit", folder, "--episodes", 200, "--set", "exploit.updates=2", "--set", "rollout.actors=0")
+    result = ask(
+        "exploit",
+        folder,
+        "--episodes",
+        200,
+        "--set=exploit.budget=8",
+        "--set=exploit.updates=2",
+        "--set",
+        "rollout.actors=0",
+    )
     assert (result["score"], result["exact"]) == (printed["against_fresh"], False)
 
 

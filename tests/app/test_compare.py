@@ -64,7 +64,7 @@ def test_runs_that_differ_only_in_their_seed_get_an_interquartile_mean(compare, 
 def test_each_player_can_meet_its_own_fresh_adversary(compare):
     plain, fresh = (compare("random", "--game", "path", "--against", name)["rows"][0] for name in ("random", "fresh"))
     assert fresh["score"]["high"] < plain["score"]["low"]
-    changes = ["--set=exploit.updates=2", "--set=rollout.actors=0", "--episodes", 50]
+    changes = ["--set=exploit.updates=2", "--set=exploit.budget=4", "--set=rollout.actors=0", "--episodes", 50]
     assert compare("expert", "--against", "fresh", *changes)["contest"]["exploit"]["updates"] == 2
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rt_app.output import percentage, progress
+from rt_app.output import progress, stages
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,8 @@ def test_a_log_hears_of_each_quarter_and_never_waits_long(monkeypatch, capsys, s
     assert capsys.readouterr().err.splitlines() == [f"Counting: {each}/12" for each in told]
 
 
-def test_a_percentage_does_not_pass_for_a_count(capsys):
-    with percentage("Counting") as report:
-        report(200, 400)
-    assert capsys.readouterr().err == "Counting, in percent: 50/100\n"
+def test_each_stage_is_counted_by_itself_and_a_quiet_one_is_not_announced(capsys):
+    with stages(quiet=("Quiet",)) as report:
+        for stage, done, total in (("Quiet", 1, 1), ("First", 200, 400), ("Second", 1, 2)):
+            report(stage, done, total)
+    assert capsys.readouterr().err.splitlines() == ["First: 200/400", "Second: 1/2"]

@@ -57,4 +57,4 @@ def test_the_docs_give_each_keys_real_default():
     rows = re.findall(r"^\| `([\w.]+)` \| `?(\S+?)`? \|", pages, re.MULTILINE)
     defaults = Config().flat()
     stated = [f"{key}={value.replace('empty', '')}" for key, value in rows if key in defaults]
-    assert parse_overrides(stated) == defaults
+    assert {key: None if x == "unset" else x for key, x in parse_overrides(stated).items()} == defaults

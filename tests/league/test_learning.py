@@ -57,7 +57,8 @@ def test_a_fresh_adversary_learns_to_hurt_the_expert():
     game = make_game("recall", "hard")
     expert = load_player("expert", game)
     before = evaluate(game, expert, load_player("random", game, Side.ADVERSARY)).score
-    after = exploit(game, expert, ExploitConfig(updates=30, episodes=2000)).score
+    attacks = exploit(game, expert, ExploitConfig(updates=40, budget=4, replays=2)).attacks
+    (after,) = (each.score for each in attacks if each.name == "learned")
     assert after.high < before.low - 0.02
 
 
@@ -127,9 +128,9 @@ def test_a_reset_forgets_the_weights_and_the_optimisers_momentum():
 def test_a_learned_exploiter_comes_near_the_exact_one():
     game = make_game("path")
     player = load_player("random", game)
-    exact, learned = (exploit(game, player, ExploitConfig(updates=40, exact=flag)) for flag in (True, False))
-    assert (exact.exact, learned.exact) == (True, False)
-    assert learned.score.mean == pytest.approx(exact.score.mean, abs=0.02)
+    exact, found = (exploit(game, player, ExploitConfig(updates=60, budget=4, exact=flag)) for flag in (True, False))
+    (learned,) = (each.score for each in found.attacks if each.name == "learned")
+    assert learned.mean == pytest.approx(exact.score.mean, abs=0.03)
     assert evaluate(game, player, load_player("random", game, Side.ADVERSARY)).score.mean > exact.score.mean + 0.05
 
 

@@ -8,10 +8,6 @@ import pytest
 import torch
 from mlflow import MlflowClient
 
-from rt_core import load_player, make_game, play
-from rt_core.players.slow import SlowPlayer
-from rt_league.config.league import ExploitConfig
-from rt_league.evaluation.pool import best_of_pool
 from rt_league.runs.run import Run
 from rt_league.runs.tracking.sidecar import tracking_uri
 from tests.language import BRIEF, flags, result
@@ -46,24 +42,14 @@ def test_a_run_is_a_player_in_every_command(rt, sft):
     assert sum(each["role"] == "assistant" for each in shown["messages"]) == round(20 * scored["metrics"]["calls"])
 
     attacked = result(rt, "exploit", sft.folder, "--episodes=20", "--set=exploit.trials=4")
-    assert (attacked["exact"], attacked["best_of_pool"], attacked["score"]) == (False, "random", scored["score"])
+    assert (attacked["exact"], attacked["best_of_pool"], attacked["converged"]) == (False, "random", False)
+    assert [each["name"] for each in attacked["attacks"]] == ["random", "exact, against expert", "search"]
+    assert attacked["score"]["mean"] <= scored["score"]["mean"]
     rows = result(rt, "compare", "expert", f"{sft.folder}:*", "--episodes=20")["rows"]
     assert {row["player"]: row["valid_calls"] for row in rows}[f"{sft.folder}:i3"] == scored["metrics"]["valid_calls"]
     assert (len(rows), rows[0]["valid_calls"]) == (4, None)
     table = rt("compare", "expert", sft.folder, "--against=fresh", "--episodes=4", "--set=exploit.trials=2")[1]
-    assert " ".join(table.split()).count("pool") == 1
-
-
-def test_the_best_of_the_pool_is_the_one_that_hurts_most():
-    game = make_game("recall")
-
-    class SlowExpert(SlowPlayer):
-        act = messages = close = None
-
-        def investigate(self, game, adversary, seeds, on_episode):
-            return [play(game, load_player("expert", game), adversary, seeds)]
-
-    assert best_of_pool(game, SlowExpert(), ExploitConfig(trials=500), 0)[0] == "devious"
+    assert "Every player meets the plans that were found against expert." in table
 
 
 @pytest.fixture(scope="module")

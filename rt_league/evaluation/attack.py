@@ -1,0 +1,276 @@
+"""The strongest attack that we know, written once. `docs/exploitability.md` explains it.
+
+For each world it pools the plans of scripts and learned adversaries, improves them by search, and plays the best.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from rt_core import Player, Purpose, load_player, world_seeds
+from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
+from rt_core.seeds import stream
+from rt_league.config.league import CONVERGED, ExploitConfig
+from rt_league.evaluation import pool as pools
+from rt_league.evaluation.plans import OPEN, PlannedAdversary, opening_plans
+from rt_league.evaluation.scoring import play_on
+from rt_league.evaluation.search import Contenders, Search
+from rt_league.evaluation.search_tasks import ReplayTask, Searched, SearchTask
+from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.executor import Executor
+from rt_league.rollout.worker import BATCH
+from rt_league.stats import Interval
+
+A = TypeVar("A", Ints, Seeds)
+OnProgress: TypeAlias = Callable[[str, int, int], None]
+"""Is told a stage of the attack, how much of that is done, and how much there is."""
+
+SEARCH, EXACT = "search", "exact"
+CHUNK = 50
+"""The worlds of one task. It is fixed, so that the result does not depend on the number of actors."""
+WAVE = 20 * CHUNK
+"""The worlds whose searches are held in memory together."""
+PRECISE = 0.0015
+"""The standard error, from the investigator's dice, at which a single adversary has been replayed enough."""
+
+
+@dataclass(frozen=True)
+class Attacked:
+    """How an investigator fared."""
+
+    stats: EpisodeStats
+    """Of the episodes against the attack that was played. A world's replays lie side by side."""
+    replays: Floats
+    """Their scores [worlds, replays]."""
+    attacks: Mapping[str, Interval]
+    """Each attack's own score."""
+    played: str
+    gain: float | None
+    """What the second half of the search took from the score, or None if that was not measured."""
+    exact_score: float | None = None
+    best_of_pool: str | None = None
+
+    @property
+    def scores(self) -> Floats:
+        """By world."""
+        sampled: Floats = self.replays.mean(axis=1)
+        return sampled if self.exact_score is None else np.full_like(sampled, self.exact_score)
+
+    @property
+    def converged(self) -> bool:
+        return self.exact_score is not None or (self.gain is not None and self.gain < CONVERGED)
+
+
+class _Found(NamedTuple):
+    """What the search made of a pool."""
+
+    pool: dict[str, Player]
+    scores: dict[str, Floats]
+    best: str
+    plans: Ints
+    gain: float
+
+
+class Attacker:
+    """Attacks any number of investigators on the same held-out worlds of one game, and each in the same way."""
+
+    def __init__(
+        self, game: AnyGame, config: ExploitConfig, seed: int, executor: Callable[[], Executor], report: OnProgress
+    ) -> None:
+        """`executor` is called only if it is needed: an exact best response does without actors."""
+        self._game = game
+        self._config = config
+        self._seed = seed
+        self._executor = executor
+        self._report = report
+        self._worlds = world_seeds(Purpose.EVALUATION, config.worlds, seed)
+        self._pool = pools.named_adversaries(game, config.pool)
+        self._surrogates = {name: load_player(name, game) for name in config.surrogates}
+
+    def attack(self, investigator: Player) -> Attacked:
+        if self._surrogates:
+            return self._transfer(investigator)
+        if self._config.exact and (response := self._game.best_response(investigator)):
+            stats = self._replay(Executor(), investigator, response.adversary, range(self._config.replays))
+            score = Interval(mean=response.score, low=response.score, high=response.score)
+            return Attacked(stats, self._by_world(stats), {EXACT: score}, EXACT, None, response.score)
+        return self._play_strongest(investigator, self._search(investigator))
+
+    def _search(self, investigator: Player) -> _Found:
+        game, config, executor = self._game, self._config, self._executor()
+
+        def on_update(done: int) -> None:
+            self._report("Training an adversary", done, config.updates)
+
+        learned = pools.learned_adversaries(executor, game, investigator, config.updates, self._seed, on_update)
+        episodes = config.worlds * config.budget
+        universal = pools.universal_adversary(
+            executor, game, investigator, learned[pools.LEARNED], episodes, self._seed
+        )
+        pool = self._pool | learned | universal
+        scores = self._try_each(investigator, pool, self._worlds)
+        ranked = sorted(pool, key=lambda name: scores[name].mean())
+        best = next(name for name in ranked if not pools.is_slow(pool[name]))
+        players = Contenders(investigator, pool[best], pools.proposer_for(game, pool))
+        waves = [
+            self._search_wave(players, [pool[name] for name in ranked], start)
+            for start in range(0, config.worlds, WAVE)
+        ]
+        plans, gains = (np.concatenate(parts) for parts in zip(*waves, strict=True))
+        return _Found(pool, scores, best, plans, float(gains.mean()))
+
+    def _search_wave(self, players: Contenders, pool: Sequence[Player], start: int) -> tuple[Ints, Floats]:
+        """The plans for some worlds, and what the last doubling of the trials gained on each.
+
+        It stops at half of the budget if the doubling up to there has surely gained little.
+        """
+        game, budget = self._game, self._config.budget
+        chunks = _split(self._worlds[start : start + WAVE], CHUNK)
+        starts = [np.stack([opening_plans(game, worlds, each) for each in pool], axis=1) for worlds in chunks]
+        if all((each == OPEN).all() for each in starts):  # the investigator moves first
+            return np.concatenate(starts)[:, 0], np.zeros(sum(map(len, chunks)))
+        so_far: Sequence[Ints | Searched] = starts
+        spent = 0
+        for until in (budget // 4, budget // 2, budget):
+            tasks = [
+                SearchTask(game, *players, worlds, own, until - spent, stream(int(worlds[0]), SEARCH, until, spent))
+                for worlds, own in zip(chunks, so_far, strict=True)
+            ]
+            searched = []
+            for result in self._executor().map(tasks):
+                searched.append(result)
+                done = spent + (until - spent) * len(searched) / len(tasks)
+                self._report("Searching", start + int(sum(map(len, chunks)) * done / budget), self._config.worlds)
+            gains = np.concatenate([each.gain for each in searched])
+            if spent and Interval.of(gains, least=-1).high < CONVERGED:
+                break
+            so_far, spent = searched, until
+        return np.concatenate([each.plans for each in searched]), gains
+
+    def _play_strongest(self, investigator: Player, found: _Found) -> Attacked:
+        """The search, unless it cannot be told from the pool's best. Then its picks are noise, and may cost it."""
+        config, adversary = self._config, found.pool[found.best]
+        later = -(-config.budget // (2 * config.replays))
+        proposer = pools.proposer_for(self._game, found.pool)
+        stats = self._replay(
+            self._executor(), investigator, adversary, range(config.replays), found.plans, proposer, later
+        )
+        searched = self._by_world(stats)
+        attacks = {name: Interval.of(scores) for name, scores in found.scores.items()}
+        attacks[SEARCH] = Interval.of(searched.mean(axis=1))
+        if not _is_lower(searched.mean(axis=1), found.scores[found.best]):
+            parts = self._replay_until_precise(investigator, adversary)
+            alone = np.hstack([self._by_world(part) for part in parts])
+            attacks[found.best] = Interval.of(alone.mean(axis=1))
+            if not _is_lower(searched.mean(axis=1), alone.mean(axis=1)):
+                return Attacked(EpisodeStats.total(parts), alone, attacks, found.best, found.gain)
+        return Attacked(stats, searched, attacks, SEARCH, found.gain)
+
+    def _replay_until_precise(self, investigator: Player, adversary: Player) -> list[EpisodeStats]:
+        """For as many episodes as the search had, at the most."""
+        step, parts = self._config.replays, []
+        for first in range(step, step + self._config.budget, step):
+            parts.append(self._replay(self._executor(), investigator, adversary, range(first, first + step)))
+            scores = np.hstack([self._by_world(part) for part in parts])
+            if scores.var(axis=1, ddof=1).mean() / scores.size < PRECISE**2:
+                break
+        return parts
+
+    def _transfer(self, investigator: Player) -> Attacked:
+        """For a player that is too slow to search against for long: start from the plans that hurt the surrogates."""
+        game, config = self._game, self._config
+        pool, plans = self._against_surrogates
+        scores = self._try_each(investigator, pool, world_seeds(Purpose.TABLE, config.trials, self._seed, "pool"))
+        ranked = sorted(pool, key=lambda name: scores[name].mean())
+        fallback = pool[next(name for name in ranked if not pools.is_slow(pool[name]))]
+        players = Contenders(investigator, fallback, pools.proposer_for(game, pool))
+        own = np.concatenate([opening_plans(game, part, pool[ranked[0]]) for part in _split(self._worlds, BATCH)])
+        starts = np.stack([*plans.values(), own], axis=1)[:, : max(config.transfer_budget, 1)]
+
+        chosen, tried = starts[:, 0].copy(), []
+        for rows in _split(np.arange(config.worlds), CHUNK) if config.transfer_budget else []:
+            episodes = Episodes(game, self._worlds[rows])
+            search = Search(episodes, episodes.rows, players, stream(int(self._worlds[rows[0]]), SEARCH))
+            tried.append(search.add(starts[rows]))
+            search.improve(config.transfer_budget - starts.shape[1])
+            chosen[rows] = search.best()
+            self._report("Searching", int(rows[-1]) + 1, config.worlds)
+        scores |= zip(plans, np.concatenate(tried).T if tried else (), strict=False)
+
+        adversary = PlannedAdversary(game, self._worlds, chosen, fallback)
+        stats = play_on(Executor(), game, investigator, adversary, self._worlds, self._scoring)
+        attacks = {name: Interval.of(each) for name, each in (scores | {SEARCH: stats.scores}).items()}
+        return Attacked(stats, stats.scores[:, None], attacks, SEARCH, None, best_of_pool=ranked[0])
+
+    @cached_property
+    def _against_surrogates(self) -> tuple[dict[str, Player], dict[str, Ints]]:
+        """The pool, with the adversaries that were learned against each surrogate, and the plans found against each."""
+        pool, plans = dict(self._pool), {}
+        for name, surrogate in self._surrogates.items():
+            if self._config.exact and (response := self._game.best_response(surrogate)):
+                parts = [opening_plans(self._game, part, response.adversary) for part in _split(self._worlds, BATCH)]
+                plans[f"{EXACT}, against {name}"] = np.concatenate(parts)
+            else:
+                found = self._search(surrogate)
+                plans[f"{SEARCH}, against {name}"] = found.plans
+                pool[f"{pools.SAMPLED}, against {name}"] = found.pool[pools.SAMPLED]
+        return pool, plans
+
+    def _try_each(self, investigator: Player, pool: Mapping[str, Player], worlds: Seeds) -> dict[str, Floats]:
+        scores = {}
+        for name, adversary in pool.items():
+            executor = Executor() if self._surrogates or pools.is_slow(adversary) else self._executor()
+            scores[name] = play_on(executor, self._game, investigator, adversary, worlds).scores
+            self._report("Trying each adversary", len(scores), len(pool))
+        return scores
+
+    def _replay(
+        self,
+        executor: Executor,
+        investigator: Player,
+        adversary: Player,
+        replays: range,
+        plans: Ints | None = None,
+        proposer: Player | None = None,
+        budget: int = 0,
+    ) -> EpisodeStats:
+        chunks = _split(np.arange(self._config.worlds), CHUNK if budget else -(-BATCH // len(replays)))
+        tasks = (
+            ReplayTask(
+                self._game,
+                investigator,
+                adversary,
+                self._worlds[rows],
+                replays,
+                None if plans is None else plans[rows],
+                proposer,
+                budget,
+            )
+            for rows in chunks
+        )
+        parts = []
+        for rows, part in zip(chunks, executor.map(tasks), strict=True):
+            parts.append(part)
+            if replays.start == 0:
+                self._scoring(int(rows[-1]) + 1)
+        return EpisodeStats.total(parts)
+
+    def _scoring(self, done: int) -> None:
+        self._report("Scoring", done, self._config.worlds)
+
+    def _by_world(self, stats: EpisodeStats) -> Floats:
+        return stats.scores.reshape(self._config.worlds, -1)
+
+
+def _is_lower(scores: Floats, others: Floats) -> bool:
+    """Whether the paired interval of the difference lies below 0."""
+    return Interval.of(scores - others, least=-1).high < 0
+
+
+def _split(array: A, size: int) -> list[A]:
+    return [array[start : start + size] for start in range(0, len(array), size)]

@@ -1,0 +1,109 @@
+"""The search and its scoring as pure tasks, so that any number of actors gives the same result."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rt_core import Player, Side, Turn
+from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
+from rt_core.dice import branch
+from rt_core.seeds import stream
+from rt_league.evaluation.plans import first_slots, follow
+from rt_league.evaluation.search import Archive, Contenders, Search
+from rt_league.rollout.episode_stats import EpisodeStats
+
+SAMPLES = 6
+"""The plans that are drawn from the proposer before any is mutated."""
+REPLAY = 1000
+"""Where the keys of the replays' luck begin, beyond those that an episode uses by itself."""
+
+
+class Searched(NamedTuple):
+    archives: list[Archive]
+    plans: Ints
+    gain: Floats
+    """By world, what this part of the search took from the score."""
+
+
+@dataclass(frozen=True)
+class SearchTask:
+    """Searches the opening of each world, from some plans [worlds, count, ...] or from where an earlier task ended."""
+
+    game: AnyGame
+    investigator: Player
+    adversary: Player
+    proposer: Player
+    worlds: Seeds
+    start: Ints | Searched
+    budget: int
+    seed: int
+
+    def run(self) -> Searched:
+        earlier = self.start if isinstance(self.start, Searched) else None
+        players = Contenders(self.investigator, self.adversary, self.proposer)
+        episodes = Episodes(self.game, self.worlds)
+        search = Search(episodes, episodes.rows, players, self.seed, earlier.archives if earlier else None)
+        if isinstance(self.start, Searched):
+            search.improve(self.budget)
+            return Searched(search.archives, best := search.best(), search.gain(self.start.plans, best))
+        _begin(search, self.start, self.proposer, self.budget)
+        return Searched(search.archives, search.best(), np.zeros(len(self.worlds)))
+
+
+@dataclass(frozen=True)
+class ReplayTask:
+    """Plays each world once for each of `replays`, on dice of the investigator that no search has met.
+
+    With `plans`, the adversary opens with them, and searches with `budget` trials whenever it has no move planned.
+    """
+
+    game: AnyGame
+    investigator: Player
+    adversary: Player
+    worlds: Seeds
+    replays: range
+    plans: Ints | None = None
+    proposer: Player | None = None
+    budget: int = 0
+
+    def run(self) -> EpisodeStats:
+        """A world's replays lie side by side."""
+        worlds = self.worlds.repeat(len(self.replays))
+        luck = branch(worlds, REPLAY + np.tile(self.replays, len(self.worlds)))
+        episodes = Episodes(self.game, worlds, {Side.INVESTIGATOR: luck})
+        adversary = self.adversary
+        if self.plans is not None and self.proposer is not None:
+            players = Contenders(self.investigator, self.adversary, self.proposer)
+            adversary = _Replanning(episodes, self.plans.repeat(len(self.replays), axis=0), players, self.budget)
+        return EpisodeStats.of(
+            self.game, episodes.play({Side.INVESTIGATOR: self.investigator, Side.ADVERSARY: adversary})
+        )
+
+
+class _Replanning(Player):
+    """Follows a plan in each episode of a batch, and searches from the position at hand where that has no move."""
+
+    def __init__(self, episodes: Episodes, plans: Ints, players: Contenders, budget: int) -> None:
+        self._episodes = episodes
+        self._plans = plans
+        self._players = players
+        self._budget = budget
+
+    def act(self, turn: Turn[Any]) -> Ints:
+        rows = turn.movers.rows
+        slots = first_slots(self._episodes.game)[turn.movers.seat] + turn.moves
+        if self._budget and len(unplanned := rows[~turn.allows(self._plans[rows, slots])]):
+            search = Search(self._episodes, unplanned, self._players, stream(int(turn.dice()[0]), int(rows[0])))
+            _begin(search, search.plans_of(self._players.adversary)[:, None], self._players.proposer, self._budget)
+            self._plans[unplanned] = search.best()
+        return follow(turn, self._plans[rows, slots], self._players.adversary)
+
+
+def _begin(search: Search, plans: Ints, proposer: Player, budget: int) -> None:
+    """Try the given plans and some drawn ones, and improve them with what is left of the budget."""
+    drawn = [search.plans_of(proposer)[:, None] for _ in range(min(SAMPLES, budget - plans.shape[1]))]
+    search.add(plans := np.concatenate([plans, *drawn], axis=1))
+    search.improve(budget - plans.shape[1])
