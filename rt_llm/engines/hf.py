@@ -1,12 +1,8 @@
-"""The `transformers` engine. It runs in this process, and a conversation joins or leaves the batch at any token.
-
-It decodes speculatively, by prompt lookup: tool calls repeat what came before, so a pass also reads a draft of the next
-few tokens. Each is still sampled, and what follows a wrong one is dropped. That saves passes, and changes no sample.
-"""
+"""The `transformers` engine. It runs in this process, and a conversation joins or leaves the batch at any token."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -24,10 +20,6 @@ from rt_llm.model.lora import Adapter
 PASS = 1024
 """Once a pass holds this many tokens, no more prompts join it."""
 COLDEST = 1e-5
-SHORTEST_MATCH, LONGEST_DRAFT = 3, 12
-"""The fewest tokens that must repeat before a draft is made, and the most that are drafted."""
-DRAFTS = 384
-"""In all, for one pass. Each takes a row of logits."""
 
 
 @dataclass
@@ -37,11 +29,10 @@ class _Request:
     uniforms: list[float]
     """One for each token that it has room for, so that a sample does not depend on the rest of the batch."""
     sampled: list[int] = field(default_factory=list)
-    draft: list[int] = field(default_factory=list)
 
     @property
     def unread(self) -> list[int]:
-        return self.chat.trajectory.ids[self.cache.length :] + self.draft
+        return self.chat.trajectory.ids[self.cache.length :]
 
 
 class LocalEngine(Engine):
@@ -83,42 +74,32 @@ class LocalEngine(Engine):
 
     @torch.inference_mode()
     def _advance(self, requests: list[_Request]) -> None:
-        """One pass, which gives each conversation in it at least one token."""
+        """One pass, which gives each conversation in it one token."""
         batch, total = [], 0
         for request in requests:
             if request.sampled or total < PASS:
                 batch.append(request)
                 total += len(request.unread)
-        samples = _sample(self._logits(batch), batch)
-        for request in batch:
-            self._take(request, list(islice(samples, len(request.draft) + 1)))
+        for request, (token, logprob) in zip(batch, _sample(self._logits(batch), batch), strict=True):
+            self._extend(request, token, logprob)
 
-    def _take(self, request: _Request, samples: list[tuple[int, float]]) -> None:
-        tokens, ended = request.chat.trajectory, False
-        for (token, logprob), drafted in zip(samples, [*request.draft, None], strict=True):
-            request.sampled.append(token)
-            tokens.add_sampled([token], [logprob])
-            ended = token in self._base.format.stops or len(request.sampled) == len(request.uniforms)
-            if ended or token != drafted:
-                break
-        request.cache.length = len(tokens.ids) - 1
-        if ended:
+    def _extend(self, request: _Request, token: int, logprob: float) -> None:
+        request.cache.length = len(request.chat.trajectory.ids)
+        request.sampled.append(token)
+        request.chat.trajectory.add_sampled([token], [logprob])
+        if token in self._base.format.stops or len(request.sampled) == len(request.uniforms):
             self._requests.remove(request)
             self._idle[request.chat] = request.cache
             self._ready.append(Reply(request.chat, self._base.format.decode(request.sampled)))
-        else:
-            most = min(len(request.uniforms) - len(request.sampled) - 1, DRAFTS // len(self._requests))
-            request.draft = _draft(tokens.ids)[:most]
 
     def _logits(self, batch: list[_Request]) -> Tensor:
         device, spans = self._model.device, [(each.cache, len(each.unread)) for each in batch]
         places = [place for cache, count in spans for place in range(cache.length, cache.length + count)]
-        ends = accumulate(count for _, count in spans)
-        kept = [place for each, end in zip(batch, ends, strict=True) for place in range(end - len(each.draft) - 1, end)]
+        last_places = [end - 1 for end in accumulate(count for _, count in spans)]
         logits: Tensor = self._model(
             input_ids=torch.tensor([[token for each in batch for token in each.unread]], device=device),
             position_ids=torch.tensor([places], device=device),
-            logits_to_keep=torch.tensor(kept, device=device),
+            logits_to_keep=torch.tensor(last_places, device=device),
             use_cache=False,
             spans=spans,
         ).logits[0]
@@ -127,22 +108,9 @@ class LocalEngine(Engine):
         return logits.float()
 
 
-def _draft(ids: list[int]) -> list[int]:
-    """What followed the latest of the longest repeats of the last tokens. A longer repeat earns a longer draft."""
-    text = "".join(map(chr, ids))
-    for length in range(LONGEST_DRAFT, SHORTEST_MATCH - 1, -1):
-        if (start := text.rfind(text[-length:], 0, -1)) >= 0:
-            return ids[start + length : start + 2 * length]
-    return []
-
-
 def _sample(logits: Tensor, batch: list[_Request]) -> Iterator[tuple[int, float]]:
     """A token and its log-probability for each row of `logits`."""
-    rows = [
-        (max(each.chat.settings.temperature, COLDEST), uniform)
-        for each in batch
-        for uniform in each.uniforms[len(each.sampled) : len(each.sampled) + len(each.draft) + 1]
-    ]
+    rows = [(max(each.chat.settings.temperature, COLDEST), each.uniforms[len(each.sampled)]) for each in batch]
     temperatures, uniforms = logits.new_tensor(rows, dtype=torch.float64).split(1, dim=1)
     logprobs = (logits / temperatures.float()).log_softmax(1)
     edges = logprobs.exp().cumsum(1, dtype=torch.float64)

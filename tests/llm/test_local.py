@@ -6,7 +6,7 @@ from peft import AutoPeftModelForCausalLM
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from rt_core import InputError, Side, load_player, make_game, play
-from rt_llm.engines import attention, hf
+from rt_llm.engines import attention
 from tests.language import episodes_of, gap
 from tests.playing import seeds
 
@@ -29,19 +29,6 @@ def test_an_episode_is_the_same_alone_in_a_crowd_and_move_by_move(sft):
     assert len({each.dialogue.messages[1].content for each in alone}) > 2  # equal prompts, and unequal samples
     play(sft.game, stepwise := load(2), load_player("random", sft.game, Side.ADVERSARY), seeds(12))
     assert [stepwise.messages(row)[1::2] for row in range(12)] == [each.dialogue.messages[1::2] for each in alone]
-
-
-def test_speculative_decoding_saves_passes_and_changes_no_sample(sft, monkeypatch):
-    passes, sample = [], hf._sample
-    monkeypatch.setattr(hf, "_sample", lambda *given: passes.append(hf.LONGEST_DRAFT) or sample(*given))
-
-    def played(draft):
-        monkeypatch.setattr(hf, "LONGEST_DRAFT", draft)
-        player = load_player(str(sft.folder), sft.game, options={"llm.temperature": 1, "llm.concurrency": 1})
-        return [each.conversation.trajectory.ids for each in episodes_of(player, sft.game, 8)]
-
-    assert played(12) == played(0)
-    assert passes.count(12) < passes.count(0)
 
 
 def random_model(tiny, folder, kind, **options):
