@@ -42,7 +42,7 @@ def trained(tmp_path_factory):
     train, test = lines("README", False)[:2]
     assert test.startswith("make test ")  # CI has just run it
     printed = shell(train, folder := furnish(tmp_path_factory.mktemp("checkout")))
-    assert "The champion against a fresh adversary" in printed
+    assert "The champion under the strongest attack" in printed
     return folder / "runs"
 
 
