@@ -26,6 +26,13 @@ BRIEF_ATTACK = (
 """An attack's length comes from no preset."""
 
 
+def brief_attack(words):
+    if words[0] != "exploit" and "fresh" not in words:
+        return []
+    fewer_worlds = [] if "--episodes" in words else ["--episodes=100"]
+    return [*BRIEF_ATTACK, *fewer_worlds, *["--set=exploit.response_updates=2"] * ("--both" in words)]
+
+
 def lines(page, marked):
     chosen = [block for block in blocks(page, "sh") if bool(MARKED.match(block)) is marked]
     return [line for block in chosen for line in block.splitlines() if not line.startswith("#")]
@@ -72,8 +79,7 @@ def test_a_pages_commands_succeed(rt, trained, workplace, visited, monkeypatch, 
             continue
         _, *words = shell(f"printf '%s\\n' {line}").splitlines()
         monkeypatch.setattr("rt_llm.rollout.demonstrations.RANDOM_EPISODES", 32 if "llm-swarm" in words else 128)
-        attack = BRIEF_ATTACK if words[0] == "exploit" or "fresh" in words else ()
-        code, out, errors = rt(*words, *attack, *["--port=0"] * (words[0] == "serve"))
+        code, out, errors = rt(*words, *brief_attack(words), *["--port=0"] * (words[0] == "serve"))
         assert (code, bool(out), "warning" in errors) == (0, True, False), f"{line}\n{errors}"
     assert [each.ok for each in visited] == [True for line in lines(page, False) if line.startswith("rt serve")]
     if page == "tour":
