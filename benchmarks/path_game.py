@@ -1,7 +1,7 @@
 """How near the league comes to the known value of the path game.
 
 For each size it trains the `path` preset, and the same under `selfplay`, each on one core. It reports the exact
-guarantee of PSRO's champion and of the last self-play policy, and what a learned exploiter leaves of each.
+guarantee of PSRO's champion and of the last self-play policy, and what the general attack leaves of each.
 The value is the guarantee of the game's expert, which the tests compare with the published ones.
 """
 
@@ -13,7 +13,7 @@ from typing import Any
 import typer
 from command import IN_PROCESS, rt, train
 
-LEARNED = ("--set=exploit.exact=false", "--episodes=20000", IN_PROCESS)
+LEARNED = ("--set=exploit.exact=false", IN_PROCESS)
 
 
 def measure(folder: Path, size: str, seed: int, learned: bool) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def main(
     seed: int = 1,
     jobs: int = 2,
 ) -> None:
-    """A size is NODESxQUERIES. A learned exploiter is trained too at the sizes in LEARNED."""
+    """A size is NODESxQUERIES. The general attack is played too at the sizes in LEARNED."""
     folder.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(jobs) as pool:
         rows = pool.map(lambda size: measure(folder, size, seed, size in learned.split(",")), sizes.split(","))

@@ -1,4 +1,4 @@
-"""How much of its score each investigator keeps against a fresh adversary, over several training seeds.
+"""How much of its score each investigator keeps under the strongest attack, over several training seeds.
 
 For each seed it trains a preset as it stands. Each variant of it then trains until it has played at least as many
 steps. Every champion, and the expert, is put through `rt exploit` at the preset's level and at `unseen`.
@@ -26,7 +26,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "league": {"league.scheme": "league"},
     "selfplay": {"league.scheme": "selfplay"},
     "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
-    "fixed": {"league.scheme": "fixed"},
+    "fixed": {"league.scheme": "fixed"},  # it differs from `unsparred` in one thing
     "none": {"curriculum.kind": "none"},
     "ladder": {"curriculum.kind": "ladder"},
     "adaptive": {"curriculum.kind": "adaptive"},
@@ -40,7 +40,7 @@ def measure(folder: Path, config: str, player: Path | str, seed: int) -> dict[st
     terms, own = (player, "--seed", seed, f"--game={game.name}"), f"--level={game.level}"
     fresh = rt(folder / f"{name}.exploit.json", "exploit", *terms, own, IN_PROCESS)
     unseen = rt(folder / f"{name}.unseen.json", "exploit", *terms, "--level=unseen", IN_PROCESS)
-    plain = ("eval", *terms, "--episodes", fresh["episodes"])
+    plain = ("eval", *terms, "--episodes=4000")
     random = rt(folder / f"{name}.eval.json", *plain, own)
     abroad = rt(folder / f"{name}.unseen-eval.json", *plain, "--level=unseen")
     scores = {"against_random": random["score"], "against_fresh": fresh["score"]}
@@ -63,14 +63,6 @@ def variant(folder: Path, config: str, seed: int, name: str, steps: int) -> dict
     return {"steps": league.standings.steps} | measure(folder, config, run, seed)
 
 
-def doubled(folder: Path, config: str, seed: int) -> dict[str, Any]:
-    """An exploiter that trains twice as long shows whether the usual one has converged."""
-    run, updates = folder / f"preset-{seed}", 2 * load_config(config).exploit.updates
-    longer = ("--seed", seed, f"--set=exploit.updates={updates}", IN_PROCESS)
-    fresh = rt(run.with_suffix(".doubled.json"), "exploit", run, *longer)
-    return {"player": run.name, "exploit_updates": updates, "against_fresh": fresh["score"]}
-
-
 def main(
     folder: Path,
     config: str = "quick",
@@ -79,7 +71,7 @@ def main(
     variant_seeds: int = 3,
     jobs: int = 2,
 ) -> None:
-    """Variants, and the doubled exploiter, run on the first `--variant-seeds` of the seeds.
+    """Variants run on the first `--variant-seeds` of the seeds.
 
     A variant that is the preset itself is not trained twice.
     """
@@ -92,7 +84,6 @@ def main(
         steps = {seed: row.result()["steps"] for seed, row in presets.items()}
         few = numbers[:variant_seeds]
         rows += [pool.submit(variant, folder, config, seed, name, steps[seed]) for name in names for seed in few]
-        rows += [pool.submit(doubled, folder, config, seed) for seed in few]
         print(json.dumps({"rows": [row.result() for row in rows]}))
 
 

@@ -6,6 +6,7 @@ For each world it pools the plans of scripts and learned adversaries, improves t
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -17,10 +18,12 @@ from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.config.league import CONVERGED, ExploitConfig
 from rt_league.evaluation import pool as pools
+from rt_league.evaluation.imitation import imitate
 from rt_league.evaluation.plans import OPEN, PlannedAdversary, opening_plans
 from rt_league.evaluation.scoring import play_on
 from rt_league.evaluation.search import Contenders, Search
 from rt_league.evaluation.search_tasks import ReplayTask, Searched, SearchTask
+from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.worker import BATCH
@@ -116,47 +119,53 @@ class Attacker:
         scores = self._try_each(investigator, pool, self._worlds)
         ranked = sorted(pool, key=lambda name: scores[name].mean())
         best = next(name for name in ranked if not pools.is_slow(pool[name]))
-        players = Contenders(investigator, pool[best], pools.proposer_for(game, pool))
+        (network,) = pools.sampling(learned)
+        players = Contenders(investigator, pool[best], pools.proposer_for(game, [network]))
         waves = [
-            self._search_wave(players, [pool[name] for name in ranked], start)
+            self._search_wave(players, network, [pool[name] for name in ranked], start)
             for start in range(0, config.worlds, WAVE)
         ]
         plans, gains = (np.concatenate(parts) for parts in zip(*waves, strict=True))
         return _Found(pool, scores, best, plans, float(gains.mean()))
 
-    def _search_wave(self, players: Contenders, pool: Sequence[Player], start: int) -> tuple[Ints, Floats]:
+    def _search_wave(
+        self, players: Contenders, network: NetworkPlayer, pool: Sequence[Player], start: int
+    ) -> tuple[Ints, Floats]:
         """The plans for some worlds, and what the last doubling of the trials gained on each.
 
-        It stops at half of the budget if the doubling up to there has surely gained little.
+        Before each doubling, the learned adversary is taught the best plans so far, and so proposes their like on
+        other worlds. The search stops at half of the budget if the doubling up to there has surely gained little.
         """
         game, budget = self._game, self._config.budget
-        chunks = _split(self._worlds[start : start + WAVE], CHUNK)
-        starts = [np.stack([opening_plans(game, worlds, each) for each in pool], axis=1) for worlds in chunks]
+        worlds = self._worlds[start : start + WAVE]
+        chunks = _split(worlds, CHUNK)
+        starts = [np.stack([opening_plans(game, chunk, each) for each in pool], axis=1) for chunk in chunks]
         if all((each == OPEN).all() for each in starts):  # the investigator moves first
-            return np.concatenate(starts)[:, 0], np.zeros(sum(map(len, chunks)))
-        so_far: Sequence[Ints | Searched] = starts
-        spent = 0
-        for until in (budget // 4, budget // 2, budget):
+            return np.concatenate(starts)[:, 0], np.zeros(len(worlds))
+        searched: list[Searched] = []
+        for spent, until in pairwise((0, budget // 4, budget // 2, budget)):
+            if searched:
+                network = _taught(network, game, worlds, searched, until)
+                players = players._replace(proposer=pools.proposer_for(game, [network]))
             tasks = [
-                SearchTask(game, *players, worlds, own, until - spent, stream(int(worlds[0]), SEARCH, until, spent))
-                for worlds, own in zip(chunks, so_far, strict=True)
+                SearchTask(game, *players, chunk, own, until - spent, stream(int(chunk[0]), SEARCH, until))
+                for chunk, own in zip(chunks, searched or starts, strict=True)
             ]
             searched = []
             for result in self._executor().map(tasks):
                 searched.append(result)
                 done = spent + (until - spent) * len(searched) / len(tasks)
-                self._report("Searching", start + int(sum(map(len, chunks)) * done / budget), self._config.worlds)
+                self._report("Searching", start + int(len(worlds) * done / budget), self._config.worlds)
             gains = np.concatenate([each.gain for each in searched])
             if spent and Interval.of(gains, least=-1).high < CONVERGED:
                 break
-            so_far, spent = searched, until
         return np.concatenate([each.plans for each in searched]), gains
 
     def _play_strongest(self, investigator: Player, found: _Found) -> Attacked:
         """The search, unless it cannot be told from the pool's best. Then its picks are noise, and may cost it."""
         config, adversary = self._config, found.pool[found.best]
         later = -(-config.budget // (2 * config.replays))
-        proposer = pools.proposer_for(self._game, found.pool)
+        proposer = pools.proposer_for(self._game, pools.sampling(found.pool))
         stats = self._replay(
             self._executor(), investigator, adversary, range(config.replays), found.plans, proposer, later
         )
@@ -188,7 +197,7 @@ class Attacker:
         scores = self._try_each(investigator, pool, world_seeds(Purpose.TABLE, config.trials, self._seed, "pool"))
         ranked = sorted(pool, key=lambda name: scores[name].mean())
         fallback = pool[next(name for name in ranked if not pools.is_slow(pool[name]))]
-        players = Contenders(investigator, fallback, pools.proposer_for(game, pool))
+        players = Contenders(investigator, fallback, pools.proposer_for(game, pools.sampling(pool)))
         own = np.concatenate([opening_plans(game, part, pool[ranked[0]]) for part in _split(self._worlds, BATCH)])
         starts = np.stack([*plans.values(), own], axis=1)[:, : max(config.transfer_budget, 1)]
 
@@ -265,6 +274,17 @@ class Attacker:
 
     def _by_world(self, stats: EpisodeStats) -> Floats:
         return stats.scores.reshape(self._config.worlds, -1)
+
+
+def _taught(
+    network: NetworkPlayer, game: AnyGame, worlds: Seeds, searched: Sequence[Searched], seed: int
+) -> NetworkPlayer:
+    """A leading plan is shown as often as it stands out from the other plans on its world."""
+    plans = np.concatenate([each.leaders.plans for each in searched])
+    leads = np.concatenate([each.leaders.leads for each in searched]).clip(min=1e-9)
+    rng = np.random.default_rng(stream(int(worlds[0]), seed))
+    rows, ranks = np.divmod(rng.choice(leads.size, 3 * len(worlds), p=leads.ravel() / leads.sum()), leads.shape[1])
+    return imitate(network, game, worlds[rows], plans[rows, ranks], rng)
 
 
 def _is_lower(scores: Floats, others: Floats) -> bool:

@@ -1,6 +1,6 @@
 """The adversaries that an attack starts from: scripts, a learned best response, and any that the user names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import ceil, log2
 
@@ -14,6 +14,7 @@ from rt_core.players.slow import SlowPlayer
 from rt_league.config.root import Config
 from rt_league.evaluation.plans import FixedPlan, complete, open_plans
 from rt_league.evaluation.scoring import play_on
+from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.worker import BATCH
@@ -39,10 +40,9 @@ EXPLOITER = {
     "adversary.discount": 1.0,
     "adversary.gae_lambda": 0.5,
 }
-"""The same whoever it attacks, and whatever the league's defaults become, so that scores can be compared.
-
-Its entropy bonus stays high, since the search needs varied plans from it more than one good one.
-"""
+"""The same whoever it attacks, and whatever the league's defaults become, so that scores can be compared."""
+BEST_OF = 4
+"""It is paid for the best of this many tries. Paid for its mean, it settles on one tactic, and the search with it."""
 MOST_UNIVERSAL = 128
 """The most plans among which one is sought for all worlds."""
 
@@ -72,15 +72,21 @@ def learned_adversaries(
     def report(update: int, stats: EpisodeStats) -> None:
         on_update(update)
 
-    learned = train_best_response(executor, game, Side.ADVERSARY, investigator, config, updates, report)
+    learned = train_best_response(
+        executor, game, Side.ADVERSARY, investigator, config, updates, report, best_of=BEST_OF
+    )
     return {LEARNED: replace(learned, temperature=0), SAMPLED: learned}
 
 
-def proposer_for(game: AnyGame, pool: dict[str, Player]) -> Player:
+def sampling(pool: Mapping[str, Player]) -> list[NetworkPlayer]:
+    """The learned adversaries of a pool."""
+    return [each for name, each in pool.items() if name.startswith(SAMPLED) and isinstance(each, NetworkPlayer)]
+
+
+def proposer_for(game: AnyGame, learned: Sequence[Player]) -> Player:
     """Draws a search's new moves: mostly from the learned adversary, and now and then any legal one, even a stop."""
     known = list(scripts(game, Side.ADVERSARY).values())
-    learned = [player for name, player in pool.items() if name.startswith(SAMPLED)]
-    weights = [0.05, *[1 / len(known)] * len(known), *[2 / max(len(learned), 1)] * len(learned)]
+    weights = [0.05, *[1 / len(known)] * len(known), *[4 / max(len(learned), 1)] * len(learned)]
     return Mixture([UniformPlayer(), *known, *learned], weights)
 
 

@@ -49,6 +49,15 @@ class Contenders(NamedTuple):
     """Draws the new moves of a mutation."""
 
 
+class Leaders(NamedTuple):
+    """Each world's best plans, the best first."""
+
+    plans: Ints
+    """[worlds, ELITE, ...]."""
+    leads: Floats
+    """How much less each leaves than the world's plans do on average."""
+
+
 @dataclass
 class Archive:
     """Every plan that was tried on one world, by its bytes, with the scores that it left."""
@@ -57,12 +66,16 @@ class Archive:
     novelty: float = 1.0
     """A running mean of how often a proposed plan was new."""
 
+    def mean(self) -> float:
+        """Over the plans' first trials, which no selection has biased."""
+        return fmean([own[0] for own in self.scores.values()])
+
     def ranking(self, noise: float) -> Ranking:
         """The `ELITE` best plans. `noise` is the weight, in trials, of the world's mean score as a prior.
 
         Without that prior, the first would be whichever plan was luckiest in a single trial.
         """
-        prior = noise * fmean([own[0] for own in self.scores.values()])
+        prior = noise * self.mean()
         expected = [((sum(own) + prior) / (len(own) + noise), plan) for plan, own in self.scores.items()]
         return sorted(expected, key=itemgetter(0))[:ELITE]
 
@@ -107,8 +120,15 @@ class Search:
             trials -= len(again) + len(novel)
 
     def best(self) -> Ints:
+        return self.leaders().plans[:, 0]
+
+    def leaders(self) -> Leaders:
+        """A world with fewer than `ELITE` plans repeats them."""
         noise = self._noise()
-        return self._arrays([archive.ranking(noise)[0][1] for archive in self.archives])
+        ranked = [(archive.mean(), (archive.ranking(noise) * ELITE)[:ELITE]) for archive in self.archives]
+        plans = self._arrays([plan for _, elite in ranked for _, plan in elite])
+        leads = np.array([[mean - score for score, _ in elite] for mean, elite in ranked])
+        return Leaders(plans.reshape(-1, ELITE, *self._shape), leads)
 
     def gain(self, before: Ints, after: Ints, repeats: int = 2) -> Floats:
         """How much less the plans `after` leave on each world, in new trials that had no part in choosing them."""

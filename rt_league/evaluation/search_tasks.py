@@ -12,7 +12,7 @@ from rt_core.contract.game import AnyGame
 from rt_core.dice import branch
 from rt_core.seeds import stream
 from rt_league.evaluation.plans import first_slots, follow
-from rt_league.evaluation.search import Archive, Contenders, Search
+from rt_league.evaluation.search import Archive, Contenders, Leaders, Search
 from rt_league.rollout.episode_stats import EpisodeStats
 
 SAMPLES = 6
@@ -23,9 +23,13 @@ REPLAY = 1000
 
 class Searched(NamedTuple):
     archives: list[Archive]
-    plans: Ints
+    leaders: Leaders
     gain: Floats
     """By world, what this part of the search took from the score."""
+
+    @property
+    def plans(self) -> Ints:
+        return self.leaders.plans[:, 0]
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,10 @@ class SearchTask:
         search = Search(episodes, episodes.rows, players, self.seed, earlier.archives if earlier else None)
         if isinstance(self.start, Searched):
             search.improve(self.budget)
-            return Searched(search.archives, best := search.best(), search.gain(self.start.plans, best))
+            leaders = search.leaders()
+            return Searched(search.archives, leaders, search.gain(self.start.plans, leaders.plans[:, 0]))
         _begin(search, self.start, self.proposer, self.budget)
-        return Searched(search.archives, search.best(), np.zeros(len(self.worlds)))
+        return Searched(search.archives, search.leaders(), np.zeros(len(self.worlds)))
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,15 @@ def train_best_response(
     updates: int,
     on_update: Callable[[int, EpisodeStats], None] = lambda update, stats: None,
     inquiry_budget: int | None = None,
+    best_of: int = 1,
 ) -> NetworkPlayer:
     """It anneals over the updates, and reports the play of each."""
     name = f"{side}-alone"
     trainer = PolicyTrainer(game, {name: side}, config)
 
     def schedule(update: int) -> list[tuple[None, Match]]:
-        policy, advantage_config = trainer.player(name), schedules.advantage_config(config, side, update / updates)
+        policy = trainer.player(name)
+        advantage_config = replace(schedules.advantage_config(config, side, update / updates), best_of=best_of)
         keys = [(config.seed, name, update, number) for number in range(config.of(side).batches)]
         worlds = [world_seeds(Purpose.TRAINING, config.rollout.episodes, *key) for key in keys]
         matches = [Match.of(game, side, policy, rival, seeds, advantage_config) for seeds in worlds]

@@ -1,5 +1,7 @@
 """Rewards and advantages, as pure functions. Arrays are [steps, episodes], and `acted` says where an episode moved."""
 
+from math import comb
+
 import numpy as np
 
 from rt_core.arrays import Bools, Floats
@@ -43,3 +45,16 @@ def leave_one_out(rewards: Floats) -> Floats:
 def explained_variance(values: Floats, targets: Floats) -> float:
     """1 for a critic that predicts its targets, and 0 for one that does no better than their mean."""
     return float(1 - np.var(targets - values) / np.var(targets)) if len(targets) and np.var(targets) else 0.0
+
+
+def best_of(rewards: Floats, k: int) -> Floats:
+    """Advantages [worlds, tries] for the expected best reward of `k` tries, as in pass@k training.
+
+    Each is what a try adds to the best of `k - 1` others, averaged over every choice of those and then centred.
+    Repeating a good move adds nothing, so a policy that learns from these stays varied.
+    """
+    tries = rewards.shape[1]
+    is_their_best = np.array([comb(rank, k - 2) for rank in range(tries)]) / comb(tries - 1, k - 1)
+    added: Floats = np.maximum(rewards[:, :, None] - np.sort(rewards, axis=1)[:, None], 0) @ is_their_best
+    centred: Floats = added - added.mean(axis=1, keepdims=True)
+    return centred

@@ -1,9 +1,11 @@
 """Rewards, advantages and PPO's diagnostics, against values worked by hand."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
-from rt_league.rollout.advantages import explained_variance, gae, leave_one_out, shaped_rewards
+from rt_league.rollout.advantages import best_of, explained_variance, gae, leave_one_out, shaped_rewards
 
 # The first episode moves three times. The second sits out the middle step, and the third ends after one.
 ACTED = np.array([[True, True, True], [True, False, False], [True, True, False]])
@@ -43,3 +45,12 @@ def test_the_leave_one_out_baseline_is_the_mean_of_the_other_tries():
 @pytest.mark.parametrize(("values", "expected"), [([0, 2], 1), ([0.5, 1.5], 0.75), ([7, 7], 0), ([2, 0], -3)])
 def test_explained_variance(values, expected):
     assert explained_variance(np.array(values), np.array([0, 2])) == expected
+
+
+def test_best_of_k_pays_each_try_what_it_adds_to_the_best_of_the_others():
+    rewards = np.array([0.2, 0.9, 0.2, 0.5, 0.0])
+    added = [
+        np.mean([max(own - max(others), 0) for others in combinations(np.delete(rewards, i), 2)])
+        for i, own in enumerate(rewards)
+    ]
+    assert best_of(rewards[None], 3)[0] == pytest.approx(added - np.mean(added))

@@ -4,9 +4,12 @@ import pytest
 from rt_core import Purpose, Side, load_player, make_game, play, world_seeds
 from rt_core.players.slow import SlowPlayer
 from rt_league import ExploitConfig, evaluate, exploit
+from rt_league.config.league import NetworkConfig
 from rt_league.evaluation import attack
 from rt_league.evaluation.exploitability import terms_for
+from rt_league.evaluation.imitation import imitate
 from rt_league.evaluation.plans import OPEN, PlannedAdversary, mutate, opening_plans
+from rt_league.models.policy import NetworkPlayer
 from rt_league.stats import Interval
 from tests.shell_game import Guesser, Habitual, Shell
 
@@ -119,6 +122,21 @@ def test_a_plan_plays_as_the_adversary_that_it_was_taken_from():
     assert np.array_equal(
         play(game, expert, planned, worlds[::-1]).score, play(game, expert, adversary, worlds[::-1]).score
     )
+
+
+def test_a_network_that_is_taught_plans_proposes_their_like_on_other_worlds():
+    game = make_game("recall")
+    greedy = load_player("greedy", game, Side.ADVERSARY)
+    shown, others = (world_seeds(Purpose.TABLE, 600, key) for key in range(2))
+    untaught = NetworkPlayer.untrained(game.views[Side.ADVERSARY].layout, NetworkConfig(width=16), 0)
+    taught = imitate(
+        untaught, game, shown.repeat(3), opening_plans(game, shown.repeat(3), greedy), np.random.default_rng(0)
+    )
+    wanted = opening_plans(game, others, greedy)[:, 0, :2]
+    before, after = (
+        (opening_plans(game, others, each)[:, 0, :2] == wanted).all(1).mean() for each in (untaught, taught)
+    )
+    assert after > 2 * before
 
 
 def test_a_mutation_takes_out_one_move_and_keeps_the_others_in_order():

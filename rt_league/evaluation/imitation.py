@@ -1,0 +1,77 @@
+"""Teaching an adversary network the plans that a search has found, as in expert iteration.
+
+What worked on some worlds is then proposed on the others.
+"""
+
+from copy import deepcopy
+from dataclasses import replace
+from math import ceil
+from typing import Any
+
+import numpy as np
+import torch
+
+from rt_core import Side
+from rt_core.arrays import Bools, Ints, Seeds
+from rt_core.contract.episodes import Episodes
+from rt_core.contract.game import AnyGame
+from rt_core.contract.turn import stops
+from rt_league.evaluation.plans import first_slots
+from rt_league.models.batching import Packed, locate, pack
+from rt_league.models.compaction import Focus
+from rt_league.models.device import one_thread
+from rt_league.models.network import Network
+from rt_league.models.policy import NetworkPlayer, no_options
+from rt_league.rollout.sample_batch import concatenate
+
+MINIBATCH = 256
+EPOCHS = 6
+MOST_STEPS = 120
+RATE = 0.006
+
+
+@one_thread()
+def imitate(
+    player: NetworkPlayer, game: AnyGame, worlds: Seeds, plans: Ints, rng: np.random.Generator
+) -> NetworkPlayer:
+    """The player after it has been fitted, by maximum likelihood, to one plan for each of `worlds`."""
+    focus, actions, options = _demonstrations(player, Episodes(game, worlds), plans)
+    network = deepcopy(player.network).requires_grad_(True)
+    steps = min(ceil(EPOCHS * len(actions) / MINIBATCH), MOST_STEPS)
+    optimiser = torch.optim.Adam(network.parameters(), RATE)
+    for step in range(steps):
+        optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
+        rows = rng.integers(len(actions), size=MINIBATCH)
+        optimiser.zero_grad()
+        _loss(network, pack(focus, player.layout, rows), actions[rows], options[rows]).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+    return replace(player, weights={name: tensor.numpy() for name, tensor in network.state_dict().items()})
+
+
+def _demonstrations(player: NetworkPlayer, episodes: Episodes, plans: Ints) -> tuple[Focus, Ints, Bools]:
+    """What the network sees before each move of the plans, the move, and the options for its later arguments."""
+    starts, seen, moves, offered = first_slots(episodes.game), [], [], []
+    while (turn := episodes.next_turn(orchestrating=True)) is not None and turn.side is Side.ADVERSARY:
+        actions = plans[turn.movers.rows, starts[turn.movers.seat] + turn.moves]
+        actions = np.where(turn.allows(actions)[:, None], actions, stops(len(turn)))  # chance may have closed a move
+        options = no_options(turn)
+        for position in range(1, player.layout.arity):
+            options[:, position - 1] = turn.options(actions, position)
+        seen.append(player.focus(turn))
+        moves.append(actions)
+        offered.append(options)
+        episodes.advance(turn, actions)
+    return Focus._make(map(np.concatenate, zip(*seen, strict=True))), np.concatenate(moves), concatenate(offered)
+
+
+def _loss(network: Network, graph: Packed[Any], actions: Ints, options: Bools) -> torch.Tensor:
+    """The mean negative log-likelihood of the actions. One that names an idle entity is beyond the network."""
+    verbs, slots = locate(graph.legal, graph.slots)
+    named = (graph.legal > 0) & (verbs == actions[:, :1]) & (slots == actions[:, 1:2])
+    reading, played = network(Packed._make(map(torch.from_numpy, graph))), torch.from_numpy(actions)
+    logp = reading.opening.log_softmax(1).gather(1, torch.from_numpy(named.argmax(axis=1)[:, None]))
+    for position in range(1, network.layout.arity):
+        logits = network.argument(reading, played, position, torch.from_numpy(options[:, position - 1]))
+        logp = logp + logits.log_softmax(1).gather(1, played[:, 1 + position, None])
+    return -(logp[:, 0] * torch.from_numpy(named.any(axis=1))).mean()
