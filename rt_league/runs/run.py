@@ -11,7 +11,6 @@ from typing import Any
 import tomli_w
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
 from safetensors.numpy import save
 
 from rt_core import Game, InputError, Side
@@ -22,29 +21,12 @@ from rt_league.config.root import Config, load_config, require_keys
 from rt_league.config.run_kind import Kind
 from rt_league.runs.atomic_io import Arrays, digest_of, files_in, read_arrays, read_model, require_finite, write_whole
 from rt_league.runs.checkpoints import Checkpoints
+from rt_league.runs.header import FORMAT, Format, Header, defining_keys
 from rt_league.runs.state import ATTACK_VERSION, Attack, Member, RoundRecord, Standings
 
-FORMAT = 1
 DATA = "data.jsonl"
 """SFT's demonstrations."""
 LOCK, UNFINISHED, ATTACK = "driver.lock", "run.unfinished", "exploit.json"
-
-
-class Format(BaseModel):
-    """All that every version agrees on."""
-
-    format: int
-
-
-class Header(Format):
-    id: str
-    kind: Kind
-    rules: dict[str, int]
-    """Each game's rules version."""
-    asked: dict[str, Any]
-    """The keys that define the run, as they were given."""
-    defined: dict[str, Any] | None = None
-    """The same keys as `config.toml` has them, with all that was filled in."""
 
 
 class Snapshot(BaseModel):
@@ -94,7 +76,10 @@ class Run:
             for name, guest in guests.items():
                 run.add_member(name, *guest)
             write_whole(folder / "config.toml", run.config_file())
-            keys = {"asked": _defining(asked, kind), "defined": _defining(load_config(folder / "config.toml"), kind)}
+            keys = {
+                "asked": defining_keys(asked, kind),
+                "defined": defining_keys(load_config(folder / "config.toml"), kind),
+            }
             header = Header(format=FORMAT, id=run.id, kind=kind, rules=rules, **keys)
             run.checkpoints.save(founders, {}, run._fixed_files())
             write_whole(folder / UNFINISHED, header.model_dump_json(indent=2).encode())
@@ -125,7 +110,10 @@ class Run:
             if version != (ours := game_type(name).rules_version):
                 raise InputError(f"{folder} was played under {name} rules {version}, and these are rules {ours}")
         run = cls(folder, header.id, load_config(folder / "config.toml"), header.kind)
-        _require_unedited(run, header)
+        files = run.config.game.files()
+        copied = [f"game.{key}" for key, path in files.items() if path == run._copy_of(key, path).absolute()]
+        if edits := header.edits(run.config, copied):  # the rounds already played would belong to another config
+            raise InputError(f"{folder / 'config.toml'} has been edited since the run began: {'; '.join(edits[:6])}")
         run.checkpoints.verify(run._game_files())
         return run
 
@@ -162,20 +150,18 @@ class Run:
 
     def changes_to(self, config: Config, kind: Kind) -> dict[str, Any]:
         """What a command that would have begun this run asks of it now. Any other command is refused."""
-        before, now = read_model(self.folder / "run.json", Header).asked, _defining(config, kind)
-        if now.get("learner.anneal_updates") == 0:  # left to the run
-            before["learner.anneal_updates"] = 0
-        other = _differing(before, now)
-        given = {f"game.{key}": (path, self._copy_of(key, path)) for key, path in config.game.files().items()}
+        if kind is not self.kind:
+            raise InputError(f"{self.folder} holds a run of another kind, {self.kind}; choose a new folder")
+        files = {f"game.{key}": (path, self._copy_of(key, path)) for key, path in config.game.files().items()}
         if kind is Kind.SFT and config.data.file:
-            given["data.file"] = Path(config.data.file), self.folder / DATA
-        if not other and kind is self.kind:
-            other = [
-                f"{key} ({new} has changed)" for key, (new, kept) in given.items() if digest_of(new) != digest_of(kept)
-            ]
-        if other or kind is not self.kind:
-            how = f"of another kind, {self.kind}" if kind is not self.kind else f"with another {', '.join(other)}"
-            raise InputError(f"{self.folder} holds a run {how}; choose a new folder")
+            files["data.file"] = Path(config.data.file), self.folder / DATA
+        other = read_model(self.folder / "run.json", Header).other_keys(config) or [
+            f"{key} ({given} has changed)"
+            for key, (given, kept) in files.items()
+            if digest_of(given) != digest_of(kept)
+        ]
+        if other:
+            raise InputError(f"{self.folder} holds a run with another {', '.join(other)}; choose a new folder")
         return config.flat(kind.resumable)
 
     @property
@@ -300,32 +286,3 @@ def _lock(folder: Path) -> AbstractContextManager[object]:
         return FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:
         raise InputError(f"{folder} is being trained by another process") from None
-
-
-def _defining(config: Config, kind: Kind) -> dict[str, Any]:
-    """Files go by their names alone, since a job finds them in another folder each time."""
-    named = config.with_paths(lambda path: path.name).flat(kind.keys)
-    fixed = {key: value for key, value in named.items() if not key.startswith(kind.resumable)}
-    return dict(to_jsonable_python(fixed))
-
-
-def _differing(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
-    """A key that a later version has added differs only if it has left its default."""
-    before = _defining(Config(), Kind.LEAGUE) | _defining(Config(), Kind.GRPO) | dict(before)
-    keys = [key for key in {**before, **now} if key in now or key.startswith("game.")]
-    return [key for key in keys if before.get(key) != now.get(key)]
-
-
-def _require_unedited(run: Run, header: Header) -> None:
-    """The rounds already played would belong to another config."""
-    before, now = header.defined or header.asked, _defining(run.config, run.kind)
-    if header.defined is None and run.kind is not Kind.LEAGUE:  # what was asked for was filled in before it was saved
-        now = {key: value for key, value in now.items() if key.startswith(("seed", "game."))}
-    copied = {
-        f"game.{key}" for key, path in run.config.game.files().items() if path == run._copy_of(key, path).absolute()
-    }
-    if edited := [key for key in _differing(before, now) if key not in copied or key not in before]:
-        changes = "; ".join(
-            f"{key} is {now.get(key, 'unset')!r}, and was {before.get(key, 'unset')!r}" for key in edited[:6]
-        )
-        raise InputError(f"{run.folder / 'config.toml'} has been edited since the run began: {changes}. Put it back")

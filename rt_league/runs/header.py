@@ -1,0 +1,57 @@
+"""`run.json`: which run a folder holds, and the keys that define it."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from rt_league.config.root import Config
+from rt_league.config.run_kind import Kind
+
+FORMAT = 1
+ANNEAL = "learner.anneal_updates"
+
+
+class Format(BaseModel):
+    """All that every version agrees on."""
+
+    format: int
+
+
+class Header(Format):
+    id: str
+    kind: Kind
+    rules: dict[str, int]
+    """Each game's rules version."""
+    asked: dict[str, Any]
+    """The keys that define the run, as they were given."""
+    defined: dict[str, Any] | None = None
+    """The same keys as `config.toml` has them, with all that was filled in."""
+
+    def other_keys(self, config: Config) -> list[str]:
+        """Those in which a config differs from the one that was asked for."""
+        now = defining_keys(config, self.kind)
+        return _differing(self.asked | ({ANNEAL: 0} if now.get(ANNEAL) == 0 else {}), now)
+
+    def edits(self, config: Config, copied: Collection[str]) -> list[str]:
+        """How the run's own config differs from what it was. The keys `copied` name the run's copies of files."""
+        before, now = self.defined or self.asked, defining_keys(config, self.kind)
+        if self.defined is None and self.kind is not Kind.LEAGUE:  # other keys were filled in before it was saved
+            now = {key: value for key, value in now.items() if key.startswith(("seed", "game."))}
+        edited = [key for key in _differing(before, now) if not (key in copied and key in before)]
+        return [f"{key} is {now.get(key, 'unset')!r}, and was {before.get(key, 'unset')!r}" for key in edited]
+
+
+def defining_keys(config: Config, kind: Kind) -> dict[str, Any]:
+    """Files go by their names alone, since a job finds them in another folder each time."""
+    named = config.with_paths(lambda path: path.name).flat(kind.keys)
+    fixed = {key: value for key, value in named.items() if not key.startswith(kind.resumable)}
+    return dict(to_jsonable_python(fixed))
+
+
+def _differing(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    """A key that a later version has added differs only if it has left its default."""
+    before = to_jsonable_python(Config().flat()) | dict(before)
+    keys = [key for key in {**before, **now} if key in now or key.startswith("game.")]
+    return [key for key in keys if before.get(key) != now.get(key)]
