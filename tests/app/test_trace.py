@@ -112,7 +112,7 @@ def test_on_a_phone_the_holders_of_a_wide_trail_come_first_and_the_gaps_follow_a
         assert page.inner_text("#detail").endswith("and 580 more")
 
 
-@pytest.mark.parametrize("output", ["--html=out.html"])
+@pytest.mark.parametrize("output", ["--csv=out.csv", "--html=out.html", "--network=out.csv"])
 def test_a_full_disk_is_told_in_a_line_and_leaves_no_file(rt, files, tmp_path, monkeypatch, output):
     def fail(descriptor):
         raise OSError(ENOSPC, "No space left on device")
