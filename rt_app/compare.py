@@ -19,10 +19,10 @@ from rt_app.spreadsheet import write_csv
 from rt_core import InputError
 from rt_core.errors import explain
 from rt_core.players import slow
-from rt_league import ExploitConfig
-from rt_league.config.root import Config, parse_overrides, read_toml
+from rt_league import Config, Contest, ExploitConfig
+from rt_league.config.root import parse_overrides, read_toml
 from rt_league.evaluation.comparison import Comparison, Row
-from rt_league.evaluation.contest import FRESH, Contest
+from rt_league.evaluation.contest import FRESH
 from rt_league.evaluation.leaderboard import read_board
 from rt_league.runs.sources import is_language_model
 

@@ -9,9 +9,8 @@ from typing import Any
 from rt_app.output import notes
 from rt_app.places import command, unused
 from rt_core import InputError, TrainingError
-from rt_league.config.root import Config
+from rt_league import Config, Run
 from rt_league.config.run_kind import Kind
-from rt_league.runs.run import Run
 from rt_league.runtime import stopping
 from rt_league.runtime.job import job_address, lasting
 

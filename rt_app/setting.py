@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from rt_core import Game, InputError, Player, Side, load_player
 from rt_core.players.registry import GameChoice, home_game
-from rt_league.config.root import Config, GameConfig, load_config, parse_overrides, require_keys
+from rt_league import Config, GameConfig, load_config
+from rt_league.config.root import parse_overrides, require_keys
 from rt_league.config.run_kind import Kind
 
 NO_EFFECT = "has no effect on this command, which takes"

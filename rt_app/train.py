@@ -10,10 +10,10 @@ from rt_app.driving import begin, resumable
 from rt_app.output import SHOWN_SPOTS, Result, convergence, notes, stages
 from rt_app.places import command, how_to_view
 from rt_core import Side, load_player
-from rt_league.config.root import Config, parse_overrides
+from rt_league import Config, Run
+from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
 from rt_league.run_setup import create_run
-from rt_league.runs.run import Run
 from rt_league.runs.state import Standings
 from rt_league.runs.tracking.sidecar import mlflow_name, tracking_uri
 from rt_league.runtime.job import lasting

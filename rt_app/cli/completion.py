@@ -26,7 +26,7 @@ def levels(ctx: typer.Context) -> list[str]:
 
 def keys(ctx: typer.Context) -> list[str]:
     from rt_core.players.registry import game_type
-    from rt_league.config.root import Config
+    from rt_league import Config
 
     own = game_type(_game(ctx)).settings_type.model_fields
     return [f"{key}=" for key in (*Config().flat(), *(f"game.{name}" for name in own))]

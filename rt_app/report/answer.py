@@ -6,12 +6,12 @@ from rt_app.report.cast import FRESH, Cast
 from rt_core.arrays import Floats
 from rt_core.players import slow
 from rt_core.players.slow import SlowPlayer
+from rt_league import Run
 from rt_league.config.run_kind import Kind
 from rt_league.evaluation.attack import Attacker, OnProgress
 from rt_league.evaluation.exploitability import lazy_executor, terms_for
 from rt_league.evaluation.scoring import EPISODES, play_held_out
 from rt_league.rollout.episode_stats import EpisodeStats
-from rt_league.runs.run import Run
 from rt_league.stats import Interval
 
 

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 from rt_core import Player, Side, load_player
 from rt_core.seeds import stream
+from rt_league import Run, load_champion
 from rt_league.config.run_kind import Kind
 from rt_league.models.policy import NetworkPlayer
-from rt_league.runs.players import load_champion
-from rt_league.runs.run import Run
 from rt_league.runs.sources import is_run, open_source
 
 RANDOM, FRESH = "a random adversary", "a fresh adversary"

@@ -15,10 +15,9 @@ from rt_app.report.figures import draw_figures
 from rt_app.setting import read_options
 from rt_core import InputError, Purpose, world_seeds
 from rt_core.players.slow import SlowPlayer
+from rt_league import Run, blind_spots
 from rt_league.config.run_kind import Kind
-from rt_league.evaluation.blind_spots import blind_spots
 from rt_league.runs.atomic_io import require_writable, write_whole
-from rt_league.runs.run import Run
 from rt_league.runs.sources import open_source
 from rt_league.runs.tracking.sidecar import MLFLOW, hush
 

@@ -14,7 +14,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rt_app.report.answer import Answer
-from rt_league.runs.run import Run
+from rt_league import Run
 from rt_league.runs.tracking.plots import payoff_heatmap
 
 Curves: TypeAlias = Mapping[str, Mapping[int, float]]

@@ -11,10 +11,9 @@ import tomli_w
 
 from rt_core import InputError
 from rt_core.players.registry import GAMES, PLAYERS
-from rt_league.config.root import Config
+from rt_league import Config, Run
 from rt_league.config.run_kind import Kind
 from rt_league.runs.atomic_io import files_in
-from rt_league.runs.run import Run
 from rt_league.runs.sources import is_run, open_source
 
 CONFIG = "config.toml"

@@ -8,7 +8,7 @@ from typing import Self
 from filelock import FileLock
 from pydantic import BaseModel, model_validator
 
-from rt_core import InputError, Side
+from rt_core import InputError
 from rt_core.players.registry import game_type
 from rt_core.seeds import stream
 from rt_league.config.root import flatten
@@ -97,19 +97,15 @@ def _inputs(contest: Contest) -> dict[str, tuple[str, Path]]:
     """What a contest knows by name alone, each with a checksum of what that name holds now, and a file of it."""
     files = [path for setting in contest.settings() for path in contest.game_at(setting).files().values()]
     inputs = {str(path): (digest_of(path), path) for path in files}
-    names = dict.fromkeys(contest.adversaries(), Side.ADVERSARY)
-    if FRESH in names:
-        names |= dict.fromkeys(contest.exploit.pool, Side.ADVERSARY)
-        names |= dict.fromkeys(contest.exploit.surrogates, Side.INVESTIGATOR)
-    for name, side in names.items():
+    attack = [*contest.exploit.pool, *contest.exploit.surrogates] if FRESH in contest.adversaries() else []
+    for name in (*contest.adversaries(), *attack):
         kind, _, rest = name.partition(":")
         source = rest if kind in ("run", "llm", "tasks") else name
         if is_run(source):
             run, member = open_source(source)
-            members = run.select(contest.game.name, side, member)
-            mixture = [(each.id, 1 if member else each.weight) for each in members]
-            record = run.folder / "rounds" / f"{max(run.standings().round * (not member), 1):06}.json"
-            inputs[name] = f"{stream(run.id, repr(mixture)):x}", record if record.exists() else run.folder / "run.json"
+            played = 0 if member else run.standings().round  # a member never changes, and a champion with each round
+            written = run.folder / (f"rounds/{played:06}.json" if played else "run.json")
+            inputs[name] = f"{run.id}@{played}", written
         elif source != name and (path := Path(source).expanduser()).exists():
             digests = [digest_of(file) for file in files_in(path) or [path]]
             inputs[name] = f"{stream(*digests):x}", path
