@@ -51,6 +51,7 @@ def copy(smoke, tmp_path):
 def test_a_signal_gives_a_checkpoint_and_the_command_to_resume(rt, tmp_path, number, send, actors):
     """A second driver is refused on the way. Ray is outside the driver's process group, so it outlives the signal."""
     folder, changes = tmp_path / "a run", {"game_name": "path", "league_updates": 12, "league_rounds": 1000}
+    changes["learner_anneal_updates"] = 168  # or it would follow the rounds that each run begins with
     run = new_run(folder, **changes)
     command = [*RT, "resume", folder, f"--set=rollout.actors={actors}", UNTRACKED]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as driver:

@@ -53,6 +53,7 @@ def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
 @pytest.mark.parametrize("kind", ["adaptive", "ladder"])
 def test_a_grown_league_restores_whole(tmp_path, kind):
     changes = SMALL | {"league_patience": 2, "curriculum_kind": kind, "curriculum_window": 9, "curriculum_threshold": 0}
+    changes["learner_anneal_updates"] = 14
     whole = finish(new_run(tmp_path / "whole", league_rounds=7, **changes))
     halfway = finish(new_run(tmp_path / "cut", league_rounds=4, **changes))
     assert all(halfway.retired.values())

@@ -55,7 +55,7 @@ def test_the_champion_is_the_nash_mixture(finished):
 
 
 def test_extending_a_run_equals_asking_for_more_rounds(finished, tmp_path):
-    short = new_run(tmp_path, league_rounds=1)
+    short = new_run(tmp_path, league_rounds=1, learner_anneal_updates=finished.config.learner.anneal_updates)
     finish(short)
     with short.driving({"league.rounds": 3}) as longer:
         assert finish(longer).payoff == finished.standings().payoff
@@ -104,7 +104,8 @@ def test_the_simpler_schemes_train_on_as_many_episodes(tmp_path, scheme, role):
     "changes", [{}, {"seed": 1}, {"game_level": "easy"}, {"learner_dense": 0.25}, {"adversary_mains": 2}]
 )
 def test_another_seed_or_setting_trains_another_investigator(finished, tmp_path, changes):
-    finish(run := new_run(tmp_path, league_rounds=1, league_active=5, **changes))
+    annealing = finished.config.learner.anneal_updates
+    finish(run := new_run(tmp_path, league_rounds=1, league_active=5, learner_anneal_updates=annealing, **changes))
     ours, theirs = ((each.folder / "members/i1.safetensors").read_bytes() for each in (run, finished))
     assert (ours != theirs) is bool(changes)
 
