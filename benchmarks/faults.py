@@ -68,7 +68,7 @@ def main(folder: Path, config: str = "smoke", kills: int = 20, seed: int = 0) ->
     (folder := folder.absolute()).mkdir(parents=True)
     dice, struck, hits = random.Random(seed), folder / "struck", []
     victims = dice.sample([VICTIMS[i % len(VICTIMS)] for i in range(kills)], kills)
-    common = [config, "--no-exploit", *(f"--set={change}" for change in CHANGES)]
+    common = [config, "--no-exploit", "--set=learner.anneal_updates=168", *(f"--set={change}" for change in CHANGES)]
     with loopback_cluster(folder, 1, 1, 1) as cluster:
         job = rt(cluster, *common, "--out=struck", "--set=league.rounds=10000", f"--retries={kills}", "--detach")["job"]
         wait_for(lambda: played(struck))

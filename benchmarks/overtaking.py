@@ -18,8 +18,9 @@ def main(folder: Path, config: str = "quick", seed: int = 6) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     run, terms, rounds = folder / f"run-{seed}", ("--seed", seed, IN_PROCESS), []
     bar = rt(folder / f"expert-{seed}.exploit.json", "exploit", "expert", *terms)["score"]["mean"]
-    train(run, config, seed, "league.rounds=1")
-    for number in range(1, 1 + load_config(config).league.rounds):
+    league = load_config(config).league
+    train(run, config, seed, "league.rounds=1", f"learner.anneal_updates={league.rounds * league.updates}")
+    for number in range(1, 1 + league.rounds):
         more = (f"--set=league.rounds={number}", "--no-exploit", IN_PROCESS)
         rt(run.with_suffix(f".{number}.train.json"), "resume", run, *more)
         standings = rt(run.with_suffix(f".{number}.league.json"), "league", run)

@@ -52,7 +52,8 @@ def latest(folder):
 def test_a_job_outlives_a_node_a_driver_and_a_stop_and_gets_the_table_of_a_local_run(cluster, own_game, tmp_path):
     finish(guest := new_run(tmp_path / "guest", game_name="relay", league_rounds=1))
     changes = {"game_name": "relay", "league_adversaries": [f"{guest.folder}:a1"], "league_active": 5}
-    flags = [f"--set={key.replace('_', '.')}={json.dumps(value)}" for key, value in changes.items()]
+    changes["learner_anneal_updates"] = 20  # the same for an endless run and a short one
+    flags = [f"--set={key.replace('_', '.', 1)}={json.dumps(value)}" for key, value in changes.items()]
     endless = ("--set=league.rounds=10000", "--set=rollout.actors=3")
     started, _ = submit(cluster, "smoke", "--out", "it's a $run", "--detach", *flags, *endless, env=own_game)
     folder = cluster.disk / "it's a $run"
