@@ -25,6 +25,7 @@ from rt_league.evaluation.comparison import Comparison, Row
 from rt_league.evaluation.contest import FRESH
 from rt_league.evaluation.leaderboard import read_board
 from rt_league.runs.sources import is_language_model
+from rt_league.runs.state import ATTACK_VERSION
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _as_text(result: Comparison) -> list[RenderableType]:
     if "game.level" in contest.sweep:
         game = game.replace(f" at {contest.game.level}", "", 1)
     for against in contest.adversaries():
-        rival = ATTACK if against == FRESH else against
+        rival = _adversary(result, against, ATTACK)
         text.append("\n" * bool(text) + f"Against {rival}, on {contest.episodes:,} worlds of {game}")
         if against == FRESH and contest.exploit.surrogates:
             text.append(
@@ -111,13 +112,22 @@ def _as_text(result: Comparison) -> list[RenderableType]:
     return text
 
 
+def _adversary(result: Comparison, against: str, todays_attack: str) -> str:
+    if against != FRESH:
+        return against
+    return todays_attack if result.attack_version == ATTACK_VERSION else "an earlier, weaker attack"
+
+
 def _table(rows: Sequence[Row]) -> Table:
     has_models = any(row.valid_calls is not None for row in rows)
-    table = Table("", "Player", "Score", "Behind the first", *["Valid calls"] * has_models, box=None)
+    attacked = any(row.converged is not None for row in rows)
+    more = ["Valid calls"] * has_models + ["Converged"] * attacked
+    table = Table("", "Player", "Score", "Behind the first", *more, box=None)
     table.columns[1].overflow = "fold"
     for row in rows:
-        valid = [] if row.valid_calls is None else [f"{row.valid_calls:.1%}"]
-        table.add_row(str(row.rank), row.player, str(row.score), str(row.behind) if row.rank > 1 else "", *valid)
+        cells = ["" if row.valid_calls is None else f"{row.valid_calls:.1%}"] * has_models
+        cells += ["yes" if row.converged else "no"] * attacked
+        table.add_row(str(row.rank), row.player, str(row.score), str(row.behind) if row.rank > 1 else "", *cells)
     return table
 
 
@@ -137,7 +147,9 @@ def _write_rows(file: Path, result: Comparison) -> None:
         if any(each.valid_calls is not None for each in result.rows):
             line |= {"valid_calls": row.valid_calls, "best_of_pool": row.best_of_pool}
         game = result.contest.game_at(row.setting)
-        lines.append(line | {"against": row.against, "game": str(game)})
+        lines.append(
+            line | {"against": _adversary(result, row.against, FRESH), "game": str(game), "converged": row.converged}
+        )
     write_csv(file, list(lines[0]), (line.values() for line in lines))
 
 

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Table
 
 import rt_league
-from rt_app.output import ATTACK, Result, convergence, progress, stages
+from rt_app.output import ATTACK, Result, convergence, played, progress, stages
 from rt_app.setting import Setting
 from rt_core import Side
 from rt_core.players import slow
@@ -59,5 +59,5 @@ def _result(game: GameConfig, title: str, result: Evaluation, details: Sequence[
     table = Table(box=None, show_header=False)
     for name, value in result.metrics.items():
         table.add_row(name, f"{value:7.3f}")
-    data = {"game": game.name, "level": game.level, "settings": game.settings, **result.model_dump()}
+    data = played(game) | result.model_dump()
     return Result(data, [f"{title} of {game}", f"Score: {result.score}", *details, table])

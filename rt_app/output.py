@@ -10,6 +10,7 @@ from typing import Any
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
+from rt_league import GameConfig
 from rt_league.config.league import CONVERGED
 
 ATTACK = "the strongest attack"
@@ -85,9 +86,14 @@ def stages(quiet: Collection[str] = ()) -> Iterator[Callable[..., None]]:
         yield report
 
 
+def played(game: GameConfig) -> dict[str, Any]:
+    """The keys by which a result names its game."""
+    return {"game": game.name, "level": game.level, "settings": game.settings}
+
+
 def convergence(last_gain: float | None) -> str:
     if last_gain is None:
-        return "The search had too few trials of this player to converge. Raise exploit.transfer_budget for more."
+        return "The search is not known to have converged: it had too few trials, or no moves before the inquiry."
     took = f"the second half of its trials took {max(last_gain, 0):.3f} from the score"
     if last_gain < CONVERGED:
         return f"The search had converged: {took}."

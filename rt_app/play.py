@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import Any
 
 from rt_app.human import TerminalInput
-from rt_app.output import Result
+from rt_app.output import Result, played
 from rt_app.setting import Setting
 from rt_core import Side, TextPlayer, Transcript, held_out_worlds, transcribe
 
@@ -24,11 +24,8 @@ def play(setting: Setting, player: str, against: str, episodes: int, seed: int) 
         transcribe(game, loaded or TextPlayer(text, TerminalInput(text)), adversary, world)
         for world in held_out_worlds(adversary, episodes, seed).tolist()
     ]
-    played = setting.config.game
     data = {
-        "game": played.name,
-        "level": played.level,
-        "settings": played.settings,
+        **played(setting.config.game),
         "turns": _calls(transcripts, Side.INVESTIGATOR),
         "concealments": _calls(transcripts, Side.ADVERSARY),
         "messages": [

@@ -7,7 +7,7 @@ from typing import Any
 
 import rt_league
 from rt_app.driving import begin, resumable
-from rt_app.output import SHOWN_SPOTS, Result, convergence, notes, stages
+from rt_app.output import SHOWN_SPOTS, Result, convergence, notes, played, stages
 from rt_app.places import command, how_to_view
 from rt_core import Side, load_player
 from rt_league import Config, Run
@@ -67,6 +67,7 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
     seconds = perf_counter() - began
     data = {
         "run": str(run.folder),
+        **played(config.game),
         "rounds": standings.round,
         "steps": standings.steps,
         "seconds": seconds,

@@ -8,7 +8,7 @@ from typing import Any
 from rt_core import InputError
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
-from rt_league.evaluation.attack import OnProgress
+from rt_league.evaluation.attack import Attacker, OnProgress
 from rt_league.evaluation.exploitability import exploit_on
 from rt_league.population.league import League
 from rt_league.population.round import OnUpdate
@@ -59,11 +59,13 @@ def resume(
     if (saved := Run.open(folder)).kind is not Kind.LEAGUE:
         raise InputError(f"{folder} trains a language model, so `rt_llm.resume` continues it")
     with resuming(saved, changes or {}, on_round) as (run, report), executor_for(run.config, address) as executor:
+        if attack:  # a player that the attack cannot load must not wait for the end of training to say so
+            Attacker(run.game, run.config.exploit, run.config.seed, lambda: executor, on_progress)
         standings = play_rounds(run, executor, on_update, report)
         if attack:
             champion, config = load_champion(run), run.config
             result = exploit_on(lambda: executor, run.game, champion, config.exploit, config.seed, on_progress)
-            figures = {name: getattr(result, name) for name in ("episodes", "score", "last_gain")}
+            figures = {name: getattr(result, name) for name in ("episodes", "score", "converged", "last_gain")}
             run.add_attack(Attack(round=standings.round, version=ATTACK_VERSION, **figures))
     return run
 

@@ -30,6 +30,8 @@ class Answer(NamedTuple):
     """Against the adversary of the replays."""
     worlds: int
     attacked_worlds: int
+    unconverged: list[str]
+    """The players against whom the search had not converged."""
 
 
 def measure(run: Run, cast: Cast, fresh: bool, episodes: int | None, seed: int, report: OnProgress) -> Answer:
@@ -39,7 +41,7 @@ def measure(run: Run, cast: Cast, fresh: bool, episodes: int | None, seed: int, 
     attack = run.config.exploit.model_copy(update={"episodes": episodes or run.config.exploit.episodes})
     attack = terms_for(attack, list(players.values()))
     scores: dict[str, dict[str, Floats]] = {rival: {} for rival in [*cast.adversaries, *[FRESH] * fresh]}
-    stats = {}
+    stats, unconverged = {}, []
     with lazy_executor(run.config.rollout.actors * (run.kind is Kind.LEAGUE)) as executor:
         attacker = Attacker(run.game, attack, seed, executor, report) if fresh else None
         for done, (name, player) in enumerate(players.items(), 1):
@@ -47,7 +49,9 @@ def measure(run: Run, cast: Cast, fresh: bool, episodes: int | None, seed: int, 
                 stats[name] = play_held_out(run.game, player, adversary, episodes or usual, seed)
                 scores[rival][name] = stats[name].scores
             if attacker:
-                scores[FRESH][name] = attacker.attack(player).scores
+                attacked = attacker.attack(player)
+                scores[FRESH][name] = attacked.scores
+                unconverged += [name] * (not attacked.converged)
             if isinstance(player, SlowPlayer):
                 player.close()  # so that only one model is loaded at a time
             report("Measuring", done, len(players))
@@ -56,7 +60,8 @@ def measure(run: Run, cast: Cast, fresh: bool, episodes: int | None, seed: int, 
     if not fresh and (saved := run.attack()):
         paired[FRESH] = {cast.subject: Score(saved.score)}
         attacked_worlds = saved.episodes
-    return Answer(list(players), paired, stats, episodes or usual, attacked_worlds)
+        unconverged += [cast.subject] * (not saved.converged)
+    return Answer(list(players), paired, stats, episodes or usual, attacked_worlds, unconverged)
 
 
 def _paired(played: dict[str, Floats], subject: str) -> dict[str, Score]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rt_app.output import SHOWN_SPOTS, Result, notes, stages
+from rt_app.output import SHOWN_SPOTS, Result, notes, played, stages
 from rt_app.pages import render
 from rt_app.pictures.film import Film, record_film
 from rt_app.pictures.gif import as_gif
@@ -62,7 +62,9 @@ def report(source: str, out: Path | None, export: Path | None, terms: Terms) -> 
         rival: {name: each.score.model_dump() for name, each in row.items()} for rival, row in answer.scores.items()
     }
     text = [f"The report: {file}", *[f"Its figures and replays: {export}"] * bool(export)]
-    return Result({"file": str(file), "exported": list(map(str, exported)), "scores": scores}, text)
+    return Result(
+        {"file": str(file), "exported": list(map(str, exported)), "scores": scores} | played(run.config.game), text
+    )
 
 
 def _replays(run: Run, cast: Cast, terms: Terms) -> list[list[Film]]:

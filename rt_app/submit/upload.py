@@ -77,8 +77,9 @@ def code() -> Contents:
 
 def _files_of(run: Run) -> list[Path]:
     """Enough to play its members."""
-    sums, standings, _ = run.checkpoints.files(run.standings().round)
-    return [*(path for path in run.lasting_files() if path.parent.name != "rounds"), sums, standings]
+    sums, standings, _ = run.checkpoints.files(run.checkpoints.standings().round)
+    kept = [path for path in run.lasting_files() if path.parent.name != "rounds" or int(path.stem) == run.round]
+    return [*kept, sums, standings]
 
 
 def _is_checkout(dist: Distribution) -> bool:

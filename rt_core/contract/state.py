@@ -3,6 +3,7 @@
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+import numpy.rec  # until it is imported, Ray pickles numpy's record arrays with a broken copy of their class
 
 from rt_core.arrays import Ints, Seeds
 from rt_core.dice import branch

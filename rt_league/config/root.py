@@ -30,6 +30,7 @@ PRESETS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2] / "config
 
 _MAY_BE_PATHS = {
     "league": ("investigators", "adversaries"),
+    "exploit": ("pool", "surrogates"),
     "llm": ("model", "members"),
     "data": ("file", "teacher", "against"),
     "grpo": ("start", "league"),

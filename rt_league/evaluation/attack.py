@@ -34,6 +34,8 @@ OnProgress: TypeAlias = Callable[[str, int, int], None]
 """Is told a stage of the attack, how much of that is done, and how much there is."""
 
 SEARCH, EXACT = "search", "exact"
+LEAST_TO_CONVERGE = 32
+"""The budget below which a small gain says only that few plans were tried."""
 CHUNK = 50
 """The worlds of one task. It is fixed, so that the result does not depend on the number of actors."""
 WAVE = 20 * CHUNK
@@ -76,7 +78,7 @@ class _Found(NamedTuple):
     scores: dict[str, Floats]
     best: str
     plans: Ints
-    gain: float
+    gain: float | None
 
 
 class Attacker:
@@ -126,7 +128,8 @@ class Attacker:
             for start in range(0, config.worlds, WAVE)
         ]
         plans, gains = (np.concatenate(parts) for parts in zip(*waves, strict=True))
-        return _Found(pool, scores, best, plans, float(gains.mean()))
+        is_measured = config.budget >= LEAST_TO_CONVERGE and not np.isnan(gains).any()
+        return _Found(pool, scores, best, plans, float(gains.mean()) if is_measured else None)
 
     def _search_wave(
         self, players: Contenders, network: NetworkPlayer, pool: Sequence[Player], start: int
@@ -141,7 +144,7 @@ class Attacker:
         chunks = _split(worlds, CHUNK)
         starts = [np.stack([opening_plans(game, chunk, each) for each in pool], axis=1) for chunk in chunks]
         if all((each == OPEN).all() for each in starts):  # the investigator moves first
-            return np.concatenate(starts)[:, 0], np.zeros(len(worlds))
+            return np.concatenate(starts)[:, 0], np.full(len(worlds), np.nan)
         searched: list[Searched] = []
         for spent, until in pairwise((0, budget // 4, budget // 2, budget)):
             if searched:
@@ -176,7 +179,7 @@ class Attacker:
             parts = self._replay_until_precise(investigator, adversary)
             alone = np.hstack([self._by_world(part) for part in parts])
             attacks[found.best] = Interval.of(alone.mean(axis=1))
-            if not _is_lower(searched.mean(axis=1), alone.mean(axis=1)):
+            if alone.mean() - searched.mean() <= 2 * np.hypot(_dice_error(searched), _dice_error(alone)):
                 return Attacked(EpisodeStats.total(parts), alone, attacks, found.best, found.gain)
         return Attacked(stats, searched, attacks, SEARCH, found.gain)
 
@@ -186,7 +189,7 @@ class Attacker:
         for first in range(step, step + self._config.budget, step):
             parts.append(self._replay(self._executor(), investigator, adversary, range(first, first + step)))
             scores = np.hstack([self._by_world(part) for part in parts])
-            if scores.var(axis=1, ddof=1).mean() / scores.size < PRECISE**2:
+            if _dice_error(scores) < PRECISE:
                 break
         return parts
 
@@ -199,7 +202,7 @@ class Attacker:
         fallback = pool[next(name for name in ranked if not pools.is_slow(pool[name]))]
         players = Contenders(investigator, fallback, pools.proposer_for(game, pools.sampling(pool)))
         own = np.concatenate([opening_plans(game, part, pool[ranked[0]]) for part in _split(self._worlds, BATCH)])
-        starts = np.stack([*plans.values(), own], axis=1)[:, : max(config.transfer_budget, 1)]
+        starts = np.stack([*plans.values(), own], axis=1)
 
         chosen, tried = starts[:, 0].copy(), []
         for rows in _split(np.arange(config.worlds), CHUNK) if config.transfer_budget else []:
@@ -290,6 +293,11 @@ def _taught(
 def _is_lower(scores: Floats, others: Floats) -> bool:
     """Whether the paired interval of the difference lies below 0."""
     return Interval.of(scores - others, least=-1).high < 0
+
+
+def _dice_error(scores: Floats) -> float:
+    """The standard error that the investigator's dice give to the mean of scores [worlds, replays]."""
+    return float(np.sqrt(scores.var(axis=1, ddof=1).mean() / scores.size))
 
 
 def _split(array: A, size: int) -> list[A]:

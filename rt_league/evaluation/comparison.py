@@ -24,6 +24,7 @@ from rt_league.evaluation.leaderboard import add_entries, path_of, read_board, r
 from rt_league.evaluation.scoring import play_held_out
 from rt_league.runs.run import Run
 from rt_league.runs.sources import is_run, open_source
+from rt_league.runs.state import ATTACK_VERSION
 from rt_league.stats import Interval
 
 EVERY_SNAPSHOT, EVERY_ROUND = ":*", "@*"
@@ -38,6 +39,9 @@ class Row(BaseModel, frozen=True):
     behind: Interval
     """How far it trails the first of its setting and adversary, world by world."""
     metrics: dict[str, float] = {}
+    converged: bool | None = None
+    """This and `last_gain` are for the attack, as in `Exploitation`."""
+    last_gain: float | None = None
     valid_calls: float | None = None
     """This and the rest are for a language model."""
     best_of_pool: str | None = None
@@ -56,6 +60,8 @@ class Group(BaseModel, frozen=True):
 class Comparison(BaseModel, frozen=True):
     contest: Contest
     """As it was played."""
+    attack_version: int = ATTACK_VERSION
+    """What `fresh` stood for. A leaderboard may have been played under an earlier, weaker attack."""
     rows: list[Row]
     groups: list[Group]
 
@@ -78,7 +84,7 @@ def compare(
         raise InputError("name a player to compare" + (f": there is no {path_of(board)}" if board else ""))
     contest = contest or (kept.contest if kept else Contest())
     if kept and not players and contest == kept.contest:
-        return _rank(contest, kept.entries)
+        return _rank(contest, kept.entries).model_copy(update={"attack_version": kept.attack})
 
     # All are loaded first, so that a misspelt one fails at once.
     names = list(dict.fromkeys(_tidy(name) for player in players for name in _expand(player)))
@@ -101,9 +107,7 @@ def _as_playable(contest: Contest, players: Mapping[str, Player], rivals: Mappin
     attack = contest.exploit
     if FRESH in contest.adversaries():
         champions = [name for name in players if is_run(name) and open_source(name)[0].kind is Kind.LEAGUE]
-        attack = terms_for(attack, list(players.values()), champions[:1]).model_copy(
-            update={"episodes": attack.episodes}
-        )
+        attack = terms_for(attack, list(players.values()), champions).model_copy(update={"episodes": attack.episodes})
     return contest.model_copy(update={"episodes": episodes, "exploit": attack})
 
 
@@ -130,15 +134,17 @@ def _play(
             attacker = cache(partial(Attacker, game, attack, contest.seed, executor, on_progress))
             for name, player in own.items():
                 for against in contest.adversaries():
+                    note: dict[str, Any] = {}
                     if against == FRESH:
                         attacked = attacker().attack(player)
                         stats, by_world, pooled = attacked.stats, attacked.scores, attacked.best_of_pool
+                        note = {"converged": attacked.converged, "last_gain": attacked.gain}
                     else:
                         stats = play_held_out(
                             game, player, adversaries[against], contest.episodes, contest.seed, report
                         )
                         by_world, pooled = stats.scores, None
-                    note: dict[str, Any] = {"metrics": stats.means()}
+                    note["metrics"] = stats.means()
                     if isinstance(player, SlowPlayer):
                         valid_calls = note["metrics"].get("valid_calls")
                         note |= {"valid_calls": valid_calls, "best_of_pool": pooled, "options": options}

@@ -103,6 +103,7 @@ class Attack(BaseModel, frozen=True):
     round: int
     episodes: int
     score: Interval
+    converged: bool = False
     last_gain: float | None = None
     """What the second half of the search took from the score."""
     version: int = 1

@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
+from rt_app.submit.upload import config_and_files
 from rt_core import Side
 from rt_league import Run, load_config
-from rt_league.runs.atomic_io import read_arrays
+from rt_league.config.run_kind import Kind
+from rt_league.runs.atomic_io import read_arrays, write_whole
+from rt_league.runs.sources import open_source
 from tests.language import result
 from tests.leagues import finish, new_run
 
@@ -145,6 +148,7 @@ def test_a_board_notices_that_its_opponent_has_trained_on(rt, run):
 def test_a_board_under_the_weaker_attack_is_shown_and_takes_no_new_entry(rt, stored):
     edit(Path("leaderboards/board.json"), '"against":"random"', '"against":"fresh"')
     assert len(result(rt, "compare", "--board=board")["rows"]) == 2
+    assert "Against an earlier, weaker attack" in rt("compare", "--board=board")[1]
     assert "a weaker attack" in refusal(rt, "compare", "blind", "--board=board")
 
 
@@ -200,6 +204,21 @@ def test_nash_conv_is_what_both_sides_gain_by_a_best_response(rt, run):
     assert both["nash_conv"]["mean"] == pytest.approx(both["best_response"]["score"]["mean"] - both["score"]["mean"])
     assert both["best_response"]["score"]["high"] >= result(rt, "eval", "expert", "--against=mine")["score"]["low"]
     assert "NashConv needs both champions" in refusal(rt, "exploit", "mine:i1", "--both")
+
+
+def test_a_pool_that_cannot_be_loaded_is_refused_before_any_training(rt, tmp_path):
+    assert "'nobody' is neither" in refusal(
+        rt, "train", "smoke", "--out", tmp_path, TINY[0], "--set=exploit.pool=['nobody']"
+    )
+    assert Run.open(tmp_path).standings().round == 0
+
+
+def test_the_champion_of_an_earlier_round_goes_with_a_job(run, tmp_path):
+    for name, content in config_and_files(load_config("path", {"league.adversaries": ["mine@1"]}), Kind.LEAGUE).items():
+        write_whole(tmp_path / "job" / name, content if isinstance(content, bytes) else content.read_bytes())
+    (source,) = load_config(tmp_path / "job" / "config.toml").league.adversaries
+    assert source.startswith(str(tmp_path / "job"))
+    assert open_source(source)[0].standings() == Run.open(run).after(1).standings()
 
 
 def test_a_run_anneals_over_the_rounds_that_it_begins_with(tmp_path):

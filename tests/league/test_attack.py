@@ -47,6 +47,7 @@ def test_the_search_does_not_know_how_the_games_dice_will_fall():
 def test_the_search_answers_a_move_that_is_made_during_the_inquiry():
     result = exploit(Shell.at(reacts=True), Guesser(), BRIEF)
     assert result.score.mean < 0.02
+    assert result.last_gain is None
     assert scores(result)["learned"] > 0.15
 
 
@@ -67,6 +68,13 @@ def test_the_search_takes_more_from_the_expert_than_any_adversary_of_the_pool():
     assert result.tail.mean < result.score.mean - 0.1
     assert not result.converged
     assert list(dict.fromkeys(stages)) == ["Training an adversary", "Trying each adversary", "Searching", "Scoring"]
+
+
+def test_a_gain_on_a_single_world_counts():
+    game = make_game("recall")
+    result = exploit(game, load_player("expert", game), ExploitConfig(updates=1, episodes=1))
+    assert result.attack == "search"
+    assert result.score.mean == min(scores(result).values())
 
 
 def test_more_worlds_than_one_wave_are_all_searched(monkeypatch):

@@ -10,10 +10,13 @@ import ray
 from rt_core import Mixture, Side, load_player, make_game
 from rt_core.games.path.exact import Hider
 from rt_core.players.scripts import UniformPlayer
+from rt_league import ExploitConfig
+from rt_league.evaluation.exploitability import exploit_on
 from rt_league.rollout.collector import AdvantageConfig
 from rt_league.rollout.executor import CACHED_PLAYERS, Executor
 from rt_league.rollout.ray_executor import open_executor
 from rt_league.rollout.worker import Match
+from rt_league.trainer import ignore
 from tests.networks import same_minibatches, untrained
 from tests.playing import seeds
 
@@ -78,3 +81,10 @@ def test_play_is_scheduled_exactly_one_update_ahead(executor):
         events.append(f"learn {label}")
         assert label == update
     assert events == ["play 4", "play 5", "learn 4", "play 6", "learn 5", "learn 6"]
+
+
+@pytest.mark.parametrize("name", ["recall", "mystery", "osint", "audit"])
+def test_an_attack_on_actors_gives_the_figure_of_one_in_this_process(executor, name):
+    game = make_game(name)
+    terms = (game, load_player("expert", game), ExploitConfig(updates=1, episodes=51, budget=12, replays=2), 0, ignore)
+    assert exploit_on(lambda: executor, *terms) == exploit_on(Executor, *terms)
