@@ -150,9 +150,10 @@ class Attacker:
             if searched:
                 network = _taught(network, game, worlds, searched, until)
                 players = players._replace(proposer=pools.proposer_for(game, [network]))
+            so_far: Sequence[Ints | Searched] = searched or starts
             tasks = [
                 SearchTask(game, *players, chunk, own, until - spent, stream(int(chunk[0]), SEARCH, until))
-                for chunk, own in zip(chunks, searched or starts, strict=True)
+                for chunk, own in zip(chunks, so_far, strict=True)
             ]
             searched = []
             for result in self._executor().map(tasks):

@@ -74,4 +74,5 @@ def _loss(network: Network, graph: Packed[Any], actions: Ints, options: Bools) -
     for position in range(1, network.layout.arity):
         logits = network.argument(reading, played, position, torch.from_numpy(options[:, position - 1]))
         logp = logp + logits.log_softmax(1).gather(1, played[:, 1 + position, None])
-    return -(logp[:, 0] * torch.from_numpy(named.any(axis=1))).mean()
+    loss: torch.Tensor = -(logp[:, 0] * torch.from_numpy(named.any(axis=1))).mean()
+    return loss

@@ -8,6 +8,7 @@ call waits for room that may never come, while other actors stand idle. Plain ta
 take all of a shared cluster and not `rollout.actors`, and each new process would import torch and fetch its players.
 """
 
+import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -46,6 +47,7 @@ class _Stored:
 class Actor:
     def __init__(self, device: str) -> None:
         prepare_process(threads=1)
+        gc.freeze()  # or a search's many small lists would have all of torch's objects scanned again and again
         self._device = device
         self._fetch: Callable[[Any], Any] = lru_cache(CACHED_PLAYERS)(ray.get)
 
