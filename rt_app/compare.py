@@ -98,8 +98,9 @@ def _as_text(result: Comparison) -> list[RenderableType]:
     if "game.level" in contest.sweep:
         game = game.replace(f" at {contest.game.level}", "", 1)
     for against in contest.adversaries():
+        unit = "worlds" if against == FRESH else "episodes"
         rival = _adversary(result, against, ATTACK)
-        text.append("\n" * bool(text) + f"Against {rival}, on {contest.episodes:,} worlds of {game}")
+        text.append("\n" * bool(text) + f"Against {rival}, on {contest.episodes:,} {unit} of {game}")
         if against == FRESH and contest.exploit.surrogates:
             text.append(
                 f"Every player meets the plans that were found against {', '.join(contest.exploit.surrogates)}."

@@ -40,11 +40,12 @@ class Interval(BaseModel, frozen=True):
     @classmethod
     def interquartile(cls, scores: Floats) -> "Interval":
         """The mean of the middle half of some runs' scores, with Tukey and McLaughlin's interval."""
-        quarters = (0.25, 0.25)
-        mean = float(scipy.stats.trim_mean(scores, quarters[0]))
+        mean = float(scipy.stats.trim_mean(scores, 0.25))
         if len(scores) < 2:
             return cls(mean=mean, low=0, high=1)
-        low, high = scipy.stats.mstats.trimmed_mean_ci(scores, quarters)
+        # scipy scales the error by the share that it is given, so that must be what is really cut, safe from rounding.
+        share = (len(scores) // 4) / len(scores) + 1e-9
+        low, high = scipy.stats.mstats.trimmed_mean_ci(scores, (share, share))
         return cls(mean=mean, low=max(low, 0), high=min(high, 1))
 
     def __str__(self) -> str:
