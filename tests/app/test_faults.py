@@ -122,9 +122,10 @@ def test_weights_that_the_last_gradient_step_ruins_are_not_frozen(tmp_path):
 
 
 def test_a_full_disk_is_named_and_the_last_checkpoint_stays_whole(rt, smoke, tmp_path):
-    """The disk has room for two checkpoints and the members, and not for a third."""
+    """The disk has room for two checkpoints, the members and the records, and not for a third."""
     (disk := tmp_path / "disk").mkdir()
-    size = sum(path.stat().st_size + 4096 for part in ("checkpoints", "members") for path in files_in(smoke[0] / part))
+    files = [path for part in ("checkpoints", "members", "rounds") for path in files_in(smoke[0] / part)]
+    size = sum(path.stat().st_size + 4096 for path in files)
     script = f'mount -t tmpfs -o size={size} none "$0" && "$@"; code=$?; cp -r "$0/run" "$0/../saved"; exit $code'
     train = [*RT, "train", "smoke", "--out", disk / "run", *ALONE, UNTRACKED]
     command = [*on_loopback_alone(), "unshare", "--mount", "sh", "-c", script, disk, *train]
