@@ -40,6 +40,8 @@ CHUNK = 50
 """The worlds of one task. It is fixed, so that the result does not depend on the number of actors."""
 WAVE = 20 * CHUNK
 """The worlds whose searches are held in memory together."""
+UNIVERSAL_BUDGETS = 4
+"""How many times the search's trials go to finding one plan for all worlds. Near equilibrium, plans differ by 0.01."""
 PRECISE = 0.0015
 """The standard error, from the investigator's dice, at which a single adversary has been replayed enough."""
 
@@ -113,7 +115,7 @@ class Attacker:
             self._report("Training an adversary", done, config.updates)
 
         learned = pools.learned_adversaries(executor, game, investigator, config.updates, self._seed, on_update)
-        episodes = config.worlds * config.budget
+        episodes = UNIVERSAL_BUDGETS * config.worlds * config.budget
         universal = pools.universal_adversary(
             executor, game, investigator, learned[pools.LEARNED], episodes, self._seed
         )
@@ -176,13 +178,19 @@ class Attacker:
         searched = self._by_world(stats)
         attacks = {name: Interval.of(scores) for name, scores in found.scores.items()}
         attacks[SEARCH] = Interval.of(searched.mean(axis=1))
-        if not _is_lower(searched.mean(axis=1), found.scores[found.best]):
-            parts = self._replay_until_precise(investigator, adversary)
-            alone = np.hstack([self._by_world(part) for part in parts])
-            attacks[found.best] = Interval.of(alone.mean(axis=1))
-            if alone.mean() - searched.mean() <= 2 * np.hypot(_dice_error(searched), _dice_error(alone)):
-                return Attacked(EpisodeStats.total(parts), alone, attacks, found.best, found.gain)
-        return Attacked(stats, searched, attacks, SEARCH, found.gain)
+        played = Attacked(stats, searched, attacks, SEARCH, found.gain)
+        if _is_lower(searched.mean(axis=1), found.scores[found.best]):
+            return played
+        rivals = []
+        for name, scores in found.scores.items():  # one episode a world has not told these from the best
+            if not (pools.is_slow(found.pool[name]) or _is_lower(found.scores[found.best], scores)):
+                parts = self._replay_until_precise(investigator, found.pool[name])
+                alone = np.hstack([self._by_world(part) for part in parts])
+                attacks[name] = Interval.of(alone.mean(axis=1))
+                rivals.append(Attacked(EpisodeStats.total(parts), alone, attacks, name, found.gain))
+        rival = min(rivals, key=lambda each: each.replays.mean())
+        lead = rival.replays.mean() - searched.mean()
+        return played if lead > 2 * np.hypot(_dice_error(searched), _dice_error(rival.replays)) else rival
 
     def _replay_until_precise(self, investigator: Player, adversary: Player) -> list[EpisodeStats]:
         """For as many episodes as the search had, at the most."""
