@@ -51,7 +51,7 @@ class Attacked:
     """How an investigator fared."""
 
     stats: EpisodeStats
-    """Of the episodes against the attack that was played. A world's replays lie side by side."""
+    """Of the episodes against the attack that was played."""
     replays: Floats
     """Their scores [worlds, replays]."""
     attacks: Mapping[str, Interval]
@@ -260,25 +260,13 @@ class Attacker:
         proposer: Player | None = None,
         budget: int = 0,
     ) -> EpisodeStats:
-        chunks = _split(np.arange(self._config.worlds), CHUNK if budget else -(-BATCH // len(replays)))
-        tasks = (
-            ReplayTask(
-                self._game,
-                investigator,
-                adversary,
-                self._worlds[rows],
-                replays,
-                None if plans is None else plans[rows],
-                proposer,
-                budget,
-            )
-            for rows in chunks
-        )
-        parts = []
-        for rows, part in zip(chunks, executor.map(tasks), strict=True):
+        whole = ReplayTask(self._game, investigator, adversary, self._worlds, replays, plans, proposer, budget)
+        parts, episodes = [], 0
+        for part in executor.map(whole.split(CHUNK if budget else None)):
             parts.append(part)
+            episodes += len(part.scores)
             if replays.start == 0:
-                self._scoring(int(rows[-1]) + 1)
+                self._scoring(episodes // len(replays))
         return EpisodeStats.total(parts)
 
     def _scoring(self, done: int) -> None:

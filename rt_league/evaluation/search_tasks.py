@@ -1,6 +1,6 @@
 """The search and its scoring as pure tasks, so that any number of actors gives the same result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from rt_core.seeds import stream
 from rt_league.evaluation.plans import first_slots, follow
 from rt_league.evaluation.search import Archive, Contenders, Leaders, Search
 from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.worker import BATCH
 
 SAMPLES = 6
 """The plans that are drawn from the proposer before any is mutated."""
@@ -73,6 +74,15 @@ class ReplayTask:
     plans: Ints | None = None
     proposer: Player | None = None
     budget: int = 0
+
+    def split(self, size: int | None = None) -> list["ReplayTask"]:
+        """Into tasks of `size` worlds, by default as many as fill a batch."""
+        size = size or -(-BATCH // len(self.replays))
+        parts = (slice(start, start + size) for start in range(0, len(self.worlds), size))
+        return [
+            replace(self, worlds=self.worlds[part], plans=None if self.plans is None else self.plans[part])
+            for part in parts
+        ]
 
     def run(self) -> EpisodeStats:
         """A world's replays lie side by side."""
