@@ -122,6 +122,10 @@ class SideConfig(NetworkConfig):
     entropy: Bonus = 0.16
     """The entropy bonus, against advantages of unit variance."""
     final_entropy: Bonus = 0.11
+    magnet: Bonus = 0.0
+    """The weight of a KL penalty towards an earlier copy of the policy, against advantages of unit variance."""
+    magnet_updates: int = Field(16, ge=1, le=100_000)
+    """How often that copy is replaced by the policy as it then is."""
     discount: Share = 0.9
     gae_lambda: Share = 0.5
     averaging: Share = 0.3

@@ -1,11 +1,12 @@
-"""PPO's clipped objective, with a supervised loss on the belief.
+"""PPO's clipped objective, with a supervised loss on the belief and a KL penalty towards a magnet.
 
-    L = -E[min(r A, clip(r) A)] + c_v (V - G)^2 - c_e H + c_b L_belief,  r = pi(a) / pi_old(a)
+    L = -E[min(r A, clip(r) A)] + c_v (V - G)^2 - c_e H + c_m KL(pi || magnet) + c_b L_belief,  r = pi(a) / pi_old(a)
 
-An action's log-probability and entropy are the sums over its parts. RLlib's own PPO loss would need
+An action's log-probability, entropy and KL are the sums over its parts. RLlib's own PPO loss would need
 the old logits of every slot, which are far larger than the rest of a step.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -27,6 +28,8 @@ class ActionEvaluation(NamedTuple):
     entropy: Tensor
     value: Tensor
     belief_loss: Tensor
+    distributions: Sequence[Tensor] = ()
+    """For each part of the action, the log-probabilities of all of its options."""
 
 
 class Losses(NamedTuple):
@@ -37,6 +40,7 @@ class Losses(NamedTuple):
     entropy: Tensor
     kl: Tensor
     clip_fraction: Tensor
+    magnet_kl: Tensor
 
 
 def evaluate_actions(
@@ -45,14 +49,24 @@ def evaluate_actions(
     reading = network.read(minibatch.graph, precision)
     steps, actions = minibatch.steps, minibatch.steps.actions
     logp, entropy = _logp_and_entropy(reading.opening, steps.opening)
+    distributions = [reading.opening.log_softmax(1)]
     for position in range(1, network.layout.arity):
         logits = network.argument(reading, actions, position, steps.options[:, position - 1])
         more_logp, more_entropy = _logp_and_entropy(logits, actions[:, 1 + position])
         logp, entropy = logp + more_logp, entropy + more_entropy
-    return ActionEvaluation(logp, entropy, reading.value(steps.standing), _belief_loss(network.layout, reading, steps))
+        distributions.append(logits.log_softmax(1))
+    belief_loss = _belief_loss(network.layout, reading, steps)
+    return ActionEvaluation(logp, entropy, reading.value(steps.standing), belief_loss, distributions)
 
 
-def ppo_losses(now: ActionEvaluation, steps: Columns[Tensor], clip: float, entropy_bonus: float) -> Losses:
+def ppo_losses(
+    now: ActionEvaluation,
+    steps: Columns[Tensor],
+    clip: float,
+    entropy_bonus: float,
+    magnet: ActionEvaluation | None = None,
+    magnet_weight: float = 0.0,
+) -> Losses:
     def mean(values: Tensor) -> Tensor:
         return _masked_mean(values, steps.acted)
 
@@ -62,9 +76,17 @@ def ppo_losses(now: ActionEvaluation, steps: Columns[Tensor], clip: float, entro
     value = mean((now.value - steps.value_targets) ** 2)
     entropy = mean(now.entropy)
     total = policy + VALUE_WEIGHT * value - entropy_bonus * entropy + BELIEF_WEIGHT * now.belief_loss
-    return Losses(
-        total, policy, value, now.belief_loss, entropy, mean(ratio - 1 - log_ratio), mean((ratio - 1).abs() > clip)
-    )
+    pull = _magnet_kl(now, magnet, steps.acted) if magnet else total.new_zeros(())
+    kl = mean(ratio - 1 - log_ratio)
+    clipped = mean((ratio - 1).abs() > clip)
+    return Losses(total + magnet_weight * pull, policy, value, now.belief_loss, entropy, kl, clipped, pull)
+
+
+def _magnet_kl(now: ActionEvaluation, magnet: ActionEvaluation, acted: Tensor) -> Tensor:
+    """KL(policy || magnet), exactly over each part's options, given the earlier parts that were played."""
+    pairs = zip(now.distributions, magnet.distributions, strict=True)
+    by_part = torch.stack([(own.exp() * (own - other)).sum(1) for own, other in pairs])
+    return _masked_mean(by_part.sum(0), acted)
 
 
 def _logp_and_entropy(logits: Tensor, picked: Tensor) -> tuple[Tensor, Tensor]:

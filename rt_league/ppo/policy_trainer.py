@@ -34,6 +34,7 @@ class PolicyTrainer:
         self._seed = config.seed
         self._threshold_scores: dict[str, Floats] = {}
         self._averages: dict[str, Weights] = {}
+        self._magnets: dict[str, Weights] = {}
         self._copies: dict[str, Weights] = {}
         prepare_process(config.learner.threads)
 
@@ -77,7 +78,11 @@ class PolicyTrainer:
         rng = np.random.default_rng(stream(self._seed, name, update))
         scaled = standardised(minibatches)
         order = [scaled[i] for _ in range(rates.epochs) for i in rng.permutation(len(scaled))]
-        losses = self._group.update(name, order, rates._asdict())
+        if rates.magnet and (name not in self._magnets or update % rates.magnet_updates == 0):
+            self._magnets[name] = self.player(name).weights
+        losses = self._group.update(name, order, rates._asdict() | {"magnet_weights": self._magnets.get(name)})
+        if not rates.magnet:
+            del losses["magnet_kl"]
         self._copies.pop(name, None)
         # The last gradient step can ruin the weights after a finite loss, and RLlib's mean passes over a NaN.
         weights = self.player(name).weights.values()
@@ -101,6 +106,7 @@ class PolicyTrainer:
         if start is None:
             start = NetworkPlayer.untrained(layout, shape, stream(self._seed, name, "reset", number))
         self._restore(name, start.weights, start.thresholds, {})
+        self._magnets.pop(name, None)
 
     def policies(self) -> Weights:
         """All that play depends on, as named arrays."""
@@ -116,6 +122,7 @@ class PolicyTrainer:
         """Everything that the next update depends on."""
         arrays = self.policies() | {f"scores/{name}": scores for name, scores in self._threshold_scores.items()}
         for name in self._designs:
+            arrays |= {f"{name}/magnet/{key}": array for key, array in self._magnets.get(name, {}).items()}
             for key, optimizer in self._optimizers(name).items():
                 for index, state in optimizer["state"]["state"].items():
                     arrays |= {f"{key}/{index}/{part}": np.array(value) for part, value in state.items()}
@@ -127,6 +134,8 @@ class PolicyTrainer:
             self._restore(name, under(f"{name}/weights/", arrays), arrays[f"{name}/thresholds"], arrays)
             if average := under(f"{name}/average/", arrays):
                 self._averages[name] = average
+            if magnet := under(f"{name}/magnet/", arrays):
+                self._magnets[name] = magnet
 
     def _restore(self, name: str, weights: Weights, thresholds: Floats, moments: Weights) -> None:
         self._thresholds[name] = thresholds

@@ -1,6 +1,7 @@
 """The network and the loss, as RLlib's `RLModule` and `Learner`."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, cast
 
 import numpy as np
@@ -16,6 +17,7 @@ from rt_core import Layout
 from rt_league.config.league import NetworkConfig
 from rt_league.models.device import prepare_process
 from rt_league.models.network import HEADS, Network
+from rt_league.models.policy import Weights
 from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.ppo.muon import Muon
 from rt_league.rollout.sample_batch import Array, Minibatch
@@ -31,10 +33,17 @@ class LeagueModule(TorchRLModule):
         spec: Any = self.model_config
         self.network = Network.fresh(spec["layout"], spec["shape"], spec["seed"])
         self._precision = getattr(torch, spec["precision"])
+        self._magnets: list[Network] = []  # in a list, so that it is no part of the module's weights
+
+    def set_magnet(self, weights: Weights | None) -> None:
+        self._magnets = [deepcopy(self.network).requires_grad_(False)] if weights else []
+        if weights:
+            self._magnets[0].load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         minibatch = batch["minibatch"][0].on(self.network.embed.weight.device)
-        return {"steps": minibatch.steps, "now": evaluate_actions(self.network, minibatch, self._precision)}
+        now, *magnet = (evaluate_actions(each, minibatch, self._precision) for each in (self.network, *self._magnets))
+        return {"steps": minibatch.steps, "now": now, "magnet": magnet[0] if magnet else None}
 
 
 def as_batch(module: str, minibatches: Sequence[Minibatch[Array]]) -> MultiAgentBatch:
@@ -71,6 +80,7 @@ class LeagueLearner(TorchLearner):
     def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         super().before_gradient_based_update(timesteps=timesteps)
         self._rates = timesteps
+        cast(LeagueModule, self.module[timesteps["module"]].unwrapped()).set_magnet(timesteps["magnet_weights"])
         self._active = [optimizer for _, optimizer in self.get_optimizers_for_module(timesteps["module"])]
         for optimizer in self._active:
             optimizer.param_groups[0]["lr"] = timesteps["learning_rate"]
@@ -78,7 +88,8 @@ class LeagueLearner(TorchLearner):
     def compute_loss_for_module(
         self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]
     ) -> torch.Tensor:
-        losses = ppo_losses(fwd_out["now"], fwd_out["steps"], self._rates["clip"], self._rates["entropy"])
+        clip, entropy, magnet = (self._rates[name] for name in ("clip", "entropy", "magnet"))
+        losses = ppo_losses(fwd_out["now"], fwd_out["steps"], clip, entropy, fwd_out["magnet"], magnet)
         for name, value in losses._asdict().items():
             self.metrics.log_value((module_id, name), value.item(), reduce="mean")
         return losses.total

@@ -16,14 +16,15 @@ class Rates(NamedTuple):
     entropy: float
     clip: float
     epochs: int
+    magnet: float
+    magnet_updates: int
 
 
 def rates(config: Config, side: Side, progress: float) -> Rates:
     settings = config.of(side)
     learning_rate = _anneal(settings.learning_rate, FINAL_RATE * settings.learning_rate, progress)
-    return Rates(
-        learning_rate, _anneal(settings.entropy, settings.final_entropy, progress), config.learner.clip, settings.epochs
-    )
+    entropy = _anneal(settings.entropy, settings.final_entropy, progress)
+    return Rates(learning_rate, entropy, config.learner.clip, settings.epochs, settings.magnet, settings.magnet_updates)
 
 
 def advantage_config(config: Config, side: Side, progress: float) -> AdvantageConfig:

@@ -135,6 +135,16 @@ def test_ppo_stops_pushing_an_action_past_the_clip():
     assert logp.grad.tolist() == pytest.approx([-np.exp(0.1) / 3, 0, np.exp(0.5) / 3, 0])
 
 
+def test_the_magnet_adds_the_exact_kl_of_each_part_of_the_steps_that_acted():
+    own, other = torch.tensor([[0.5, 0.5], [0.9, 0.1]]).log(), torch.tensor([[0.25, 0.75], [0.1, 0.9]]).log()
+    zeros = torch.zeros(2)
+    steps = Columns(*[zeros] * len(Columns._fields))._replace(acted=torch.tensor([True, False]))
+    now, magnet = (ActionEvaluation(zeros, zeros, zeros, zeros.sum(), [part, part]) for part in (own, other))
+    losses = ppo_losses(now, steps, 0.2, 0, magnet, magnet_weight=3)
+    assert losses.magnet_kl == pytest.approx(np.log(4 / 3))
+    assert losses.total == pytest.approx(3 * np.log(4 / 3))
+
+
 def test_a_learner_whose_early_stops_are_refused_makes_none():
     game = make_game("mystery", "easy")
     free, refused = (batch(game, Side.INVESTIGATOR, refuse_early_stops=each).stats.means() for each in (False, True))

@@ -10,7 +10,8 @@ from rt_league.runtime.stopping import Stopped
 from tests.leagues import finish, new_run
 
 LADDER = {"curriculum_kind": "ladder", "curriculum_window": 2, "curriculum_threshold": 0}
-CHANGES = LADDER | {"game_name": "path", "league_rounds": 2, "league_updates": 4}
+MAGNET = {"investigator_magnet": 0.5, "investigator_magnet_updates": 3}
+CHANGES = LADDER | MAGNET | {"game_name": "path", "league_rounds": 2, "league_updates": 4}
 
 
 def stop_after(run, moment, *numbers):
@@ -44,6 +45,8 @@ def test_stops_in_mid_round_lose_no_update_and_change_nothing(tmp_path):
     finish(run)
     finish(calm := new_run(tmp_path / "calm", **CHANGES))
     assert learned(run) == learned(calm)
+    pulls = [point["investigator/magnet_kl"] for point in learned(run)[1].values()]
+    assert pulls[2] > pulls[3]  # the magnet has just moved
 
 
 def test_a_second_ctrl_c_stops_at_once_and_a_damaged_pause_is_passed_over(tmp_path, caplog):
