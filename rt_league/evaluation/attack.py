@@ -18,15 +18,15 @@ from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.config.league import CONVERGED, ExploitConfig
 from rt_league.evaluation import pool as pools
-from rt_league.evaluation.imitation import imitate
-from rt_league.evaluation.plans import OPEN, PlannedAdversary, opening_plans
 from rt_league.evaluation.scoring import play_on
-from rt_league.evaluation.search import Contenders, Search
-from rt_league.evaluation.search_tasks import ReplayTask, Searched, SearchTask
 from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.worker import BATCH
+from rt_league.search.evolution import Contenders, Search
+from rt_league.search.imitation import imitate
+from rt_league.search.plans import OPEN, PlannedAdversary, opening_plans
+from rt_league.search.tasks import ReplayTask, Searched, SearchTask
 from rt_league.stats import Interval
 
 A = TypeVar("A", Ints, Seeds)

@@ -12,13 +12,13 @@ from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import UniformPlayer, scripts
 from rt_core.players.slow import SlowPlayer
 from rt_league.config.root import Config
-from rt_league.evaluation.plans import FixedPlan, complete, open_plans
 from rt_league.evaluation.scoring import play_on
 from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.worker import BATCH
 from rt_league.runs.sources import is_run, open_source
+from rt_league.search.plans import FixedPlan, complete, open_plans
 
 LEARNED, SAMPLED, UNIVERSAL = "learned", "learned, sampling", "one plan for all worlds"
 EXPLOITER = {

@@ -7,9 +7,9 @@ from rt_league import ExploitConfig, evaluate, exploit
 from rt_league.config.league import NetworkConfig
 from rt_league.evaluation import attack
 from rt_league.evaluation.exploitability import terms_for
-from rt_league.evaluation.imitation import imitate
-from rt_league.evaluation.plans import OPEN, PlannedAdversary, mutate, opening_plans
 from rt_league.models.policy import NetworkPlayer
+from rt_league.search.imitation import imitate
+from rt_league.search.plans import OPEN, PlannedAdversary, mutate, opening_plans
 from rt_league.stats import Interval
 from tests.shell_game import Guesser, Habitual, Shell
 

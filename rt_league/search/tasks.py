@@ -11,10 +11,10 @@ from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.dice import branch
 from rt_core.seeds import stream
-from rt_league.evaluation.plans import first_slots, follow
-from rt_league.evaluation.search import Archive, Contenders, Leaders, Search
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.worker import BATCH
+from rt_league.search.evolution import Archive, Contenders, Leaders, Search
+from rt_league.search.plans import first_slots, follow
 
 SAMPLES = 6
 """The plans that are drawn from the proposer before any is mutated."""

@@ -17,8 +17,8 @@ from rt_core import Player, Side
 from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.dice import branch
-from rt_league.evaluation.plans import OPEN, PlannedAdversary, complete, mutate, open_plans
 from rt_league.rollout.worker import BATCH
+from rt_league.search.plans import OPEN, PlannedAdversary, complete, mutate, open_plans
 
 GENERATION = 8
 """The trials of a generation, for each world on average."""

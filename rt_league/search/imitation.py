@@ -16,13 +16,13 @@ from rt_core.arrays import Bools, Ints, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.contract.turn import stops
-from rt_league.evaluation.plans import first_slots
 from rt_league.models.batching import Packed, locate, pack
 from rt_league.models.compaction import Focus
 from rt_league.models.device import one_thread
 from rt_league.models.network import Network
 from rt_league.models.policy import NetworkPlayer, no_options
 from rt_league.rollout.sample_batch import concatenate
+from rt_league.search.plans import first_slots
 
 MINIBATCH = 256
 EPOCHS = 6

@@ -1,0 +1,1 @@
+"""Search over the plans of an adversary, for the attack and for training."""
