@@ -78,7 +78,8 @@ def main(
     overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    changes = [f"--set={each}" for each in overrides or []]
+    attacking = ["selfplay.hardness=1", "selfplay.learnability=0"]  # by default a generator is paid to teach
+    changes = [f"--set={each}" for each in (*attacking, *(overrides or []))]
     rows = [study(folder, [config, "--seed", n, *changes], episodes, n) for n in map(int, seeds.split(","))]
     print(json.dumps({"rows": rows}))
 

@@ -22,19 +22,16 @@ SAMPLE = 64
 
 
 def require_hardware(config: Config, kind: Kind) -> None:
-    settings, grpo = config.llm, config.grpo
+    settings = config.llm
     placed = bundles(settings, kind)
     if on_cluster():
         require(placed, "llm.workers, llm.replicas and llm.gpus")
     elif (needed := sum(each.get("GPU", 0) for each in placed)) > (found := torch.cuda.device_count()):
         raise InputError(f"llm.workers, llm.replicas and llm.gpus ask for {needed:g} GPUs, and torch finds {found}")
-    batch, what = config.sft.batch, "sft.batch"
-    if kind is not Kind.SFT:
-        batch, what = grpo.groups * grpo.group, "grpo.groups times grpo.group"
-    parts = settings.microbatch * max(settings.workers, 1) * (1 if kind is Kind.SFT else grpo.minibatches)
-    if batch % parts:
-        among = "llm.microbatch, llm.workers" + " and grpo.minibatches" * (kind is not Kind.SFT)
-        raise InputError(f"{what} is {batch}, and must be a multiple of {parts}, the product of {among}")
+    if kind is Kind.SFT and config.sft.batch % (parts := settings.microbatch * max(settings.workers, 1)):
+        raise InputError(
+            f"sft.batch is {config.sft.batch}, and must be a multiple of {parts}, llm.microbatch times llm.workers"
+        )
 
 
 def require_role(config: Config, kind: Kind) -> None:

@@ -1,7 +1,28 @@
 """One conversation as the tokens that a trainer learns from."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+import numpy as np
+
+from rt_core.arrays import Bools
+
+
+@dataclass(frozen=True)
+class TokenMask:
+    """The tokens that a grammar allowed at one place. It is kept compressed, since a vocabulary is large."""
+
+    packed: bytes
+
+    @classmethod
+    def of(cls, bits: bytes) -> "TokenMask":
+        """From a bit for each token, the lowest first."""
+        return cls(zlib.compress(bits, 1))
+
+    def allowed(self, vocabulary: int) -> Bools:
+        bits = np.frombuffer(zlib.decompress(self.packed), np.uint8)
+        return np.unpackbits(bits, count=vocabulary, bitorder="little").view(np.bool_)
 
 
 @dataclass
@@ -12,17 +33,33 @@ class Trajectory:
     loss_mask: list[bool] = field(default_factory=list)
     """Whether the policy sampled each."""
     logprobs: list[float] = field(default_factory=list)
-    """Under the sampler, at its temperature. What was only read has 0."""
+    """Under the sampler, at its temperature and within its mask. What was not sampled has 0."""
+    masks: dict[int, TokenMask] = field(default_factory=dict)
+    """By place, for the tokens that were sampled under a grammar."""
+    forced: int = 0
+    """How many tokens a grammar left no choice in."""
 
     def add_read(self, ids: Sequence[int]) -> None:
         self.ids += ids
         self.loss_mask += [False] * len(ids)
         self.logprobs += [0.0] * len(ids)
 
+    def add_forced(self, ids: Sequence[int]) -> None:
+        self.add_read(ids)
+        self.forced += len(ids)
+
     def add_sampled(self, ids: Sequence[int], logprobs: Sequence[float]) -> None:
         self.ids += ids
         self.loss_mask += [True] * len(ids)
         self.logprobs += logprobs
+
+    def add_chosen(self, token: int, logprob: float, mask: TokenMask) -> None:
+        """A token that was sampled among those of a mask."""
+        self.masks[len(self.ids)] = mask
+        self.add_sampled([token], [logprob])
+
+    def sampled_places(self) -> list[int]:
+        return [place for place, sampled in enumerate(self.loss_mask) if sampled]
 
     def labels(self) -> list[int]:
         """The ids as the targets of a supervised loss. torch's cross-entropy passes over a label of -100."""

@@ -80,6 +80,21 @@ def result(rt, *arguments):
     return json.loads(out)
 
 
+def untrained_model(folder, kind, **options):
+    """Of two layers, with a token for each byte."""
+    from transformers import AutoConfig, AutoModelForCausalLM
+
+    from rt_llm.model.tiny_model import _tokenizer
+
+    tokenizer = _tokenizer([])
+    shape = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 4, "num_key_value_heads": 2}
+    tokens = {"vocab_size": len(tokenizer), "pad_token_id": 0, "bos_token_id": 0, "eos_token_id": 1}
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(kind, num_hidden_layers=2, initializer_range=0.3, **shape, **tokens, **options)
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
 def gap(model, tokens, temperature):
     """The most by which the sampler's log-probabilities differ from those of one plain pass of a model."""
     ids, own = torch.tensor(tokens.ids), torch.tensor(tokens.loss_mask[1:])

@@ -9,11 +9,9 @@ QUICK = (
     "app/test_commands.py::test_train_ends_with",
     "app/test_commands.py::test_league_shows",
     "app/test_commands.py::test_eval_takes",
-    # Real GRPO updates, after the SFT of the `sft` fixture, and the parts of their loss.
+    # Real GRPO updates, after the SFT of the `sft` fixture.
     "llm/test_grpo.py::test_an_extended_and_paused_run",
     "llm/test_grpo.py::test_invalid_calls_lower",
-    "llm/test_grpo.py::test_no_gradient_comes",
-    "llm/test_grpo.py::test_each_token_is_weighed",
 )
 
 SLOW_FIXTURES = {"smoke", "sft", "both", "server", "cluster"}

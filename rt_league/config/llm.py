@@ -42,7 +42,7 @@ class LlmConfig(Section):
     workers: int = Field(0, ge=0, le=256)
     """Ray Train workers, with a GPU each unless the device is the CPU. With 0, this process trains."""
     microbatch: int = Field(1, ge=1, le=1024)
-    """Episodes in one pass of a trainer."""
+    """Episodes in one pass of SFT. A pass of GRPO holds as many tokens as this many full contexts."""
     recompute: bool = True
     """Gradient checkpointing: far less memory, for about a third more time."""
 
@@ -111,19 +111,31 @@ class GrpoConfig(Section):
     """Worlds in an update."""
     group: int = Field(8, ge=2, le=256)
     """Episodes on each."""
-    minibatches: int = Field(2, ge=1, le=256)
+    refills: int = Field(2, ge=0, le=64)
+    """How many times an update plays new groups in place of those with no spread. With 0, none is dropped."""
+    credit: Literal["turn", "episode"] = "turn"
+    """Whether a turn has an advantage of its own, beside its episode's."""
+    minibatches: int = Field(1, ge=1, le=256)
     """Gradient steps in an update. Only those after the first can be clipped."""
     learning_rate: Rate = 3e-5
+    warmup: int = Field(5, ge=0, le=100_000)
+    """Gradient steps over which the learning rate rises."""
     temperature: float = Field(1.0, ge=0.05, le=2)
     clip: Rate = 0.2
-    kl: float = Field(0.02, ge=0, le=10)
-    """The weight of the divergence from where it started."""
+    kl: float = Field(0.0, ge=0, le=10)
+    """The weight of the divergence from where it started. Above 0, it costs a pass of the reference."""
     correction: float = Field(2.0, ge=1, le=100)
     """Truncated importance sampling: the cap on a token's probability under the trainer over that under the sampler."""
     invalid_cost: Share = 0.02
-    """Taken from an episode's reward for each invalid call. The score alone does not mind a loop of them."""
+    """Charged for each invalid call. The score alone does not mind a loop of them."""
     shuffle: bool = False
     """A control: shuffle the update's rewards, so that there is nothing to learn."""
+    validation_episodes: int = Field(64, ge=0, le=100_000)
+    """On held-out worlds, for the curve `held_out/score`."""
+    validation_every: int = Field(10, ge=1, le=100_000)
+    """Updates between its points."""
+    log_megabytes: float = Field(256.0, ge=0, le=1e6)
+    """The most that the run's episodes may take on disk. Those of the earliest updates go first."""
 
 
 class SwarmConfig(Section):
@@ -142,15 +154,16 @@ class SelfplayConfig(Section):
     """Where the generator starts: a run, `RUN:ID`, or an adapter's folder. If empty, `grpo.start`."""
     shared: bool = False
     """One adapter learns both roles."""
-    attempts: int = Field(2, ge=1, le=256)
-    """The frozen solver's episodes on each task, to measure its hardness."""
+    attempts: int = Field(4, ge=1, le=256)
+    """The frozen solver's episodes on each task, to measure how often it is solved."""
     tries: int = Field(3, ge=1, le=256)
     """For a valid task on one of the solver's worlds. After that, a random adversary conceals."""
     memory: int = Field(64, ge=1, le=4096)
     """The recent tasks that a new one should differ from."""
     validity: Weight = 0.5
     """This and the rest are the weights of the generator's reward."""
-    hardness: Weight = 1.0
+    learnability: Weight = 1.0
+    hardness: Weight = 0.0
     diversity: Weight = 0.25
     consistency: Weight = 0.25
     work_diversity: Weight = 0.1

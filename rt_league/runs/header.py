@@ -11,6 +11,8 @@ from rt_league.config.run_kind import Kind
 
 FORMAT = 1
 ANNEAL = "learner.anneal_updates"
+EARLIER = {"grpo.refills": 0, "grpo.credit": "episode", "grpo.warmup": 0, "selfplay.learnability": 0.0}
+"""How a run trains that began before these keys existed. Their defaults would change it in mid-run."""
 
 
 class Format(BaseModel):
@@ -29,6 +31,10 @@ class Header(Format):
     defined: dict[str, Any] | None = None
     """The same keys as `config.toml` has them, with all that was filled in."""
 
+    def predated(self) -> dict[str, Any]:
+        """The run's values of the keys that are younger than it."""
+        return {key: x for key, x in EARLIER.items() if key.startswith(self.kind.keys) and key not in self.asked}
+
     def other_keys(self, config: Config) -> list[str]:
         """Those in which a config differs from the one that was asked for."""
         now = defining_keys(config, self.kind)
@@ -36,7 +42,7 @@ class Header(Format):
 
     def edits(self, config: Config, copied: Collection[str]) -> list[str]:
         """How the run's own config differs from what it was. The keys `copied` name the run's copies of files."""
-        before, now = self.defined or self.asked, defining_keys(config, self.kind)
+        before, now = self.predated() | (self.defined or self.asked), defining_keys(config, self.kind)
         if self.defined is None and self.kind is not Kind.LEAGUE:  # other keys were filled in before it was saved
             now = {key: value for key, value in now.items() if key.startswith(("seed", "game."))}
         edited = [key for key in _differing(before, now) if not (key in copied and key in before)]

@@ -109,7 +109,7 @@ class Run:
         for name, version in header.rules.items():
             if version != (ours := game_type(name).rules_version):
                 raise InputError(f"{folder} was played under {name} rules {version}, and these are rules {ours}")
-        run = cls(folder, header.id, load_config(folder / "config.toml"), header.kind)
+        run = cls(folder, header.id, load_config(folder / "config.toml", header.predated()), header.kind)
         files = run.config.game.files()
         copied = [f"game.{key}" for key, path in files.items() if path == run._copy_of(key, path).absolute()]
         if edits := header.edits(run.config, copied):  # the rounds already played would belong to another config

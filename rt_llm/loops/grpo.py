@@ -1,7 +1,7 @@
 """GRPO as the league's learner, for a solver, an orchestrator or, in self-play, a generator and a solver in turn."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -12,73 +12,86 @@ from rt_league.population.league import League, Metrics
 from rt_league.population.matchmaking import opponent_weights
 from rt_league.runs.atomic_io import Arrays
 from rt_llm.engines import Engine, SamplingPolicy
+from rt_llm.loops.groups import Attempt, Group, Matchup
 from rt_llm.loops.learner import AdapterLearner
+from rt_llm.loops.monitoring import held_out_metrics, is_validated, keep_episodes, reward_metrics
 from rt_llm.loops.selfplay import GeneratorEnvironment, SelfplaySolverEnvironment
-from rt_llm.loops.solver import Group, LoadSwarm, SolverEnvironment
-from rt_llm.trainer.advantages import group_advantages
+from rt_llm.loops.solver import LoadSwarm, SolverEnvironment
 from rt_llm.trainer.grpo import GrpoTrainer
 
 
 class Environment(Protocol):
-    """What one side plays, and how it is paid. An episode has a `conversation` and a `summary`."""
+    """What one side plays, and how it is paid."""
 
-    def roll_out(self, policy: SamplingPolicy, groups: Sequence[Group]) -> tuple[list[Any], Metrics]: ...
-
-    def reward(self, update: int, groups: Sequence[Group], episodes: list[Any], /) -> tuple[list[float], Metrics]: ...
+    def play(self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int) -> tuple[list[Attempt], Metrics]:
+        """`grpo.group` attempts at each matchup, end to end."""
 
 
 class GrpoLearner(AdapterLearner):
     def __init__(self, league: League, engine: Engine, swarm: LoadSwarm) -> None:
         super().__init__(league)
         self.updates_per_round = league.config.league.updates
-        settings = self._config.llm.model_copy(update={"temperature": self._config.grpo.temperature})
-        self._policy = SamplingPolicy(engine, settings)
+        self._engine, self._swarm = engine, swarm
+        self._sampling = self._config.llm.model_copy(update={"temperature": self._config.grpo.temperature})
         self._is_selfplay = league.run.kind is Kind.SELFPLAY
-        self._solver = (SelfplaySolverEnvironment if self._is_selfplay else SolverEnvironment)(league, swarm)
         self._generator = GeneratorEnvironment(league)
+        self._environments: dict[Side, Environment] = {
+            Side.INVESTIGATOR: (SelfplaySolverEnvironment if self._is_selfplay else SolverEnvironment)(league, swarm),
+            Side.ADVERSARY: self._generator,
+        }
 
     def learn(self, updates: range) -> Iterator[Metrics]:
-        """Each update sends the adapter to the engine, samples tasks, rolls out, rewards, and steps."""
-        trainer, config = self._open_trainer(GrpoTrainer), self._config
+        """Each update plays groups, plays others in place of those that have nothing to teach, and steps."""
+        trainer, grpo = self._open_trainer(GrpoTrainer), self._config.grpo
         side = self._trained.sides[0]
-        environment: Environment = self._solver if side is Side.INVESTIGATOR else self._generator
         for update in updates:
             rng = self._league.rng("update", update)
-            policy = self._policy._replace(adapter=trainer.adapter())
-            groups = self._sample_tasks(side, update, rng)
+            policy = SamplingPolicy(self._engine, self._sampling, trainer.adapter())
+            worlds = world_seeds(Purpose.TRAINING, grpo.groups * (1 + grpo.refills), self._config.seed, "grpo", update)
 
-            episodes, play_metrics = environment.roll_out(policy, groups)
-            trajectories = [episode.conversation.trajectory for episode in episodes]
-            if not all(any(trajectory.loss_mask) for trajectory in trajectories):
-                raise InputError(f"llm.context = {config.llm.context} is too short for an episode's first message")
+            played, metrics = self._play(policy, self._match(worlds[: grpo.groups].tolist(), rng), update, rng)
+            kept = [group for group in played if group.has_spread or not grpo.refills]
+            for _ in range(grpo.refills):
+                if fresh := worlds[len(played) :][: grpo.groups - len(kept)].tolist():
+                    more, _ = self._play(policy, self._match(fresh, rng), update, rng)
+                    played += more
+                    kept += [group for group in more if group.has_spread]
 
-            rewards, reward_metrics = environment.reward(update, groups, episodes)
-            self._keep_transcripts(episodes, rewards)
-            if config.grpo.shuffle:
-                rewards = rng.permutation(rewards).tolist()
-            advantages = group_advantages(rewards, config.grpo.group).tolist()
+            samples = [sample for group in kept for sample in group.samples()]
+            losses = trainer.step(samples, stream(self._config.seed, "minibatches", update))
 
-            losses = trainer.step(trajectories, advantages, stream(config.seed, "minibatches", update))
-            yield play_metrics | reward_metrics | self._named(update, losses)
+            keep_episodes(self._league, update, played)
+            metrics |= self._named(update, losses | reward_metrics(played, kept))
+            if side is Side.INVESTIGATOR and is_validated(grpo, update):
+                stepped = SamplingPolicy(self._engine, self._config.llm, self._finite_adapter())
+                metrics |= held_out_metrics(self._league, stepped, self._swarm)
+            yield metrics
 
     def state(self, mid_round: bool) -> Arrays:
         return super().state(mid_round) | (self._generator.state() if self._is_selfplay else {})
 
-    def _sample_tasks(self, side: Side, update: int, rng: np.random.Generator) -> list[Group]:
-        """A stage, a world and an opponent for each group, by prioritised fictitious self-play."""
-        standings, count = self._league.standings, self._config.grpo.groups
-        worlds = world_seeds(Purpose.TRAINING, count, self._config.seed, "grpo", update).tolist()
+    def _match(self, worlds: Sequence[int], rng: np.random.Generator) -> list[Matchup]:
+        """A stage and an opponent for each world, by prioritised fictitious self-play."""
+        standings, side = self._league.standings, self._trained.sides[0]
         stages = [self._league.curriculum.draw(side, rng) for _ in worlds]
         rivals = standings.members(side.other)
         # A generator's tasks are measured on language models alone.
         pool = [number for number, rival in enumerate(rivals) if side is Side.INVESTIGATOR or rival.role.leads]
         weights = opponent_weights(standings.results(side, side)[pool]) if standings.payoff else None
-        return list(map(Group, stages, worlds, (rivals[number].id for number in rng.choice(pool, count, p=weights))))
+        opponents = (rivals[number].id for number in rng.choice(pool, len(worlds), p=weights))
+        return list(map(Matchup, stages, worlds, opponents))
 
-    def _keep_transcripts(self, episodes: Sequence[Any], rewards: Sequence[float]) -> None:
-        """The best and the worst of the first group."""
-        ranked = sorted(zip(rewards[: self._config.grpo.group], episodes, strict=False), key=lambda pair: pair[0])
-        self._league.transcripts = [
-            f"Reward {reward:.3f}: {episode.summary}\n\n{episode.conversation.transcript()}\n"
-            for reward, episode in (ranked[-1], ranked[0])
-        ]
+    def _play(
+        self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int, rng: np.random.Generator
+    ) -> tuple[list[Group], Metrics]:
+        grpo = self._config.grpo
+        attempts, metrics = self._environments[self._trained.sides[0]].play(policy, matchups, update)
+        if not all(attempt.seats[0].prompts for attempt in attempts):
+            raise InputError(f"llm.context = {self._config.llm.context} is too short for an episode's first message")
+        if grpo.shuffle:
+            others = [attempts[number].terms for number in rng.permutation(len(attempts))]
+            attempts = [attempt._replace(terms=terms) for attempt, terms in zip(attempts, others, strict=True)]
+        return [
+            Group.credited(matchup, attempts[number * grpo.group :][: grpo.group], grpo)
+            for number, matchup in enumerate(matchups)
+        ], metrics

@@ -19,7 +19,7 @@ from rt_llm.model.lora import Adapter
 from rt_llm.placement import trainers
 from rt_llm.roles import Trained, snapshot_id, trained_in
 from rt_llm.rollout.loading import loadable_config
-from rt_llm.trainer.trl_bridge import AdapterTrainer, TrainerStart
+from rt_llm.trainer.base import AdapterTrainer, TrainerStart
 
 T = TypeVar("T", bound=AdapterTrainer)
 

@@ -14,8 +14,9 @@ from rt_core.seeds import stream
 from rt_league.population.league import League, Metrics
 from rt_league.runs.atomic_io import Arrays
 from rt_llm.engines import SamplingPolicy
-from rt_llm.loops.solver import Group, SolverEnvironment, mean_terms
-from rt_llm.rewards.generator import Traits, task_reward, task_terms, traits
+from rt_llm.loops.groups import Attempt, Matchup
+from rt_llm.loops.solver import SolverEnvironment, mean_terms
+from rt_llm.rewards.generator import Traits, task_terms, traits, weighted
 from rt_llm.rollout.conversation import ChatPlayer
 from rt_llm.rollout.episodes import Episode, Setup, play_episodes
 from rt_llm.rollout.task_generation import WrittenTask, write_tasks
@@ -30,33 +31,38 @@ class GeneratorEnvironment:
         stored = json.loads(league.learner_state[RECENT].tobytes()) if RECENT in league.learner_state else []
         self._recent: list[Traits] = list(map(Counter, stored))
 
-    def roll_out(self, policy: SamplingPolicy, groups: Sequence[Group]) -> tuple[list[WrittenTask], Metrics]:
-        """The tasks, group by group."""
-        attempts = range(self._config.grpo.group)
-        orders = [(stage.game, world, stream(world, attempt)) for stage, world, _ in groups for attempt in attempts]
+    def play(self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int) -> tuple[list[Attempt], Metrics]:
+        tries = range(self._config.grpo.group)
+        orders = [(stage.game, world, stream(world, number)) for stage, world, _ in matchups for number in tries]
         tasks = write_tasks(policy, orders)
+        earned = self._terms(matchups, tasks)
+        attempts = [
+            Attempt([task.conversation], weighted(terms, self._config.selfplay), task.summary)
+            for task, terms in zip(tasks, earned, strict=True)
+        ]
         faults = Counter(task.validation.fault for task in tasks)
-        return tasks, {f"task/fault/{fault}": faults[fault] / len(tasks) for fault in TaskFault}
-
-    def reward(self, update: int, groups: Sequence[Group], tasks: Sequence[WrittenTask]) -> tuple[list[float], Metrics]:
-        """A task's diversity is measured against the recent ones, and the update's other valid ones."""
-        valid = {number: traits(task.task) for number, task in enumerate(tasks) if not task.validation.fault}
-        terms = []
-        for number, attempts in enumerate(self._solve(groups, tasks)):
-            others = [*self._recent, *(valid[other] for other in valid if other != number)]
-            terms.append(task_terms(tasks[number].validation, tasks[number].task, attempts, others))
-        self._recent = [*self._recent, *valid.values()][-self._config.selfplay.memory :]
-        rewards = [task_reward(earned, self._config.selfplay) for earned in terms]
-        return rewards, mean_terms("task", terms) | {"adversary/reward": fmean(rewards)}
+        metrics = {f"task/fault/{fault}": faults[fault] / len(tasks) for fault in TaskFault}
+        metrics["adversary/reward"] = fmean(attempt.reward for attempt in attempts)
+        return attempts, metrics | mean_terms("task", earned)
 
     def state(self) -> Arrays:
         return {RECENT: np.frombuffer(json.dumps(self._recent).encode(), np.uint8)}
 
-    def _solve(self, groups: Sequence[Group], tasks: Sequence[WrittenTask]) -> list[list[Episode]]:
+    def _terms(self, matchups: Sequence[Matchup], tasks: Sequence[WrittenTask]) -> list[Metrics]:
+        """A task's diversity is measured against the recent ones, and the other valid ones among these."""
+        valid = {number: traits(task.task) for number, task in enumerate(tasks) if not task.validation.fault}
+        terms = []
+        for number, attempts in enumerate(self._solve(matchups, tasks)):
+            others = [*self._recent, *(valid[other] for other in valid if other != number)]
+            terms.append(task_terms(tasks[number].validation, tasks[number].task, attempts, others))
+        self._recent = [*self._recent, *valid.values()][-self._config.selfplay.memory :]
+        return terms
+
+    def _solve(self, matchups: Sequence[Matchup], tasks: Sequence[WrittenTask]) -> list[list[Episode]]:
         """Each task's episodes. A world's tasks share the solver's seeds, so that they differ only in themselves."""
-        setups: dict[str, list[tuple[int, Setup]]] = {group.opponent: [] for group in groups}
+        setups: dict[str, list[tuple[int, Setup]]] = {matchup.opponent: [] for matchup in matchups}
         for number, task in enumerate(tasks):
-            (_, game), world, solver = groups[number // self._config.grpo.group]
+            (_, game), world, solver = matchups[number // self._config.grpo.group]
             for attempt in range(0 if task.validation.fault else self._config.selfplay.attempts):
                 adversary = TaskSet(game, {"a task": task.task})
                 setups[solver].append((number, Setup(game, adversary, world, stream(world, "solver", attempt))))
@@ -70,25 +76,25 @@ class GeneratorEnvironment:
 
 
 class SelfplaySolverEnvironment(SolverEnvironment):
-    def _adversaries(self, policy: SamplingPolicy, groups: Sequence[Group]) -> tuple[list[Player], Metrics]:
+    def _adversaries(self, policy: SamplingPolicy, matchups: Sequence[Matchup]) -> tuple[list[Player], Metrics]:
         """A generator is met through a valid task that it has written or, if it writes none, `random` stands in."""
         league = self._league
-        wanted = [group for group in groups if league.run.adapter(group.opponent)]
-        tasks: dict[Group, Player] = {}
+        wanted = [matchup for matchup in matchups if league.run.adapter(matchup.opponent)]
+        tasks: dict[Matchup, Player] = {}
         for attempt in range(self._config.selfplay.tries):
-            for name in dict.fromkeys(group.opponent for group in wanted if group not in tasks):
-                open_groups = [group for group in wanted if group not in tasks and group.opponent == name]
+            for name in dict.fromkeys(matchup.opponent for matchup in wanted if matchup not in tasks):
+                left = [matchup for matchup in wanted if matchup not in tasks and matchup.opponent == name]
                 generator = policy._replace(adapter=_policy_of(league, Side.ADVERSARY, name).adapter)
-                orders = [(stage.game, world, stream(world, attempt)) for stage, world, _ in open_groups]
-                for group, written in zip(open_groups, write_tasks(generator, orders), strict=True):
+                orders = [(stage.game, world, stream(world, attempt)) for stage, world, _ in left]
+                for matchup, written in zip(left, write_tasks(generator, orders), strict=True):
                     if not written.validation.fault:
-                        tasks[group] = TaskSet(group.stage.game, {"a task": written.task})
+                        tasks[matchup] = TaskSet(matchup.stage.game, {"a task": written.task})
         adversaries = [
-            tasks.get(group)
-            or league.member(group.stage.game, Side.ADVERSARY, "random" if group in wanted else group.opponent)
-            for group in groups
+            tasks.get(matchup)
+            or league.member(matchup.stage.game, Side.ADVERSARY, "random" if matchup in wanted else matchup.opponent)
+            for matchup in matchups
         ]
-        return adversaries, {"task/generated": len(tasks) / len(groups)}
+        return adversaries, {"task/generated": len(tasks) / len(matchups)}
 
 
 def _policy_of(league: League, side: Side, name: str) -> SamplingPolicy:

@@ -3,41 +3,46 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 from time import perf_counter
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from rt_core import Player, Side
 from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
-from rt_league.population.curriculum import Stage
 from rt_league.population.league import League, Metrics
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_llm.engines import SamplingPolicy
+from rt_llm.loops.groups import INVALID, Attempt, Matchup
 from rt_llm.rewards.swarm import swarm_terms
 from rt_llm.rollout.episodes import Episode, Setup, play_episodes
 
 LoadSwarm: TypeAlias = Callable[[AnyGame], Player | None]
 
 
-class Group(NamedTuple):
-    """What the `grpo.group` episodes of one group share."""
-
-    stage: Stage
-    world: int
-    opponent: str
-
-
 class SolverEnvironment:
     def __init__(self, league: League, swarm: LoadSwarm) -> None:
         self._league, self._config, self._swarm = league, league.config, swarm
 
-    def roll_out(self, policy: SamplingPolicy, groups: Sequence[Group]) -> tuple[list[Episode], Metrics]:
-        """The episodes, group by group."""
+    def play(self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int) -> tuple[list[Attempt], Metrics]:
+        """The reward is the score less a cost for each invalid call, and for an orchestrator the swarm's terms."""
+        episodes, metrics = self._roll_out(policy, matchups)
+        grpo, attempts, bonuses = self._config.grpo, [], []
+        for number, episode in enumerate(episodes):
+            invalid = sum(seat.dialogue.invalid for seat in episode.conversations)
+            terms = {"score": episode.score, INVALID: -grpo.invalid_cost * invalid}
+            if self._config.llm.role == "orchestrator":
+                game = matchups[number // grpo.group].stage.game
+                bonuses.append(swarm_terms(game, episode.outcome, self._config.swarm, update))
+                terms |= bonuses[-1]
+            attempts.append(Attempt(episode.conversations, terms, episode.summary))
+        return attempts, metrics | mean_terms("swarm", bonuses)
+
+    def _roll_out(self, policy: SamplingPolicy, matchups: Sequence[Matchup]) -> tuple[list[Episode], Metrics]:
         size, curriculum = self._config.grpo.group, self._league.curriculum
-        adversaries, metrics = self._adversaries(policy, groups)
+        adversaries, metrics = self._adversaries(policy, matchups)
         refusing = self._config.curriculum.refuse_early_stops
         setups = [
             Setup(stage.game, adversary, world, stream(world, attempt), refusing, self._swarm(stage.game))
-            for (stage, world, _), adversary in zip(groups, adversaries, strict=True)
+            for (stage, world, _), adversary in zip(matchups, adversaries, strict=True)
             for attempt in range(size)
         ]
         began = perf_counter()
@@ -49,24 +54,11 @@ class SolverEnvironment:
         metrics |= {f"play/{name}": value for name, value in total.means().items()} | curriculum.metrics()
         metrics["investigator/reward"] = total.reward(Side.INVESTIGATOR)
         metrics["throughput/tokens_per_second"] = total.sums["sampled_tokens"] / seconds
-        curriculum.climb([(groups[number // size].stage, played) for number, played in enumerate(stats)])
+        curriculum.climb([(matchups[number // size].stage, played) for number, played in enumerate(stats)])
         return episodes, metrics
 
-    def reward(self, update: int, groups: Sequence[Group], episodes: Sequence[Episode]) -> tuple[list[float], Metrics]:
-        """The score less a cost for each invalid call, and for an orchestrator the swarm's terms."""
-        grpo = self._config.grpo
-        rewards = [episode.score - grpo.invalid_cost * episode.conversation.dialogue.invalid for episode in episodes]
-        if self._config.llm.role != "orchestrator":
-            return rewards, {}
-        terms = [
-            swarm_terms(groups[number // grpo.group].stage.game, episode.outcome, self._config.swarm, update)
-            for number, episode in enumerate(episodes)
-        ]
-        rewards = [reward + sum(earned.values()) for reward, earned in zip(rewards, terms, strict=True)]
-        return rewards, mean_terms("swarm", terms)
-
-    def _adversaries(self, policy: SamplingPolicy, groups: Sequence[Group]) -> tuple[list[Player], Metrics]:
-        return [self._league.member(stage.game, Side.ADVERSARY, opponent) for stage, _, opponent in groups], {}
+    def _adversaries(self, policy: SamplingPolicy, matchups: Sequence[Matchup]) -> tuple[list[Player], Metrics]:
+        return [self._league.member(stage.game, Side.ADVERSARY, opponent) for stage, _, opponent in matchups], {}
 
 
 def mean_terms(prefix: str, terms: Sequence[Metrics]) -> Metrics:

@@ -43,15 +43,17 @@ def task_terms(
     if validation.fault:
         return {"validity": 0.0, "consistency": validation.consistency}
     earned = {"validity": 1.0, "consistency": validation.consistency, "diversity": diversity(traits(task), recent)}
-    earned["hardness"] = 1 - fmean(each.score for each in attempts)
+    solved = fmean(each.score for each in attempts)
+    earned |= {"learnability": 4 * solved * (1 - solved), "hardness": 1 - solved}
     if swarms := [each for each in attempts if len(each.conversations) > 1]:
         earned["work_diversity"] = fmean(_work_diversity(each.conversations) for each in swarms)
         earned["context_pressure"] = fmean(_pressure(each.conversation) for each in swarms)
     return earned
 
 
-def task_reward(earned: Mapping[str, float], weights: SelfplayConfig) -> float:
-    return float(sum(getattr(weights, name) * value for name, value in earned.items()))
+def weighted(earned: Mapping[str, float], weights: SelfplayConfig) -> dict[str, float]:
+    """The terms as they add up to the reward."""
+    return {name: getattr(weights, name) * value for name, value in earned.items()}
 
 
 def _work_diversity(seats: Sequence[Conversation]) -> float:
@@ -62,4 +64,5 @@ def _work_diversity(seats: Sequence[Conversation]) -> float:
 
 def _pressure(first: Conversation) -> float:
     """The share of the first seat's context that is filled by what it read. It is told all that the others share."""
-    return min(first.trajectory.loss_mask.count(False) / first.settings.context, 1.0)
+    read = first.trajectory.loss_mask.count(False) - first.trajectory.forced
+    return min(read / first.settings.context, 1.0)

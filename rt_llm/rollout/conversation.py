@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from enum import StrEnum, auto
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from rt_core import STOP, Turn, Verdict
 from rt_core.contract.game import AnyGame
@@ -35,10 +35,20 @@ class Ending(StrEnum):
     CONTEXT = auto()
 
 
+class Prompt(NamedTuple):
+    """A turn that the model answered."""
+
+    start: int
+    """The length of its trajectory before the turn."""
+    state: int
+    """Equal where a seat knows and has drafted the same, by whatever way it came there."""
+
+
 class Conversation(Chat):
     def __init__(self, dialogue: Dialogue, policy: SamplingPolicy, seed: int) -> None:
         super().__init__(policy, dialogue.messages, seed)
         self.dialogue = dialogue
+        self.prompts: list[Prompt] = []
 
     @classmethod
     def opening(cls, game: AnyGame, turn: Turn[Any], policy: SamplingPolicy) -> "Conversation":
@@ -47,17 +57,19 @@ class Conversation(Chat):
     def move(self, turn: Turn[Any], may_act: bool = True) -> Rollout[Action]:
         """Talk until a call becomes an action. Once the conversation has ended, the seat stops."""
         self.dialogue.catch_up(turn)
-        while (message := (yield from self.speak())) is not None:
+        while (message := (yield from self.speak(turn))) is not None:
             if (action := self.dialogue.receive(turn, message, may_act)) is not None:
                 self.ending = Ending.VERDICT if self.dialogue.closed else None
                 return action
         return (STOP,)
 
-    def speak(self) -> Rollout[str | None]:
+    def speak(self, turn: Turn[Any] | None = None) -> Rollout[str | None]:
         """The model's next message, or None once the conversation has ended."""
         if self.ending is None and self.dialogue.turns >= self.settings.turns:
             self.ending = Ending.TURNS
+        prompt = Prompt(len(self.trajectory.ids), self._state(turn))
         if self.ending is None and (message := (yield self)) is not None:
+            self.prompts.append(prompt)
             return message
         self.ending = self.ending or Ending.CONTEXT
         return None
@@ -71,3 +83,10 @@ class Conversation(Chat):
 
     def transcript(self) -> str:
         return "\n\n".join(f"[{message.role}]\n{message.content}" for message in self.dialogue.messages)
+
+    def _state(self, turn: Turn[Any] | None) -> int:
+        """Without a turn, only conversations of equal text are in one state."""
+        if turn is None:
+            return hash(repr(self.dialogue.messages))
+        seen = (array.tobytes() for array in turn.observation)
+        return hash((turn.movers.seat, int(turn.movers.left[0]), repr(self.dialogue.draft), *seen))

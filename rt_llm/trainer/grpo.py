@@ -1,76 +1,157 @@
-"""The gradient steps of multi-turn GRPO (Shao and others, 2024). Each sampled token has the loss
+"""The gradient steps of multi-turn GRPO. A step's loss is the mean over its sampled tokens."""
 
-    min(trainer / sampler, cap) * clipped surrogate + kl * divergence from the start,
-
-whose first factor is truncated importance sampling. The mean is over all of a step's sampled tokens, so that long
-episodes are not diluted. Tool results have no loss.
-"""
-
-from collections.abc import Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
-from datasets import Dataset
-from trl.trainer.grpo_config import GRPOConfig
+from peft.tuners.lora import LoraLayer
+from torch import Tensor, distributed
 
-from rt_llm.model.base_model import Base, attach
-from rt_llm.trainer.trl_bridge import AdapterTrainer, GrpoLoss, TrainerStart, trl_arguments
+from rt_core.memory import keep_freed_memory
+from rt_llm.model.base_model import Base, attach, precision
+from rt_llm.trainer import prefix_tree
+from rt_llm.trainer.base import GRADIENT_CLIP, AdapterTrainer, TrainerStart
+from rt_llm.trainer.logprobs import Target, target_logprobs
+from rt_llm.trainer.loss import Tokens, grpo_loss
+from rt_llm.trainer.prefix_tree import PrefixTree
 from rt_llm.trajectory import Trajectory
 
-METRICS = {
-    "kl": "kl",
-    "entropy": "entropy",
-    "clip_ratio/region_mean": "clip_fraction",
-    "frac_reward_zero_std": "no_signal",
-    "sampling/sampling_logp_difference/mean": "sampler_gap",
-    "sampling/sampling_logp_difference/max": "widest_sampler_gap",
-}
+
+class Sample(NamedTuple):
+    trajectory: Trajectory
+    advantages: Sequence[float]
+    """One for each sampled token."""
+
+
+@dataclass
+class Microbatch:
+    """One pass of the model."""
+
+    tree: PrefixTree
+    targets: list[Target]
+    tokens: Tokens
 
 
 class GrpoTrainer(AdapterTrainer):
     def __init__(self, start: TrainerStart) -> None:
-        self._config = grpo = start.config.grpo
+        keep_freed_memory()
         base = Base(start.config.llm)
-        arguments = trl_arguments(
-            GRPOConfig,
-            base.settings,
-            grpo.groups * grpo.group // grpo.minibatches,
-            generation_batch_size=grpo.groups * grpo.group,
-            num_generations=grpo.group,
-            temperature=grpo.temperature,
-            epsilon=grpo.clip,
-            beta=grpo.kl,
-            loss_type="dapo",
-            disable_dropout=True,
-            vllm_importance_sampling_mode="token_truncate",
-            vllm_importance_sampling_clip_max=grpo.correction,
-        )
-        self._columns: dict[str, Any] = {}
-        trl = GrpoLoss(
-            attach(base.load(), start.reference, trainable=True),  # TRL keeps a copy of this adapter for the KL
-            lambda advantage, **others: advantage,
-            arguments,
-            Dataset.from_dict({"prompt": [""]}),
-            processing_class=base.format.tokenizer,
-            rollout_func=lambda prompts, trainer: self._columns,
-        )
-        super().__init__(trl, start, METRICS)
+        self._config = start.config.grpo
+        self._reads_trees = prefix_tree.can_read_trees(base.config)
+        self._pass_tokens = base.settings.microbatch * base.context if self._reads_trees else 0
+        attention = {"attn_implementation": prefix_tree.ATTENTION} if self._reads_trees else {}
+        model: Any = attach(base.load(**attention), start.reference, trainable=True).train()
+        for module in model.modules():
+            if isinstance(module, torch.nn.Dropout):  # the sampler had none
+                module.eval()
+            if isinstance(module, LoraLayer):  # autocast would only cast its input back again
+                module.cast_input_dtype_enabled = False
+        trained = ((name, weight) for name, weight in model.named_parameters() if weight.requires_grad)
+        self._reference = {name: weight.detach().clone() for name, weight in trained if self._config.kl}
+        super().__init__(model, start)
+        self._device, self._dtype = model.device, getattr(torch, precision(base.settings))
+        self._scaler = torch.amp.GradScaler(self._device.type, enabled=self._dtype is torch.float16)
 
-    def step(self, trajectories: Sequence[Trajectory], advantages: Sequence[float], seed: int) -> dict[str, float]:
-        """Learn from one update's trajectories, in `grpo.minibatches` gradient steps that `seed` deals them into."""
-        self._columns = columns(self._share(trajectories))
-        rows = [{"prompt": "", "advantage": advantage} for advantage in self._share(advantages)]
-        torch.manual_seed(seed)
-        # TRL is handed the whole batch at every pass, and takes its next microbatch from it.
-        return self._descend([rows] * self._trl.args.steps_per_generation, self._config.learning_rate)
+    def step(self, samples: Sequence[Sample], seed: int) -> dict[str, float]:
+        """Learn from one update's samples, in `grpo.minibatches` gradient steps that `seed` deals them into."""
+        order = torch.randperm(len(samples), generator=torch.Generator().manual_seed(seed))
+        dealt = ([samples[number] for number in part] for part in order.tensor_split(self._config.minibatches))
+        minibatches = [minibatch for minibatch in dealt if any(map(self._scored, minibatch))]
+        if not minibatches:
+            return {"loss": 0.0}
+        passes = [self._prepare(minibatch, is_first=not number) for number, minibatch in enumerate(minibatches)]
+
+        figures: dict[str, list[Tensor]] = defaultdict(list)
+        for minibatch, microbatches in zip(minibatches, passes, strict=True):
+            sampled = sum(len(sample.advantages) for sample in minibatch)
+            for microbatch in microbatches:
+                logprobs, entropies = self._logprobs(self._model, microbatch)
+                losses, described = grpo_loss(logprobs, microbatch.tokens, self._config)
+                self._scaler.scale(losses.sum() / sampled).backward()
+                for name, values in (described | {"entropy": entropies, "loss": losses / sampled}).items():
+                    figures[name].append(values.detach().cpu())
+            last_step = self._descend()
+
+        joined = _from_all_workers(figures)
+        return {name: float(values.mean()) for name, values in joined.items()} | {
+            "loss": float(joined["loss"].sum()) / len(minibatches),
+            "widest_sampler_gap": float(joined["sampler_gap"].max()),
+            **last_step,
+        }
+
+    def _scored(self, sample: Sample) -> list[tuple[int, float]]:
+        """The places that have a loss, with their advantages."""
+        sampled = zip(sample.trajectory.sampled_places(), sample.advantages, strict=True)
+        return [(place, advantage) for place, advantage in sampled if advantage or self._config.kl]
+
+    @torch.no_grad()
+    def _prepare(self, minibatch: Sequence[Sample], is_first: bool) -> list[Microbatch]:
+        """This worker's passes. A trajectory is read only as far as its last token with a loss."""
+        rows = [(sample.trajectory, scored) for sample in minibatch if (scored := self._scored(sample))]
+        rows = _own_share(sorted(rows, key=lambda row: row[0].ids))
+        microbatches = []
+        for tree in prefix_tree.pack([row.ids[: scored[-1][0]] for row, scored in rows], self._pass_tokens):
+            targets, advantages, sampler = [], [], []
+            for number, path in tree.paths.items():
+                trajectory, scored = rows[number]
+                for place, advantage in scored:
+                    targets.append(Target(path[place - 1], trajectory.ids[place], trajectory.masks.get(place)))
+                    advantages.append(advantage)
+                    sampler.append(trajectory.logprobs[place])
+            known = torch.tensor([advantages, sampler], dtype=torch.float32, device=self._device)
+            microbatch = Microbatch(tree, targets, Tokens(known[0], known[1], None, None))
+            old = None if is_first else self._logprobs(self._model, microbatch)[0]
+            reference = self._logprobs(self._as_reference, microbatch)[0] if self._config.kl else None
+            microbatch.tokens = microbatch.tokens._replace(old=old, reference=reference)
+            microbatches.append(microbatch)
+        return microbatches
+
+    def _as_reference(self, **inputs: Any) -> Any:
+        return torch.func.functional_call(self._model, self._reference, kwargs=inputs)
+
+    def _logprobs(self, model: Callable[..., Any], microbatch: Microbatch) -> tuple[Tensor, Tensor]:
+        tree, device = microbatch.tree, self._device
+        if self._reads_trees:
+            model = partial(
+                model, position_ids=torch.tensor([tree.positions], device=device), branches=tree.branches(device)
+            )
+        with torch.autocast(device.type, self._dtype, enabled=self._dtype is not torch.float32):
+            return target_logprobs(model, tree, microbatch.targets, self._config.temperature, device)
+
+    def _descend(self) -> dict[str, float]:
+        """One step of the optimiser, on the sum of all workers' gradients."""
+        weights = list(self._weights.values())
+        if distributed.is_initialized():
+            parts = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
+            distributed.all_reduce(total := torch.cat([part.flatten() for part in parts]))
+            for weight, part in zip(weights, total.split([weight.numel() for weight in weights]), strict=True):
+                weight.grad = part.view_as(weight)
+        steps = max((int(state["step"]) for state in self._optimiser.state.values() if state), default=0)
+        rate = self._config.learning_rate * min((steps + 1) / max(self._config.warmup, 1), 1)
+        self._optimiser.param_groups[0]["lr"] = rate
+        self._scaler.unscale_(self._optimiser)
+        norm = torch.nn.utils.clip_grad_norm_(weights, GRADIENT_CLIP)
+        self._scaler.step(self._optimiser)
+        self._scaler.update()
+        self._optimiser.zero_grad()
+        return {"gradient_norm": float(norm), "learning_rate": rate}
 
 
-def columns(trajectories: Sequence[Trajectory]) -> dict[str, Any]:
-    """As TRL takes them. A completion runs from the first sampled token to the last, with tool results masked."""
-    rows = []
-    for trajectory in trajectories:
-        sampled = [place for place, masked_in in enumerate(trajectory.loss_mask) if masked_in]
-        span = slice(sampled[0], sampled[-1] + 1)
-        mask = list(map(int, trajectory.loss_mask[span]))
-        rows.append((trajectory.ids[: span.start], trajectory.ids[span], trajectory.logprobs[span], mask))
-    return dict(zip(("prompt_ids", "completion_ids", "logprobs", "env_mask"), zip(*rows, strict=True), strict=True))
+def _own_share(rows: list[Any]) -> list[Any]:
+    """Neighbours share most, so each worker takes a run of them."""
+    if not distributed.is_initialized():
+        return rows
+    rank, workers = distributed.get_rank(), distributed.get_world_size()
+    return rows[len(rows) * rank // workers : len(rows) * (rank + 1) // workers]
+
+
+def _from_all_workers(figures: dict[str, list[Tensor]]) -> dict[str, Tensor]:
+    gathered: list[Any] = [figures]
+    if distributed.is_initialized():
+        gathered *= distributed.get_world_size()
+        distributed.all_gather_object(gathered, figures)
+    names = dict.fromkeys(name for each in gathered for name in each)
+    return {name: torch.cat([part for each in gathered for part in each[name]]) for name in names}

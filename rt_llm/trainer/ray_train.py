@@ -19,7 +19,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
 from rt_llm.model.base_files import BaseFiles
 from rt_llm.placement import placed_on_gpu, trainers
-from rt_llm.trainer.trl_bridge import AdapterTrainer, TrainerStart
+from rt_llm.trainer.base import AdapterTrainer, TrainerStart
 
 PATIENCE = 86_400
 """Seconds. The other workers wait in a collective while the driver plays an update or fills the table."""

@@ -7,13 +7,14 @@ from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from rt_llm.model.base_model import Base, attach
-from rt_llm.trainer.trl_bridge import AdapterTrainer, TrainerStart, trl_arguments
+from rt_llm.trainer.base import TrainerStart
+from rt_llm.trainer.trl_bridge import TrlTrainer, trl_arguments
 from rt_llm.trajectory import Trajectory
 
 METRICS = {"mean_token_accuracy": "accuracy", "entropy": "entropy"}
 
 
-class SftTrainer(AdapterTrainer):
+class SftTrainer(TrlTrainer):
     def __init__(self, start: TrainerStart) -> None:
         base = Base(start.config.llm)
         tokenised = {"skip_prepare_dataset": True}

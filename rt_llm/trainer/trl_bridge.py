@@ -1,67 +1,26 @@
-"""Gradient steps on TRL's losses, without its training loop. Every use of a private name of TRL's stands here."""
+"""Gradient steps on TRL's supervised loss, without its loop. Every use of a private name of TRL's stands here."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from tempfile import gettempdir
 from typing import Any
 
-import torch
-from peft import set_peft_model_state_dict
-from safetensors.torch import load
 from transformers import PrinterCallback
 from trl.trainer import utils
-from trl.trainer.grpo_trainer import GRPOTrainer
 
 from rt_core.memory import keep_freed_memory
 from rt_league.config.llm import LlmConfig
-from rt_league.config.root import Config
-from rt_league.runs.atomic_io import Arrays
 from rt_llm.model.base_model import on_gpu, precision
-from rt_llm.model.lora import Adapter
-
-GRADIENT_CLIP = 1.0
+from rt_llm.trainer.base import GRADIENT_CLIP, AdapterTrainer, TrainerStart
 
 
-@dataclass(frozen=True)
-class TrainerStart:
-    config: Config
-    """Its `llm.model` can be loaded as it stands."""
-    reference: Adapter
-    """Where the run began."""
-    adapter: Adapter
-    optimiser: Arrays
-
-
-class AdapterTrainer:
-    """AdamW on a LoRA adapter. It knows no game and writes no file, and each Ray Train worker may hold one."""
-
+class TrlTrainer(AdapterTrainer):
     def __init__(self, trl: Any, start: TrainerStart, metric_names: Mapping[str, str]) -> None:
         """`trl` has the model and the loss. `metric_names` maps the names in its log to ours."""
+        super().__init__(trl.model, start)
         self._trl, self._metric_names = trl, metric_names
         trl.remove_callback(PrinterCallback)
-        self._weights = {name: weight for name, weight in trl.model.named_parameters() if weight.requires_grad}
-        for weight in self._weights.values():
-            weight.data = weight.data.float()  # on a 4-bit base TRL halves them, and small updates would round away
-        set_peft_model_state_dict(trl.model, load(start.adapter.weights))
-        optimiser = torch.optim.AdamW(self._weights.values(), weight_decay=0)
-        for key, array in start.optimiser.items():
-            name, _, part = key.rpartition("/")
-            weight = self._weights[name]
-            optimiser.state[weight][part] = torch.tensor(array, device="cpu" if part == "step" else weight.device)
-        if start.config.llm.recompute:
-            trl.model.activation_checkpointing_enable()
-        self._model, self._optimiser = trl.accelerator.prepare(trl.model, optimiser)
-
-    def adapter(self) -> Adapter:
-        return Adapter.of(self._trl.model)
-
-    def optimiser_state(self) -> Arrays:
-        return {
-            f"{name}/{part}": tensor.cpu().numpy()
-            for name, weight in self._weights.items()
-            for part, tensor in self._optimiser.state[weight].items()
-        }
+        self._distributed, self._optimiser = trl.accelerator.prepare(trl.model, self._optimiser)
 
     def _share(self, rows: Sequence[Any]) -> Sequence[Any]:
         """This worker's part of a batch."""
@@ -77,8 +36,8 @@ class AdapterTrainer:
         for _ in range(steps):
             minibatch, tokens = trl.get_batch_samples(stream, size, accelerator.device)
             for number, microbatch in enumerate(minibatch, 1):
-                with nullcontext() if number == size else accelerator.no_sync(self._model):
-                    loss += trl.training_step(self._model, microbatch, tokens)
+                with nullcontext() if number == size else accelerator.no_sync(self._distributed):
+                    loss += trl.training_step(self._distributed, microbatch, tokens)
             norm = accelerator.clip_grad_norm_(self._weights.values(), GRADIENT_CLIP)
             self._optimiser.step()
             self._optimiser.zero_grad()
@@ -87,24 +46,6 @@ class AdapterTrainer:
         metrics = {ours: logged[name] for name, ours in self._metric_names.items() if logged.get(name) is not None}
         mean_loss = float(accelerator.reduce(loss, "mean")) / steps
         return metrics | {"loss": mean_loss, "gradient_norm": float(norm), "learning_rate": learning_rate}
-
-
-class GrpoLoss(GRPOTrainer):
-    """TRL's GRPO, on advantages that it is given and with truncated importance sampling."""
-
-    def _generate_and_score_completions(self, inputs: Any) -> Any:
-        """TRL has no public way to take advantages: it would centre them again, as rewards."""
-        batch = super()._generate_and_score_completions(inputs)
-        advantages = torch.tensor([row["advantage"] for row in inputs], device=self.accelerator.device)
-        return batch | {"advantages": advantages}
-
-    def compute_loss(self, *arguments: Any, **options: Any) -> Any:
-        """TRL corrects for the sampler only while `use_vllm` is set, and anywhere else that flag wants a server."""
-        self.use_vllm = True
-        try:
-            return super().compute_loss(*arguments, **options)
-        finally:
-            self.use_vllm = False
 
 
 def trl_arguments(kind: Any, settings: LlmConfig, batch: int, **others: Any) -> Any:

@@ -3,20 +3,19 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-import torch
 
 from rt_core import Side, load_player
 from rt_league.config.roles import Role
 from rt_league.evaluation.scoring import evaluate
+from rt_league.runs.episode_log import read_episodes
 from rt_llm.launch import play_rounds
 from rt_llm.loops import solver
-from rt_llm.loops.learner import trainer_start
-from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
-from rt_llm.trainer.advantages import group_advantages
-from rt_llm.trainer.grpo import GrpoTrainer, columns
-from tests.language import BRIEF, league_of, points, train
+from rt_llm.trainer.grpo import GrpoTrainer
+from tests.language import BRIEF, points, train
 from tests.leagues import finish, new_run
+
+SHORT = {"league_rounds": 1, "league_updates": 20, "league_table_episodes": 4, "league_table_extra": 0}
 
 
 def held_out(run):
@@ -27,89 +26,57 @@ def held_out(run):
 
 def test_it_raises_the_held_out_score_and_does_not_on_shuffled_rewards(sft, tmp_path):
     before = held_out(sft).score
-    real, control = (
-        held_out(train(tmp_path / str(shuffle), grpo_start=str(sft.folder), grpo_shuffle=shuffle)).score
-        for shuffle in (False, True)
-    )
+    runs = [train(tmp_path / str(x), grpo_start=str(sft.folder), grpo_shuffle=x, **SHORT) for x in (False, True)]
+    real, control = (held_out(run).score for run in runs)
     assert real.low > before.high + 0.1
     assert control.low < before.high
-
-
-def test_an_advantage_is_the_reward_less_the_mean_of_its_group_and_is_not_scaled():
-    assert group_advantages([1, 0, 0, 0, 0.5, 0.5, 0.5, 0.5], 4).tolist() == [0.75, -0.25, -0.25, -0.25, 0, 0, 0, 0]
+    curve = [point["held_out/score"] for point in points(runs[0]) if "held_out/score" in point]
+    assert len(curve) == 3
+    assert curve[-1] > curve[0]
 
 
 def first_update(sft, folder, **changes):
-    """The run, the episodes of its only update, and what the trainer was given for it."""
+    """The run, the episodes of its only update, and the samples that the trainer was given."""
     episodes, given, play = [], [], solver.play_episodes
+
+    def watched(policy, setups):
+        episodes.extend(played := play(policy, setups))
+        return played
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solver, "play_episodes", lambda *arguments: episodes.extend(play(*arguments)) or episodes)
-        patch.setattr(GrpoTrainer, "step", lambda trainer, *arguments: given.extend(arguments) or {"loss": 0.0})
+        patch.setattr(solver, "play_episodes", watched)
+        patch.setattr(GrpoTrainer, "step", lambda trainer, samples, seed: given.extend(samples) or {"loss": 0.0})
         run = train(folder, **BRIEF | {"league_updates": 1} | changes, grpo_start=str(sft.folder))
-    return run, episodes, *given[:2]
+    return run, episodes, given
 
 
 def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path):
-    _, episodes, _, advantages = first_update(sft, tmp_path, grpo_temperature=2, grpo_invalid_cost=0.25)
-    errors = [episode.conversation.transcript().count("[user]\nError:") for episode in episodes]
+    hot = {"grpo_temperature": 2, "grpo_invalid_cost": 0.25, "grpo_credit": "episode", "grpo_refills": 0}
+    run, episodes, samples = first_update(sft, tmp_path, **hot)
+    errors = [episode.conversation.transcript().count("Error:") for episode in episodes]
     rewards = np.reshape([episode.score - n / 4 for episode, n in zip(episodes, errors, strict=True)], (2, 8))
     assert len(set(errors)) > 1
-    assert advantages == pytest.approx((rewards - rewards.mean(axis=1, keepdims=True)).ravel())
+    for sample, advantage in zip(samples, (rewards - rewards.mean(axis=1, keepdims=True)).ravel(), strict=True):
+        assert sample.advantages == pytest.approx([advantage] * sum(sample.trajectory.loss_mask))
     assert {episode.score for episode in episodes} <= {0, 1}
+    (point,) = points(run)
+    assert point["investigator/reward_term/invalid_calls"] == pytest.approx(-np.mean(errors) / 4)
+    assert point["investigator/reward_spread"] == pytest.approx(rewards.std(axis=1).mean())
 
 
-@pytest.fixture(scope="module")
-def gradients(sft, tmp_path_factory):
-    """Gives one batch, and the loss's gradient at each token's log-probability. `shift` falsifies the sampler's.
-
-    Every advantage is 1, which TRL would centre to 0 if it took them for rewards.
-    """
-    run, _, trajectories, _ = first_update(sft, tmp_path_factory.mktemp("grpo"), grpo_kl=0)
-    ours = GrpoTrainer(trainer_start(league_of(run)))
-    ours._columns, trainer = columns(trajectories), ours._trl
-    trainer.model.train()
-    trainer.current_gradient_accumulation_steps = 1
-    batch = trainer._generate_and_score_completions([{"prompt": "", "advantage": 1.0} for _ in trajectories])
-    read = trainer._get_per_token_logps_and_entropies
-
-    def measure(shift=0.0, kl=0.0):
-        logps, *rest = read(trainer.model, *trainer_inputs(batch), compute_entropy=True)
-        leaf = logps.detach().requires_grad_()
-        trainer._get_per_token_logps_and_entropies, trainer.beta = lambda *_, **__: (leaf, *rest), kl
-        changed = {
-            "sampling_per_token_logps": batch["sampling_per_token_logps"] - shift,
-            "ref_per_token_logps": leaf.detach() - 1,
-        }
-        trainer.compute_loss(trainer.model, batch | changed).backward()
-        return leaf.grad
-
-    return batch, measure
-
-
-def trainer_inputs(batch):
-    joined = (torch.cat([batch[f"prompt_{part}"], batch[f"completion_{part}"]], 1) for part in ("ids", "mask"))
-    return *joined, batch["completion_ids"].shape[1]
-
-
-def test_no_gradient_comes_from_a_tool_results_tokens(sft, gradients):
-    batch, measure = gradients
-    live, tokenizer = (
-        measure(kl=0.1) != 0,
-        Base(sft.config.changed({"llm.model": str(sft.folder / "base")}).llm).format.tokenizer,
-    )
-    silent = tokenizer.decode(batch["completion_ids"][~live & batch["completion_mask"].bool()])
-    taught = tokenizer.decode(batch["completion_ids"][live])
-    assert "The hider is at" in silent
-    assert "The hider is at" not in taught
-    assert (live == (batch["tool_mask"] * batch["completion_mask"]).bool()).all()
-
-
-@pytest.mark.parametrize(("ratio", "weight"), [(0.5, 0.5), (1.5, 1.5), (10, 2)])
-def test_each_token_is_weighed_by_trainer_over_sampler_up_to_the_cap(gradients, ratio, weight):
-    _, measure = gradients
-    plain = measure()
-    assert plain.any()
-    torch.testing.assert_close(measure(torch.tensor(ratio).log()), weight * plain, rtol=1e-3, atol=0)
+def test_groups_with_no_spread_are_replaced_and_all_are_in_the_log(sft, tmp_path):
+    pairs = {"grpo_group": 2, "grpo_groups": 6, "grpo_refills": 20, "grpo_invalid_cost": 0}
+    run, episodes, samples = first_update(sft, tmp_path, **pairs)
+    tied = [one.score == other.score for one, other in zip(episodes[::2], episodes[1::2], strict=True)]
+    kept = [episode for number, episode in enumerate(episodes) if not tied[number // 2]]
+    assert len(episodes) > len(kept) == 12
+    assert [sample.trajectory for sample in samples] == [episode.conversation.trajectory for episode in kept]
+    assert points(run)[0]["investigator/groups_dropped"] == pytest.approx(np.mean(tied))
+    logged = read_episodes(run.folder, 1)
+    assert [each.dropped for each in logged[::2]] == tied
+    assert [each.reward for each in logged] == [episode.score for episode in episodes]
+    assert [each.seats[0].messages for each in logged] == [x.conversation.dialogue.messages for x in episodes]
+    assert len({each.world for each in logged}) == len(tied)
 
 
 def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_world(sft, tmp_path, monkeypatch):

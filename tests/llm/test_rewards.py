@@ -12,7 +12,7 @@ from rt_core.protocol.tasks import task_from_player
 from rt_league.config.llm import LlmConfig, SelfplayConfig, SwarmConfig
 from rt_league.config.root import Config
 from rt_llm.engines import SamplingPolicy
-from rt_llm.rewards.generator import task_reward, task_terms, traits
+from rt_llm.rewards.generator import task_terms, traits, weighted
 from rt_llm.rewards.swarm import swarm_terms
 from rt_llm.rollout.demonstrations import demonstrate_role
 from rt_llm.rollout.episodes import Setup, play_episodes
@@ -60,10 +60,27 @@ INVALID = {
 }
 
 
-@pytest.mark.parametrize("weights", [SelfplayConfig(), SelfplayConfig(validity=0.26, diversity=0.01, hardness=0.01)])
+def test_a_task_that_is_sometimes_solved_earns_more_than_one_that_always_is_or_never():
+    (written,) = write_tasks(saying(*HARD), [(PATH, 1, 0)])
+    setup = Setup(PATH, TaskSet(PATH, {"it": written.task}), 1)
+    lost, won = (play_episodes(solver, [setup]) for solver in (SOLVER, saying(*ask(7))))
+    never, seldom, half, always = (
+        sum(
+            weighted(
+                task_terms(written.validation, written.task, won * n + lost * (4 - n), []), SelfplayConfig()
+            ).values()
+        )
+        for n in (0, 1, 2, 4)
+    )
+    assert (seldom - never, half - never, always - never) == (0.75, 1, 0)
+
+
+@pytest.mark.parametrize(
+    "weights", [SelfplayConfig(hardness=1), SelfplayConfig(validity=0.26, diversity=0.01, hardness=0.01)]
+)
 def test_a_valid_new_hard_task_earns_most_and_an_invalid_one_less_than_the_poorest_valid(weights):
     def reward(messages, *recent):
-        return task_reward(earned(*messages, recent=recent), weights)
+        return sum(weighted(earned(*messages, recent=recent), weights).values())
 
     best, poorest = reward(HARD, OTHER), reward(EASY, EASY)
     assert best > reward(HARD, HARD) > poorest
@@ -73,10 +90,10 @@ def test_a_valid_new_hard_task_earns_most_and_an_invalid_one_less_than_the_poore
 
 def test_the_terms_of_a_task():
     assert earned(*HARD, recent=[OTHER]) == pytest.approx(
-        {"validity": 1, "consistency": 1, "hardness": 1, "diversity": 2 / 3}
+        {"validity": 1, "consistency": 1, "learnability": 0, "hardness": 1, "diversity": 2 / 3}
     )
     assert earned(*EASY, recent=[EASY, OTHER]) == pytest.approx(
-        {"validity": 1, "consistency": 1, "hardness": 0, "diversity": 1 / 6}
+        {"validity": 1, "consistency": 1, "learnability": 0, "hardness": 0, "diversity": 1 / 6}
     )
     assert earned(*INVALID["unsolvable"]) == pytest.approx({"validity": 0, "consistency": 1 / 3})
 

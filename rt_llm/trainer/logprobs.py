@@ -1,0 +1,67 @@
+"""The log-probabilities of sampled tokens under the distribution that they were sampled from."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.checkpoint import checkpoint
+
+from rt_llm.trainer.prefix_tree import PrefixTree
+from rt_llm.trajectory import TokenMask
+
+CHUNK = 2**23
+"""The most logits that are held in float32 at once."""
+
+
+class Target(NamedTuple):
+    """A sampled token in a packed row."""
+
+    place: int
+    """That of the token before it, whose logits it was sampled from."""
+    token: int
+    mask: TokenMask | None
+
+
+def target_logprobs(
+    model: Callable[..., Any], tree: PrefixTree, targets: Sequence[Target], temperature: float, device: torch.device
+) -> tuple[Tensor, Tensor]:
+    """Each target's log-probability, and the entropy of its distribution. Logits are computed for targets alone."""
+    distributions = dict.fromkeys((target.place, target.mask) for target in targets)
+    row_of = {distribution: row for row, distribution in enumerate(distributions)}
+    places, masks = zip(*distributions, strict=True)
+    logits = model(
+        input_ids=torch.tensor([tree.ids], device=device),
+        logits_to_keep=torch.tensor(places, device=device),
+        use_cache=False,
+    ).logits[0]
+
+    rows = torch.tensor([row_of[target.place, target.mask] for target in targets], device=device)
+    tokens = torch.tensor([target.token for target in targets], device=device)
+    allowed = _allowed(masks, logits.shape[1]).to(device)
+    if len(columns := allowed.any(0).nonzero()[:, 0]) < logits.shape[1]:  # a grammar allows few tokens anywhere
+        logits, allowed, tokens = logits[:, columns], allowed[:, columns], torch.searchsorted(columns, tokens)
+
+    size = max(CHUNK // logits.shape[1], 1)
+    chunks = [
+        checkpoint(_normalise, *chunk, temperature, use_reentrant=False)
+        for chunk in zip(logits.split(size), allowed.split(size), strict=True)
+    ]
+    normalisers, entropies = map(torch.cat, zip(*chunks, strict=True))
+    return logits[rows, tokens].float() / temperature - normalisers[rows], entropies[rows]
+
+
+def _allowed(masks: Sequence[TokenMask | None], vocabulary: int) -> Tensor:
+    if not any(masks):
+        return torch.ones(1, vocabulary, dtype=torch.bool).expand(len(masks), -1)
+    everything = np.ones(vocabulary, np.bool_)
+    return torch.from_numpy(np.stack([mask.allowed(vocabulary) if mask else everything for mask in masks]))
+
+
+def _normalise(logits: Tensor, allowed: Tensor, temperature: float) -> tuple[Tensor, Tensor]:
+    """The log of each row's partition function, and its entropy, which has no gradient."""
+    scaled = (logits.float() / temperature).masked_fill(~allowed, -torch.inf)
+    normalisers = scaled.logsumexp(1)
+    with torch.no_grad():
+        return normalisers, torch.special.entr(scaled.softmax(1)).sum(1)
