@@ -23,7 +23,7 @@ from rt_llm.loops.grpo import GrpoLearner
 from rt_llm.loops.sft import SftLearner
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
-from rt_llm.placement import bundles
+from rt_llm.placement import trainers
 from rt_llm.preflight import require_hardware
 from rt_llm.rollout.loading import load_swarm, loadable_config
 from rt_llm.rollout.player import LanguagePlayer
@@ -76,7 +76,7 @@ def play_rounds(run: Run, on_update: OnUpdate = ignore, on_round: OnRound = igno
     """All of a run's adapters, frozen or learning, play through one engine."""
     settings = loadable_config(run).llm
     with ExitStack() as stack:
-        if placed := bundles(settings, run.kind):
+        if placed := trainers(settings):
             stack.enter_context(ray_session(None, len(placed)))
         if run.kind is Kind.SFT:
             return train_rounds(partial(League, run, Executor()), SftLearner, on_update, on_round)

@@ -48,7 +48,8 @@ class LlmConfig(Section):
 
     url: str = ""
     """A vLLM server to use instead of starting any."""
-    replicas: int = Field(1, ge=1, le=256)
+    replicas: Annotated[int, Field(ge=1, le=256)] | Literal["auto"] = 1
+    """vLLM servers. `auto` is one on each GPU of this machine that the trainer leaves, and at least one."""
     gpus: float = Field(1.0, gt=0, le=8)
     """For each replica: a share of one, or several for tensor parallelism."""
     memory: Rate = 0.3

@@ -19,6 +19,9 @@ Bundle: TypeAlias = dict[str, float]
 PATIENCE = 20
 """Seconds of waiting that need no word."""
 
+_held: list[Bundle] = []
+"""What this process has reserved, and so would wait for in vain."""
+
 
 def bundle(cpus: float, gpus: float = 0) -> Bundle:
     return {"CPU": cpus} | ({"GPU": gpus} if gpus else {})
@@ -43,10 +46,12 @@ def fits(bundles: Sequence[Bundle], nodes: Sequence[Bundle]) -> bool:
 def require(bundles: Sequence[Bundle], who: str) -> None:
     """Refuse what fits neither the nodes that are up, nor those that an autoscaler can add."""
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    if fits(bundles, nodes):
+    if fits([*_held, *bundles], nodes):
         return
     where = "the cluster" if on_cluster() else "Ray"
     refusal = f"{who} need {_total(bundles)} at once, and {where} has {_total(nodes)} on {len(nodes)} node(s)"
+    if _held:
+        refusal += f", of which this command already holds {_total(_held)}"
     if not (on_cluster() and has_autoscaler()):
         raise InputError(refusal)
     with reserve(bundles, who, refusal):
@@ -64,9 +69,21 @@ def reserve(bundles: Sequence[Bundle], who: str, refusal: str = "") -> Iterator[
                 raise InputError(f"{refusal}; its autoscaler cannot add enough")
             if (waited := waited + 1) == PATIENCE:
                 logging.getLogger("recalltrace").warning(f"Waiting for {_total(bundles)} for {who}.")
-        yield group
+        with holding(bundles):
+            yield group
     finally:
         remove_placement_group(group)
+
+
+@contextmanager
+def holding(bundles: Sequence[Bundle]) -> Iterator[None]:
+    """Count them as taken, in `require`."""
+    _held.extend(bundles)
+    try:
+        yield
+    finally:
+        for each in bundles:
+            _held.remove(each)
 
 
 def _total(bundles: Sequence[Bundle]) -> str:

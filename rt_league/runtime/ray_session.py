@@ -29,8 +29,6 @@ LOOPBACK = {
     "OTEL_SDK_DISABLED": "true",
 }
 QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-USER_HOME = "RECALLTRACE_USER_HOME"
-"""Tells a local worker the real home, for a program that it starts."""
 LOCAL_MARK = "recalltrace-local"
 """A resource that marks a Ray as started for this command alone."""
 TOKEN_HINT = "Ray reads RAY_AUTH_TOKEN, or else the file at RAY_AUTH_TOKEN_PATH, or else ~/.ray/auth_token"
@@ -88,7 +86,6 @@ def _start(cpus: int, scratch: Path) -> None:
     # The scratch home must not hide the user's packages and caches from the workers.
     cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
     home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": cache}
-    home[USER_HOME] = str(Path.home())
     with environment(LOOPBACK | home):
         init_on_loopback(scratch, num_cpus=cpus, resources={LOCAL_MARK: 1}, include_dashboard=False, **QUIET)
 

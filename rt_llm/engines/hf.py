@@ -68,9 +68,18 @@ class LocalEngine(Engine):
         """Those of the attached adapter. It is changed only once it has none left."""
         adapters = [each.chat.policy.adapter for each in self._requests]
         if self._adapter not in adapters:
-            plain, self._adapter = self._model.unload() if self._adapter else self._model, adapters[0]
-            self._model = attach(plain, self._adapter, trainable=False) if self._adapter else plain
+            self._detach()
+            self._adapter = adapters[0]
+            if self._adapter:
+                self._model = attach(self._model, self._adapter, trainable=False)
         return [each for each, adapter in zip(self._requests, adapters, strict=True) if adapter == self._adapter]
+
+    def _detach(self) -> None:
+        if self._adapter and self._adapter.variant:  # it may have changed the base for good
+            self._model = None
+            self._model = self._base.load(attn_implementation=attention.NAME)
+        elif self._adapter:
+            self._model = self._model.unload()
 
     @torch.inference_mode()
     def _advance(self, requests: list[_Request]) -> None:
@@ -103,7 +112,7 @@ class LocalEngine(Engine):
             use_cache=False,
             spans=spans,
         ).logits[0]
-        if len(batch[0].cache.layers) != self._base.config.num_hidden_layers:
+        if len(batch[0].cache.layers) != self._base.text_config.num_hidden_layers:
             raise InputError(f"{self._base.name} has layers without attention, so it needs llm.engine = 'vllm'")
         return logits.float()
 

@@ -1,4 +1,7 @@
-"""One vLLM server, and the Ray actor that starts and watches it."""
+"""One vLLM server, as a child of this process.
+
+It listens on loopback alone, on a cluster too, because its key guards only some of its routes.
+"""
 
 import os
 import shutil
@@ -7,23 +10,32 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
-from ray.util import get_node_ip_address
-
 from rt_core.errors import MissingExtraError
-from rt_league.runtime.ray_session import USER_HOME
+from rt_league.runtime.sockets import LOOPBACK_COLLECTIVES, socket_folder
 from rt_llm.engines.base import EngineError
+from rt_llm.engines.vllm_client import Client
 from rt_llm.model.base_files import BaseFiles
-from rt_llm.model.lora import Adapter, AdapterStore
 
+HOST = "127.0.0.1"
 LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -KILL 0) & exec "$@" </dev/null 3<&-'
-"""Ends the server's whole process group once its input closes, as it does however the actor ends.
+"""Ends the server's whole process group once its input closes, as it does however this process ends.
 An orphan of vLLM's would keep its GPU's memory."""
-ENVIRONMENT = {"VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1", "VLLM_NO_USAGE_STATS": "1"}
+ENVIRONMENT = LOOPBACK_COLLECTIVES | {
+    "VLLM_HOST_IP": HOST,
+    "VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1",
+    "VLLM_NO_USAGE_STATS": "1",
+    "VLLM_WSL2_ENABLE_PIN_MEMORY": "1",  # it is read only under WSL2, where vLLM does not start without it
+    # By default both ends drop an idle connection after 5 s, so a request could be sent on one that is closing.
+    "VLLM_HTTP_TIMEOUT_KEEP_ALIVE": "600",
+}
+SOCKET_NAME = 37
+"""The bytes that vLLM adds to a folder for a socket: a slash and a UUID."""
 
 
 def find_vllm() -> str:
@@ -34,59 +46,71 @@ def find_vllm() -> str:
 
 
 class Server:
-    def __init__(self, model: BaseFiles, arguments: Sequence[str], key: str, timeout: float) -> None:
-        self._model, self._arguments, self._key, self._timeout = model, arguments, key, timeout
-        self._running, self._staged = ExitStack(), AdapterStore()
+    """`gpus` are its CUDA_VISIBLE_DEVICES. Without any, it sees those of this process."""
+
+    def __init__(
+        self, model: BaseFiles, arguments: Sequence[str], key: str, timeout: float, gpus: Sequence[str] = ()
+    ) -> None:
+        self._model, self._arguments, self._timeout, self._key = model, arguments, timeout, key
+        self._environment = ENVIRONMENT | {"VLLM_API_KEY": key}
+        if gpus:
+            self._environment["CUDA_VISIBLE_DEVICES"] = ",".join(gpus)
+        self._running = ExitStack()
         self._process: subprocess.Popen[bytes] | None = None
-        self._url = ""
 
-    def serve(self, anew: bool) -> str:
-        """Its URL, once it answers. It is started unless it is well, or `anew` in any case."""
-        if anew or not self._is_well():
-            self.stop()
-            self._start()
-        return f"{self._url}/v1"
-
-    def stage(self, adapter: Adapter) -> str:
-        """Write an adapter where the server can read it."""
-        return self._staged.put(adapter)
-
-    def unstage(self, name: str) -> None:
-        self._staged.drop(name)
-
-    def stop(self) -> None:
-        self._running.close()
-        self._staged.close()
-        self._process = None
-
-    def _start(self) -> None:
-        host = get_node_ip_address()
-        with socket.create_server((host, 0)) as free:
+    def start(self, anew: bool = False) -> None:
+        """Start it without waiting, unless it is well. With `anew`, start it in any case."""
+        if self._is_well() and not anew:
+            return
+        self.close()
+        with socket.create_server((HOST, 0)) as free:
             port = free.getsockname()[1]
         model = self._running.enter_context(self._model.unpacked())
-        command = [find_vllm(), "serve", model, *self._arguments, "--host", host, "--port", str(port)]
-        home = os.environ.get(USER_HOME, str(Path.home()))
-        log = self._running.enter_context(TemporaryFile("a+", errors="replace"))  # noqa: SIM115
+        sockets = self._running.enter_context(socket_folder(SOCKET_NAME))
+        command = [find_vllm(), "serve", model, *self._arguments, "--host", HOST, "--port", str(port)]
+        self._log = self._running.enter_context(TemporaryFile("a+", errors="replace"))  # noqa: SIM115
         process = subprocess.Popen(
             ["sh", "-c", LIFELINE, "sh", *command],
             stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            env=os.environ | ENVIRONMENT | {"VLLM_API_KEY": self._key, "VLLM_HOST_IP": host, "HOME": home},
+            stdout=self._log,
+            stderr=self._log,
+            env=os.environ | self._environment | {"VLLM_RPC_BASE_PATH": sockets},
             start_new_session=True,
         )
-        self._process, self._url = self._running.enter_context(process), f"http://{host}:{port}"
-        deadline = time.monotonic() + self._timeout
+        self._running.enter_context(process)
+        self._origin = f"http://{HOST}:{port}"
+        client = Client(f"{self._origin}/v1", self._key, self._timeout, retries=0, use_proxies=False)
+        self._client = self._running.enter_context(closing(client))
+        self._process = process
+
+    def wait(self) -> str:
+        """Its URL, once it answers."""
+        process, deadline = self._started(), time.monotonic() + self._timeout
         while not self._is_well():
             if process.poll() is not None or time.monotonic() > deadline:
-                log.seek(0)
+                self._log.seek(0)
                 how = "ended as it started" if process.poll() is not None else f"took over {self._timeout:g} s to start"
-                raise EngineError(f"vLLM {how}. Its log ends:\n{_cause_in(log.read())}")
+                raise EngineError(f"vLLM {how}. Its log ends:\n{_cause_in(self._log.read())}")
             time.sleep(0.25)
+        return self._client.url
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        """Call a method of its `Client`."""
+        self._started()
+        return getattr(self._client, method)(*arguments)
+
+    def close(self) -> None:
+        self._process = None
+        self._running.close()
+
+    def _started(self) -> "subprocess.Popen[bytes]":
+        if self._process is None:  # as in an actor that Ray has restarted
+            raise EngineError("vLLM is not running")
+        return self._process
 
     def _is_well(self) -> bool:
         if self._process and self._process.poll() is None:
-            with suppress(OSError), build_opener(ProxyHandler({})).open(f"{self._url}/health", timeout=10):
+            with suppress(OSError), build_opener(ProxyHandler({})).open(f"{self._origin}/health", timeout=10):
                 return True
         return False
 

@@ -44,11 +44,22 @@ class Base:
             raise InputError(f"unknown model {self.name!r}: {str(error).strip().splitlines()[0]}") from None
         self.format = ChatFormat(tokenizer)
 
+    @property
+    def text_config(self) -> Any:
+        """Has the language model's sizes, which a multimodal model's own config lacks."""
+        return self.config.get_text_config()
+
+    @property
+    def is_multimodal(self) -> bool:
+        return self.text_config is not self.config
+
     @cached_property
     def context(self) -> int:
-        return min(self.settings.context, getattr(self.config, "max_position_embeddings", self.settings.context))
+        return min(self.settings.context, getattr(self.text_config, "max_position_embeddings", self.settings.context))
 
     def load(self, **options: Any) -> Any:
+        # From Hopper on torch prefers cuDNN's attention, which builds and keeps a graph for every length that it meets.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         dtype = getattr(torch, precision(self.settings))
         if self.settings.four_bit:
             options["quantization_config"] = BitsAndBytesConfig(
@@ -59,7 +70,7 @@ class Base:
 
     def fresh_adapter(self, lora: LoraConfig, seed: int) -> Adapter:
         """One that changes nothing yet. Its random half depends on the seed alone."""
-        config = PeftLora(task_type="CAUSAL_LM", r=lora.rank, lora_alpha=lora.alpha, target_modules="all-linear")
+        config = PeftLora(task_type="CAUSAL_LM", r=lora.rank, lora_alpha=lora.alpha, target_modules=self._targets())
         model, generator = self._skeleton(config), torch.Generator().manual_seed(seed)
         for name, module in model.named_modules():
             if name.endswith(("lora_A.default", "lora_B.default")):
@@ -72,6 +83,8 @@ class Base:
         """vLLM would serve the base, without a word, for an adapter whose modules it does not find."""
         if made_for and Path(made_for).resolve() != Path(self.name).resolve():
             raise InputError(f"{source} is an adapter for another base: {made_for}, and not {self.name}")
+        if self.settings.engine == "vllm":
+            adapter.require_plain(source)
         try:
             weights = get_peft_model_state_dict(
                 self._skeleton(PeftLora.from_peft_type(**adapter.on_base(self.name).config)),
@@ -81,6 +94,16 @@ class Base:
             weights = {}
         if adapter.shapes() != {name: list(weight.shape) for name, weight in weights.items()}:
             raise InputError(f"{source} is an adapter for another base: its weights do not fit {self.name}")
+
+    def _targets(self) -> str | list[str]:
+        """The language model's linear layers. `all-linear` would take in a vision tower, which gets no gradient."""
+        if not self.is_multimodal:
+            return "all-linear"
+        with torch.device("meta"):
+            model = AutoModelForCausalLM.from_config(self.config)
+        linear = {module for module in model.get_decoder().modules() if isinstance(module, torch.nn.Linear)}
+        linear.discard(model.get_output_embeddings())
+        return [name for name, module in model.named_modules() if module in linear]
 
     def _skeleton(self, config: Any) -> Any:
         with torch.device("meta"):

@@ -18,6 +18,14 @@ if TYPE_CHECKING:
     from peft import PeftModel
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+VARIANTS = (
+    *("use_dora", "modules_to_save", "lora_bias", "trainable_token_indices", "layer_replication"),
+    *("alora_invocation_tokens", "use_qalora", "use_bdlora", "arrow_config", "kasa_config"),
+)
+"""Keys of PEFT's config that make an adapter more than a low-rank term beside the base's own weights."""
+ALTERING_INITS = ("pissa", "olora", "corda", "loftq", "lora_ga", "astra")
+"""With these, PEFT changes the base's weights as it attaches the adapter."""
+HALVES = ("lora_A.weight", "lora_B.weight", "lora_embedding_A", "lora_embedding_B")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,6 +76,19 @@ class Adapter:
     def rank(self) -> int:
         return int(max([self.config["r"], *(self.config.get("rank_pattern") or {}).values()]))
 
+    @property
+    def variant(self) -> str | None:
+        """What makes it more than plain LoRA, if anything does."""
+        if key := next((key for key in VARIANTS if self.config.get(key)), None):
+            return key
+        if str(init := self.config.get("init_lora_weights")).lower().startswith(ALTERING_INITS):
+            return f"init_lora_weights = {init!r}"
+        return next((name for name in sorted(self.shapes()) if not name.endswith(HALVES)), None)
+
+    def require_plain(self, source: str = "the adapter") -> None:
+        if variant := self.variant:
+            raise InputError(f"vLLM serves only plain LoRA, and {source} has {variant}; set llm.engine=transformers")
+
     def shapes(self) -> dict[str, list[int]]:
         return {name: tensor["shape"] for name, tensor in deserialize(self.weights)}
 
@@ -87,8 +108,8 @@ class AdapterStore:
     def __init__(self) -> None:
         self._kept: dict[str, ExitStack] = {}
 
-    def put(self, adapter: Adapter) -> str:
-        return self._kept.setdefault(adapter.name, ExitStack()).enter_context(adapter.on_disk())
+    def put(self, name: str, adapter: Adapter) -> str:
+        return self._kept.setdefault(name, ExitStack()).enter_context(adapter.on_disk())
 
     def drop(self, name: str) -> None:
         self._kept.pop(name, ExitStack()).close()

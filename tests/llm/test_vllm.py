@@ -8,14 +8,19 @@ from contextlib import closing
 
 import psutil
 import pytest
-from peft import AutoPeftModelForCausalLM
+import torch
+from huggingface_hub import snapshot_download
+from peft import AutoPeftModelForCausalLM, LoraConfig, get_peft_model
+from safetensors.torch import load, save
+from transformers import AutoModelForCausalLM
 
-from rt_core import InputError, load_player
+from rt_core import InputError, Side, load_player
 from rt_league.config.run_kind import Kind
 from rt_league.runs.run import Run
 from rt_league.runtime.ray_session import ray_session
 from rt_llm.engines import EngineError, open_engine
-from rt_llm.engines.vllm import VllmEngine, server_arguments
+from rt_llm.engines.vllm import VllmEngine
+from rt_llm.engines.vllm_replicas import server_arguments
 from rt_llm.engines.vllm_server import Server
 from rt_llm.launch import play_rounds
 from rt_llm.model.base_files import BaseFiles
@@ -24,18 +29,19 @@ from rt_llm.model.lora import Adapter
 from rt_llm.rollout.player import LanguagePlayer
 from rt_llm.run_setup import create_run
 from tests.language import BRIEF, episodes_of, flags, gap, points, result, smoke_config
+from tests.playing import seeds
 from tests.processes import bearing, wait_until
 
 pytestmark = pytest.mark.skipif(not shutil.which("vllm"), reason="there is no vllm command on the path")
 MARK = uuid.uuid4().hex
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="module", autouse=True)
-def ray():
+def marked():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RT_TEST_MARK", MARK)
-        with ray_session(None, 2):
-            yield
+        yield
 
 
 def servers():
@@ -54,10 +60,25 @@ def base_at(tiny, **changes):
     return Base(smoke_config(llm_model=tiny, llm_engine="vllm", llm_temperature=1, **changes).llm)
 
 
-def test_each_replica_serves_each_swapped_adapter_as_peft_computes_it(sft, tiny):
+def test_each_replica_on_a_cluster_serves_each_swapped_adapter_as_peft_computes_it(sft, tiny, monkeypatch):
+    home = os.environ["HOME"]
+
+    class ServerAtHome(Server):
+        """A cluster's workers have their user's home, and those of the local Ray that stands in for it do not."""
+
+        def start(self, anew):
+            os.environ["HOME"] = home
+            super().start(anew)
+
+    monkeypatch.setattr("rt_llm.engines.vllm_replicas.Server", ServerAtHome)
+    monkeypatch.setattr("rt_llm.engines.vllm_replicas.on_cluster", lambda: True)
     base = base_at(tiny, llm_replicas=2)
-    with closing(open_engine(base, 16)) as engine:
+    with ray_session(None, 2), closing(open_engine(base, 16)) as engine:
         started = {each.pid for each in servers()}
+        sockets = [socket for each in servers() for socket in each.net_connections()]
+        assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+        with pytest.raises(InputError, match="already holds 2 CPUs"):  # a second model would wait for ever
+            open_engine(base_at(tiny), 16)
         for name in ("i1", "i2", "i3", "i1"):
             player = LanguagePlayer(sft.game, engine, base.settings, Adapter.read(sft.adapter(name)))
             played = [each.conversation for each in episodes_of(player, sft.game, 8)]
@@ -67,7 +88,7 @@ def test_each_replica_serves_each_swapped_adapter_as_peft_computes_it(sft, tiny)
                 assert max(gap(model, each.trajectory, 1) for each in played) > 0.1
             assert {engine._homes[each] for each in played} == {0, 1}
         assert {each.pid for each in servers()} == started
-        assert len(engine._call(engine._clients[0], "/models")["data"]) == 3  # the base, and the last two adapters
+        assert len(engine._replicas[0].call("models")) == 3  # the base, and the last two adapters
     wait_until(lambda: not servers(), 30)
 
 
@@ -100,13 +121,71 @@ def test_grpo_outlives_a_kill_in_mid_step_and_scores_no_episode_for_it(sft, tmp_
 @pytest.fixture(scope="module")
 def server(both):
     started = Server(BaseFiles.of(base := str(both.folder / "base")), server_arguments(base_at(base), 16), "a key", 600)
+    started.start()
     yield started
-    started.stop()
+    started.close()
+
+
+def through(server, monkeypatch):
+    monkeypatch.setenv("VLLM_API_KEY", "a key")
+    return {"llm.engine": "vllm", "llm.url": server.wait(), "llm.retries": 0}
+
+
+@pytest.mark.parametrize("strength", [1, 1e-6])
+def test_an_adapter_with_misnamed_keys_is_caught_however_faint(both, server, monkeypatch, strength):
+    base = base_at(str(both.folder / "base"), llm_url=through(server, monkeypatch)["llm.url"])
+    trained = Adapter.read(both.adapter("i1"))
+    weights = {key: weight * strength for key, weight in load(trained.weights).items()}
+    misnamed = {key.replace("model.layers", "language_model.layers"): weight for key, weight in weights.items()}
+
+    def play(weights):
+        player = LanguagePlayer(both.game, engine, base.settings, Adapter(trained.config, save(weights)))
+        return episodes_of(player, both.game, 1)
+
+    with closing(open_engine(base, 16)) as engine:
+        play(weights)
+        with pytest.raises(InputError, match="in place of its adapter"):
+            play(misnamed)
+    assert len(server.call("models")) == 1
+
+
+def test_the_ranks_and_scales_of_single_modules_are_kept(both, server, tmp_path, monkeypatch):
+    patterns = {"rank_pattern": {"q_proj": 2, "down_proj": 8}, "alpha_pattern": {"1.self_attn.v_proj": 20}}
+    config = LoraConfig(
+        r=4, lora_alpha=2, target_modules="all-linear", use_rslora=True, init_lora_weights=False, **patterns
+    )
+    torch.manual_seed(0)
+    model = get_peft_model(AutoModelForCausalLM.from_pretrained(both.folder / "base"), config)
+    model.save_pretrained(tmp_path)
+    options = through(server, monkeypatch) | {"llm.turns": 2, "llm.temperature": 1}
+    played = episodes_of(load_player(f"llm:{tmp_path}", both.game, options=options), both.game, 2)
+    assert max(gap(model, each.conversation.trajectory, 1) for each in played) < 1e-3
+
+
+def test_smollm2_plays_another_model_alike_through_both_engines(both, server, monkeypatch):
+    try:
+        snapshot_download(SMOLLM, allow_patterns=["*.json", "*.txt", "model.safetensors"], ignore_patterns="*/*")
+    except OSError:
+        pytest.skip(f"{SMOLLM} cannot be downloaded")
+    plain, said = AutoModelForCausalLM.from_pretrained(SMOLLM, dtype=torch.float32), []
+    asked, ask = [], VllmEngine.ask
+    monkeypatch.setattr(VllmEngine, "ask", lambda engine, chat: (asked.append(chat), ask(engine, chat)))
+    adversary = load_player(str(both.folder), both.game, Side.ADVERSARY, through(server, monkeypatch))
+    for engine in ("transformers", "vllm"):
+        options = {"llm.engine": engine, "llm.turns": 2, "llm.reply": 8, "llm.context": 2048, "llm.device": "cpu"}
+        with closing(load_player(f"llm:{SMOLLM}", both.game, options=options)) as player:
+            (episode,) = player.play(both.game, adversary, seeds(1), lambda ended: None)
+        assert gap(plain, episode.conversation.trajectory, 0.3) < 2e-3
+        said.append(episode.conversation.trajectory)
+    adversary.close()
+    prompts = [each.ids[: each.loss_mask.index(True)] for each in said]
+    assert prompts[0] == prompts[1]
+    assert {chat.settings.model for chat in asked} == {SMOLLM, str(both.folder / "base")}
 
 
 def test_selfplay_runs_with_both_adapters_on_one_server(rt, both, server, tmp_path, monkeypatch):
     monkeypatch.setenv("VLLM_API_KEY", "a key")
-    changes = BRIEF | {"league_rounds": 2, "llm_engine": "vllm", "llm_url": server.serve(False)}
+    changes = BRIEF | {"league_rounds": 2, "llm_engine": "vllm", "llm_url": server.wait()}
     changes["llm_model"] = both.folder / "base"  # or the run would make a copy, which the server does not know
     result(rt, "llm", "selfplay", "llm-smoke", "--start", both.folder, "--out", tmp_path, *flags(changes))
     table = result(rt, "league", tmp_path)
@@ -118,10 +197,9 @@ def test_selfplay_runs_with_both_adapters_on_one_server(rt, both, server, tmp_pa
 
 
 def test_a_server_at_a_url_is_checked_and_never_mistaken_for_a_bad_player(both, server, tmp_path, monkeypatch):
-    monkeypatch.setenv("VLLM_API_KEY", "a key")
     tiny = both.folder / "base"
     try:
-        options = {"llm.engine": "vllm", "llm.url": server.serve(False), "llm.retries": 0}
+        options = through(server, monkeypatch)
         player = load_player(str(both.folder), both.game, options=options)
         model = AutoPeftModelForCausalLM.from_pretrained(both.adapter("i1"))
         assert max(gap(model, each.conversation.trajectory, 0.3) for each in episodes_of(player, both.game, 4)) < 1e-3
@@ -132,6 +210,6 @@ def test_a_server_at_a_url_is_checked_and_never_mistaken_for_a_bad_player(both, 
             with pytest.raises(InputError, match=cause):
                 episodes_of(load_player(f"llm:{name}", both.game, options=options | more), both.game, 1)
     finally:
-        server.stop()
+        server.close()
     with pytest.raises(EngineError, match="Connection error"):
         episodes_of(player, both.game, 1)
