@@ -50,11 +50,10 @@ def ours(config: Config) -> tuple[float, int]:
     marks: list[tuple[int, float]] = []
     with TemporaryDirectory() as folder:
         run = create_run(Path(folder), config)
-        with tracker(run) as wake_tracker, open_executor(config.rollout.actors) as executor:
+        with tracker(run.folder), open_executor(config.rollout.actors) as executor:
 
             def mark(standings: Standings) -> None:
                 marks.append((standings.steps, cpu_seconds()))
-                wake_tracker()
 
             play_rounds(run, executor, on_round=mark)
     return rate(marks), marks[-1][0] // (config.league.rounds * config.league.updates)

@@ -33,6 +33,8 @@ def resumable(run: Run, address: str | None) -> Iterator[None]:
     way_back = command("rt", "resume", str(run.folder), *(("--address", address) if address else ()))
     if job_address():
         way_back = command("rt", "submit", "--resume", str(run.folder))
+    if not job_address():
+        notes.print(f"To watch it, in another terminal: {command('rt', 'dashboard', str(run.folder))}")
     try:
         with stopping.at_once():
             yield

@@ -16,7 +16,7 @@ from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
 from rt_league.runs.run import DATA, Run
 from rt_league.runs.state import Standings
-from rt_league.runs.tracking.sidecar import mlflow_name, tracking_uri
+from rt_league.runs.tracking.sidecar import mlflow_name
 from rt_league.runtime.job import lasting
 from rt_llm.data.sft_dataset import read_data
 from rt_llm.rollout.loading import TINY
@@ -85,7 +85,7 @@ def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Resul
     if generator := figures["generator"]:
         export = command("rt", "llm", "tasks", str(run.folder), "--out=tasks.jsonl")
         text += [f"The generator: {generator}", f"Its tasks:     {export}"]
-    return Result(figures | {"mlflow": mlflow_name(run)}, [*text, f"The curves:    {how_to_view(tracking_uri(run))}"])
+    return Result(figures | {"mlflow": mlflow_name(run)}, [*text, f"The curves:    {how_to_view(run)}"])
 
 
 def tasks(setting: Setting, author: str, out: Path, episodes: int, seed: int) -> Result:

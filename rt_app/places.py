@@ -9,6 +9,8 @@ from pathlib import Path
 
 from rt_core import InputError
 from rt_league.runs import atomic_io
+from rt_league.runs.run import Run
+from rt_league.runs.tracking.sidecar import charts_url, given_uri
 from rt_league.runtime.job import job_address, lasting
 
 
@@ -31,8 +33,10 @@ def require_writable(file: Path, suffix: str) -> None:
     atomic_io.require_writable(file.parent)
 
 
-def how_to_view(uri: str) -> str:
-    return uri if uri.startswith("http") else command("mlflow", "ui", "--backend-store-uri", uri)
+def how_to_view(run: Run, folder: Path | None = None) -> str:
+    """The address of the charts of a run, or of its study's `folder`, or else the command that serves them."""
+    folder = folder or run.folder
+    return charts_url(folder, given_uri(run)) or command("rt", "dashboard", str(folder))
 
 
 def command(program: str, *arguments: str) -> str:

@@ -9,18 +9,16 @@ import rt_league
 from rt_app.driving import begin, resumable
 from rt_app.output import SHOWN_SPOTS, Result, convergence, notes, played, stages
 from rt_app.places import command, how_to_view
-from rt_core import Side, load_player
+from rt_core import Side
 from rt_league import Config, Run
 from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
 from rt_league.run_setup import create_run
 from rt_league.runs.state import Standings
-from rt_league.runs.tracking.sidecar import mlflow_name, tracking_uri
+from rt_league.runs.tracking.sidecar import mlflow_name
 from rt_league.runtime.job import lasting
 
 TRAINING = "Training"
-EPISODES = 4000
-"""Against a random adversary, as training ends."""
 
 
 def start(config: Config, source: str, out: Path | None, or_resume: bool, address: str | None, exploit: bool) -> Result:
@@ -59,10 +57,10 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
             on_progress=report,
         )
         game, standings, attacked = run.game, run.standings(), run.attack() if exploit else None
-        champion, episodes = rt_league.load_champion(run), config.exploit.episodes or EPISODES
-        plain = rt_league.evaluate(game, champion, load_player("random", game, Side.ADVERSARY), episodes, config.seed)
+        champion, scores = rt_league.load_champion(run), run.scores()
+        assert scores, "training ends with them"
         rival = rt_league.load_champion(run, Side.ADVERSARY) if game.one_map else None
-        spots = rt_league.blind_spots(game, champion, rival, episodes, config.seed) if rival else []
+        spots = rt_league.blind_spots(game, champion, rival, scores.episodes, config.seed) if rival else []
 
     seconds = perf_counter() - began
     data = {
@@ -72,19 +70,19 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
         "steps": standings.steps,
         "seconds": seconds,
         "mlflow": mlflow_name(run),
-        "against_random": plain.score.model_dump(),
+        "against_random": scores.against_random.model_dump(),
         "against_fresh": attacked.score.model_dump() if attacked else None,
         "blind_spots": [spot.model_dump() for spot in spots],
     }
     text = [
         f"{run.folder} has played {standings.round} rounds and {standings.steps:,} steps. This took {seconds:.0f} s.",
-        f"The champion against a random adversary: {plain.score}",
+        f"The champion against a random adversary: {scores.against_random}",
         *([f"The champion under the strongest attack: {attacked.score}"] if attacked else []),
         *([convergence(attacked.last_gain)] if attacked and attacked.last_gain is not None else []),
         *["The blind spots, by the score that the league's adversary takes at each:"] * bool(spots),
         *(f"  {spot}: {spot.cost}, used in {spot.used:.0%} of episodes" for spot in spots[:SHOWN_SPOTS]),
         f"The populations: {command('rt', 'league', str(run.folder))}",
         f"The report:      {command('rt', 'report', str(run.folder))}",
-        f"The curves:      {how_to_view(tracking_uri(run))}",
+        f"The curves:      {how_to_view(run)}",
     ]
     return Result(data, text)

@@ -5,11 +5,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from rt_core import InputError
+from rt_core import InputError, Side, load_player
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
 from rt_league.evaluation.attack import Attacker, OnProgress
 from rt_league.evaluation.exploitability import exploit_on
+from rt_league.evaluation.scoring import evaluate
 from rt_league.population.league import League
 from rt_league.population.round import OnUpdate
 from rt_league.ppo.learner import PpoLearner
@@ -19,10 +20,13 @@ from rt_league.rollout.ray_executor import open_executor
 from rt_league.run_setup import create_run
 from rt_league.runs.players import load_champion
 from rt_league.runs.run import Run
-from rt_league.runs.state import ATTACK_VERSION, Attack, Standings
+from rt_league.runs.state import ATTACK_VERSION, Attack, Scores, Standings
 from rt_league.runtime.placement import bundle, require
 from rt_league.runtime.ray_session import ray_session
 from rt_league.trainer import OnRound, ignore, resuming, train_rounds
+
+EPISODES = 4000
+"""Against a random adversary, as training ends."""
 
 
 def train(
@@ -58,16 +62,27 @@ def resume(
     """Continue a run from its last checkpoint. `{"league.rounds": N}` extends it."""
     if (saved := Run.open(folder)).kind is not Kind.LEAGUE:
         raise InputError(f"{folder} trains a language model, so `rt_llm.resume` continues it")
-    with resuming(saved, changes or {}, on_round) as (run, report), executor_for(run.config, address) as executor:
+    with resuming(saved, changes or {}) as run:
+        train_to_end(run, address, attack, on_update, on_round, on_progress)
+    return run
+
+
+def train_to_end(
+    run: Run, address: str | None, attack: bool, on_update: OnUpdate, on_round: OnRound, on_progress: OnProgress
+) -> None:
+    """Play the rounds that a locked run lacks, and score its champion."""
+    config = run.config
+    with executor_for(config, address) as executor:
         if attack:  # a player that the attack cannot load must not wait for the end of training to say so
-            Attacker(run.game, run.config.exploit, run.config.seed, lambda: executor, on_progress)
-        standings = play_rounds(run, executor, on_update, report)
+            Attacker(run.game, config.exploit, config.seed, lambda: executor, on_progress)
+        standings = play_rounds(run, executor, on_update, on_round)
+        champion, episodes = load_champion(run), config.exploit.episodes or EPISODES
+        plain = evaluate(run.game, champion, load_player("random", run.game, Side.ADVERSARY), episodes, config.seed)
+        run.add_scores(Scores(round=standings.round, episodes=episodes, against_random=plain.score))
         if attack:
-            champion, config = load_champion(run), run.config
             result = exploit_on(lambda: executor, run.game, champion, config.exploit, config.seed, on_progress)
             figures = {name: getattr(result, name) for name in ("episodes", "score", "converged", "last_gain")}
             run.add_attack(Attack(round=standings.round, version=ATTACK_VERSION, **figures))
-    return run
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from typing import Any, TypeAlias
 
 from rt_core import TrainingError
-from rt_league.population.league import League
+from rt_league.population.league import League, Metrics
 from rt_league.population.round import Learner, OnUpdate, play_round
 from rt_league.runs.run import Run
 from rt_league.runs.state import Standings
@@ -25,15 +25,10 @@ def ignore(*reported: Any) -> None:
 
 
 @contextmanager
-def resuming(saved: Run, changes: Mapping[str, Any], on_round: OnRound) -> Iterator[tuple[Run, OnRound]]:
-    """Yield the run, locked and changed, and an `on_round` that also has the round copied to MLflow."""
-    with saved.driving(changes) as run, tracker(run) as wake_tracker:
-
-        def report(standings: Standings) -> None:
-            wake_tracker()
-            on_round(standings)
-
-        yield run, report
+def resuming(saved: Run, changes: Mapping[str, Any]) -> Iterator[Run]:
+    """Yield the run, locked and changed, while MLflow follows it."""
+    with saved.driving(changes) as run, tracker(run.folder):
+        yield run
 
 
 def train_rounds(
@@ -41,6 +36,11 @@ def train_rounds(
 ) -> Standings:
     """Play to the last round. If a learner's process dies, go back to the last checkpoint."""
     failed: list[int] = []
+
+    def report(update: int, metrics: Metrics) -> None:
+        league.run.updates.add(update, metrics)
+        on_update(update, metrics)
+
     with stopping.deferred():
         while True:
             league = open_league()
@@ -48,7 +48,7 @@ def train_rounds(
                 with closing(open_learner(league)) as learner:
                     while league.round <= league.run.rounds:
                         stopping.obey()
-                        play_round(league, learner, on_update)
+                        play_round(league, learner, report)
                         on_round(league.standings)
                 return league.standings
             except LearnerLostError as error:

@@ -66,9 +66,9 @@ def resume(
         raise InputError(f"{folder} trains networks, so `rt_league.resume` continues it")
     with cluster_session(address):
         require_hardware(saved.config.changed(changes or {}), saved.kind)
-        with resuming(saved, changes or {}, on_round) as (run, report):
+        with resuming(saved, changes or {}) as run:
             if run.standings().round < run.rounds:
-                play_rounds(run, on_update, report)
+                play_rounds(run, on_update, on_round)
     return run
 
 

@@ -29,11 +29,17 @@ def serving(*arguments):
 
 
 @contextmanager
-def browsing(url, width=LAPTOP):
-    """Yield the page. It must raise no error, ask for nothing from elsewhere, and fit the screen."""
+def chromium():
     if not (program := shutil.which("chromium")):
         pytest.skip("needs chromium")
     with sync_playwright() as driver, driver.chromium.launch(executable_path=program, args=QUIET) as browser:
+        yield browser
+
+
+@contextmanager
+def browsing(url, width=LAPTOP):
+    """Yield the page. It must raise no error, ask for nothing from elsewhere, and fit the screen."""
+    with chromium() as browser:
         page, troubles, asked = browser.new_page(viewport={"width": width, "height": 800}), [], []
         page.set_default_timeout(300_000)  # a game may have to be compiled
         page.on("console", lambda message: troubles.append(message.text))

@@ -92,6 +92,21 @@ def league(run: RunSource, json: Json = False) -> None:
     league.describe(run).show(json)
 
 
+@app.command()
+def dashboard(
+    runs: Annotated[
+        list[str],
+        typer.Argument(metavar="RUN...", help="Runs or studies, also in training.", autocompletion=completion.runs),
+    ],
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any that is free.")] = 0,
+    json: Json = False,
+) -> None:
+    """Serve the arms race in MLflow, on this machine alone."""
+    from rt_app import dashboard
+
+    dashboard.serve(runs, port, json)
+
+
 @app.command("eval")
 def evaluate(
     player: Player,

@@ -22,11 +22,14 @@ from rt_league.config.run_kind import Kind
 from rt_league.runs.atomic_io import Arrays, digest_of, files_in, read_arrays, read_model, require_finite, write_whole
 from rt_league.runs.checkpoints import Checkpoints
 from rt_league.runs.header import FORMAT, Format, Header, defining_keys
-from rt_league.runs.state import ATTACK_VERSION, Attack, Member, RoundRecord, Standings
+from rt_league.runs.state import ATTACK_VERSION, Attack, Member, RoundRecord, Scores, Standings
+from rt_league.runs.updates import UpdateLog
+from rt_league.runs.versions import VersionHistory, installed
 
 DATA = "data.jsonl"
 """SFT's demonstrations."""
 LOCK, UNFINISHED, ATTACK = "driver.lock", "run.unfinished", "exploit.json"
+SCORES, VERSIONS = "scores.json", "versions.json"
 
 
 class Snapshot(BaseModel):
@@ -146,6 +149,7 @@ class Run:
             self.checkpoints.repair()
             if config != self.config:
                 write_whole(self.folder / "config.toml", run.config_file())
+            run._record_versions()
             yield run
 
     def changes_to(self, config: Config, kind: Kind) -> dict[str, Any]:
@@ -167,6 +171,10 @@ class Run:
     @property
     def checkpoints(self) -> Checkpoints:
         return Checkpoints(self.folder)
+
+    @property
+    def updates(self) -> UpdateLog:
+        return UpdateLog(self.folder)
 
     def standings(self) -> Standings:
         """After the last whole round, or the one that it is seen at."""
@@ -210,6 +218,18 @@ class Run:
     def add_attack(self, attack: Attack) -> None:
         write_whole(self.folder / ATTACK, attack.model_dump_json().encode())
 
+    def scores(self) -> Scores | None:
+        """Those of today's champion, if training has ended with them."""
+        saved = read_model(self.folder / SCORES, Scores) if (self.folder / SCORES).exists() else None
+        return saved if saved and saved.round == self.standings().round else None
+
+    def add_scores(self, scores: Scores) -> None:
+        write_whole(self.folder / SCORES, scores.model_dump_json().encode())
+
+    def versions(self) -> VersionHistory:
+        path = self.folder / VERSIONS
+        return read_model(path, VersionHistory) if path.exists() else VersionHistory({})
+
     def member(self, name: str) -> tuple[Snapshot, Arrays]:
         self.checkpoints.verify([path := self.folder / "members" / f"{name}.safetensors"])
         notes, arrays = read_arrays(path)
@@ -236,6 +256,7 @@ class Run:
         return folder
 
     def commit(self, standings: Standings, record: RoundRecord, learner_state: Arrays) -> None:
+        self.updates.clear()
         kept = standings.model_copy(update={"retired": Standings().retired, "fingerprints": []})
         record = record.model_copy(update={"standings": kept})
         write_whole(self._record(standings.round), record.model_dump_json().encode())
@@ -257,8 +278,15 @@ class Run:
     def lasting_files(self) -> list[Path]:
         """All that makes the run, but its config and its checkpoints."""
         names = ["run.json", *(path.name for path in self.config.game.files().values())]
+        names += [name for name in (VERSIONS, SCORES, ATTACK) if (self.folder / name).exists()]
         folders = [file for name in ("members", "base", "rounds") for file in files_in(self.folder / name)]
         return [*(self.folder / name for name in names), *self.folder.glob("*.jsonl"), *folders]
+
+    def _record_versions(self) -> None:
+        """For the rounds that are yet to be played."""
+        before, number = self.versions(), self.standings().round + 1
+        if number <= self.rounds and (history := before.since(number, installed())) != before:
+            write_whole(self.folder / VERSIONS, history.model_dump_json(indent=2).encode())
 
     def _fixed_files(self) -> list[Path]:
         """Those that it was created with."""

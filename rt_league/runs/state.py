@@ -110,6 +110,14 @@ class Attack(BaseModel, frozen=True):
     """Of the attack. Scores under two versions do not compare."""
 
 
+class Scores(BaseModel, frozen=True):
+    """What the champion scored against `random` on held-out worlds, as training ended."""
+
+    round: int
+    episodes: int
+    against_random: Interval
+
+
 class Pause(BaseModel):
     """A round so far."""
 

@@ -76,7 +76,7 @@ def test_a_run_supplies_its_level_and_settings(rt, ask, tmp_path):
     small = ["game.level=medium", "game.tactics=['mix']", "league.rounds=1", "rollout.actors=0"]
     code, out, _ = rt("train", "smoke", "--out", tmp_path, "--no-exploit", *(f"--set={pair}" for pair in small))
     assert code == 0
-    assert f"mlflow ui --backend-store-uri sqlite:///{tmp_path}/mlflow.db" in out
+    assert f"rt dashboard {tmp_path}" in out
     own, other = (ask("eval", tmp_path, "--episodes", 50, *level) for level in ((), ("--level", "hard")))
     assert (own["level"], own["metrics"]["tactic/mix"]) == ("medium", 1)
     assert other["metrics"]["tactic/mix"] < 0.5

@@ -1,7 +1,7 @@
 """A copy of a run among its MLflow artifacts, so that another machine can open it as `mlflow:ID`.
 
-Files that never change go under `run/`. MLflow cannot delete an artifact, so checkpoints take turns in two archives,
-and a tag names the newer only once it is whole.
+Files that never change, and the final scores, go under `run/`. MLflow cannot delete an artifact, so checkpoints take
+turns in two archives, and a tag names the newer only once it is whole.
 """
 
 import os
@@ -24,13 +24,15 @@ FILES = "run"
 
 def upload(client: MlflowClient, entry: str, run: Run, number: int) -> None:
     """The checkpoint of a round, and the files that were written since the last upload."""
-    since = int(client.get_run(entry).data.tags.get(COPIED_TAG, 0))
+    tags = client.get_run(entry).data.tags
+    since = int(tags.get(COPIED_TAG, 0))
     written = {path: path.stat().st_mtime_ns for path in run.lasting_files()}
-    with TemporaryDirectory() as scratch:
-        with ZipFile(archive := Path(scratch, _archive(number)), "w") as checkpoint:
-            for path in run.checkpoints.files(number):
-                checkpoint.write(path, path.relative_to(run.folder))
-        client.log_artifact(entry, str(archive))
+    if tags.get(CHECKPOINT_TAG) != str(number):
+        with TemporaryDirectory() as scratch:
+            with ZipFile(archive := Path(scratch, _archive(number)), "w") as checkpoint:
+                for path in run.checkpoints.files(number):
+                    checkpoint.write(path, path.relative_to(run.folder))
+            client.log_artifact(entry, str(archive))
     for path in (path for path, time in written.items() if time >= since):
         client.log_artifact(entry, str(path), str(FILES / path.relative_to(run.folder).parent))
     client.log_text(entry, run.public().config_file().decode(), f"{FILES}/config.toml")
@@ -46,9 +48,10 @@ def download(entry: str) -> Path:
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "recalltrace", "mlflow", entry)
     try:
         client = MlflowClient(uri)
-        if not (number := client.get_run(entry).data.tags.get(CHECKPOINT_TAG, "")).isdigit():
+        tags = client.get_run(entry).data.tags
+        if not (number := tags.get(CHECKPOINT_TAG, "")).isdigit():
             raise InputError(f"the MLflow run {entry} has no checkpoint among its artifacts")
-        folder = home / f"round-{number}" / entry
+        folder = home / f"round-{number}-{int(tags.get(COPIED_TAG, 0))}" / entry  # final scores come after a round
         home.mkdir(parents=True, exist_ok=True)
         with FileLock(home / "lock"), TemporaryDirectory(dir=home) as scratch:
             if not Run.exists(folder):

@@ -1,4 +1,4 @@
-"""Keeps MLflow in step with a run folder, from a process of its own.
+"""Keeps MLflow in step with the folder of a run or a study, from a process of its own.
 
 Creating a database and drawing figures take seconds, and on a thread they would hold up the learner.
 """
@@ -6,11 +6,14 @@ Creating a database and drawing figures take seconds, and on a thread they would
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote, urlsplit
 
 from rt_league.runs.run import Run
+from rt_league.runs.study import Study
 
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": "", "MLFLOW_LOGGING_LEVEL": "ERROR"}
 QUIET["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
@@ -18,7 +21,7 @@ QUIET["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
 IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3", "MLFLOW_HTTP_REQUEST_TIMEOUT": "20"}
 MLFLOW = "mlflow:"
 """Begins the name of a run that MLflow holds."""
-DATABASE, ENTRY = "mlflow.db", "mlflow.id"
+DATABASE, ENTRY, PAGE = "mlflow.db", "mlflow.id", "mlflow.page"
 VIEW = (sys.executable, "-P", "-m", "rt_league.runs.tracking.sync")
 
 
@@ -32,8 +35,18 @@ def given_uri(run: Run) -> str:
     return run.config.tracking.uri or os.environ.get("MLFLOW_TRACKING_URI", "")
 
 
+def store_folder(run: Run) -> Path:
+    """Where its store lies if it is given none. The runs of a study share one."""
+    folder = run.folder.resolve()
+    return folder.parent if Study.exists(folder.parent) else folder
+
+
+def sqlite_uri(file: Path) -> str:
+    return f"sqlite:///{quote(str(file.absolute()))}"
+
+
 def tracking_uri(run: Run) -> str:
-    return given_uri(run) or f"sqlite:///{run.folder.absolute() / DATABASE}"
+    return given_uri(run) or sqlite_uri(store_folder(run) / DATABASE)
 
 
 def mlflow_name(run: Run) -> str | None:
@@ -42,24 +55,26 @@ def mlflow_name(run: Run) -> str | None:
     return path.read_text() if given_uri(run) and path.exists() else None
 
 
+def charts_url(folder: Path, uri: str) -> str | None:
+    """The address of a folder's charts on the server at `uri`, once that has them, and without any password."""
+    server = urlsplit(uri)
+    if server.scheme not in ("http", "https") or not (folder / PAGE).exists():
+        return None
+    host = server.netloc.rpartition("@")[2]
+    return f"{server.scheme}://{host}{server.path.rstrip('/')}/{(folder / PAGE).read_text()}"
+
+
 @contextmanager
-def tracker(run: Run) -> Iterator[Callable[[], None]]:
-    """Yield a function to call after each round. The process catches up and ends when its input closes."""
+def tracker(folder: Path) -> Iterator[None]:
+    """The process catches up and ends when its input closes, as it also does if this one is killed."""
     with (
         TemporaryDirectory() as scratch,
         subprocess.Popen(
-            [*VIEW, str(run.folder.absolute())],
+            [*VIEW, str(folder.absolute())],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            bufsize=0,
             start_new_session=True,  # it is to catch up after a Ctrl-C
             env={"MPLCONFIGDIR": scratch, **IMPATIENT, **os.environ, **QUIET},
-        ) as process,
+        ),
     ):
-
-        def wake() -> None:
-            assert process.stdin
-            with suppress(BrokenPipeError):  # it has said why it stopped, and training does not need it
-                process.stdin.write(b"\n")
-
-        yield wake
+        yield
