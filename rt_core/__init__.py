@@ -1,10 +1,11 @@
 """What is played: the game contract, the batched episode loop and the tool-call protocol."""
 
 from rt_core.contract.episodes import IllegalActionError, Outcome, play
+from rt_core.contract.explanation import Explanation, Grade, Item, Part
 from rt_core.contract.game import Game, Scorecard, Settings
 from rt_core.contract.layout import STOP, Argument, Field, Form, Layout, Seat, Side, Verb
 from rt_core.contract.optional import Draft, Orchestrator, Response, Rung
-from rt_core.contract.scene import Edge, Line, Node, Scene
+from rt_core.contract.scene import Edge, Guide, Line, Node, Scene
 from rt_core.contract.state import State
 from rt_core.contract.text import Text
 from rt_core.contract.tools import CallError, Effect, Tool
@@ -26,11 +27,15 @@ __all__ = [
     "Draft",
     "Edge",
     "Effect",
+    "Explanation",
     "Field",
     "Form",
     "Game",
+    "Grade",
+    "Guide",
     "IllegalActionError",
     "InputError",
+    "Item",
     "Layout",
     "Line",
     "Message",
@@ -40,6 +45,7 @@ __all__ = [
     "Observation",
     "Orchestrator",
     "Outcome",
+    "Part",
     "Player",
     "Purpose",
     "Response",

@@ -3,10 +3,10 @@
 import json
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.processes import RT
 
@@ -16,6 +16,7 @@ QUIET = (
     *("--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 )
 LAPTOP, PHONE = 1366, 390
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
@@ -37,10 +38,13 @@ def chromium():
 
 
 @contextmanager
-def browsing(url, width=LAPTOP):
+def browsing(url, width=LAPTOP, browser=None):
     """Yield the page. It must raise no error, ask for nothing from elsewhere, and fit the screen."""
-    with chromium() as browser:
-        page, troubles, asked = browser.new_page(viewport={"width": width, "height": 800}), [], []
+    with (
+        nullcontext(browser) if browser else chromium() as browser,
+        browser.new_page(viewport={"width": width, "height": 800}, has_touch=width == PHONE) as page,
+    ):
+        troubles, asked = [], []
         page.set_default_timeout(300_000)  # a game may have to be compiled
         page.on("console", lambda message: troubles.append(message.text))
         page.on("pageerror", lambda error: troubles.append(error))
@@ -59,6 +63,14 @@ def press(page, target):
     """Click, and wait for the server's answer."""
     (page.locator(target) if isinstance(target, str) else target).click()
     page.wait_for_selector("body:not([aria-busy])")
+
+
+def is_in_view(locator):
+    """Whether its middle is in the window, with nothing over it."""
+    return locator.evaluate("""(element) => {
+        const { x, y, width, height } = element.getBoundingClientRect();
+        return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }""")
 
 
 def marked_up_network(folder):

@@ -34,7 +34,7 @@ SLOW = (
     # Browsers, servers and MLflow.
     "app/serve/test_openenv.py::test_the_server_of_each",
     "app/serve/test_openenv.py::test_one_client_too_many",
-    "app/serve/test_page.py::test_markup",
+    "app/serve/test_play_page.py",
     "app/test_report.py",
     "app/test_trace.py::test_names_stay_text",
     "app/test_tracking.py",

@@ -2,18 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from enum import StrEnum, auto
 
 from rt_app.pictures.placement import GUTTER, HEAD, MOST_LETTERS, ROW, Placement, shown
-from rt_core import Edge, Line, Node, Scene
+from rt_core import Edge, Grade, Line, Node, Scene
+from rt_core.contract.scene import full_names
 
-
-class Grade(StrEnum):
-    """Whether the verdict is right about a node."""
-
-    RIGHT = auto()
-    WRONG = auto()
-    MISSED = auto()
+MARKED, DONE = "!", "✓"
 
 
 @dataclass
@@ -29,8 +23,10 @@ class Box:
     """Shorter, and cut to fit."""
     note: str
     detail: str
-    done: bool
-    marked: bool
+    sign: str = ""
+    """At its right end: that it is marked, that it was looked into, or its grade."""
+    unseen: bool = False
+    units: int | None = None
     belief: float = 0.0
     asked: bool = False
     grade: Grade | None = None
@@ -61,17 +57,19 @@ def lay_out(scene: Scene, wanted: Collection[int] = ()) -> Board:
 
 def board(scene: Scene, visible: Collection[int], placement: Placement) -> Board:
     nodes = sorted((node for node in scene.nodes if node.slot in visible), key=lambda node: node.parent is not None)
-    boxes = {node.slot: _box(node, visible, placement) for node in nodes}
+    names = full_names(scene)
+    boxes = {node.slot: _box(node, names[node.slot], visible, placement) for node in nodes}
     curves = [_curve(edge, boxes) for edge in scene.edges if edge.source in boxes and edge.target in boxes]
-    columns = [(title, left + width // 2) for title, (left, width) in placement.columns.items()]
+    used = {placement.nodes[node.slot].column for node in nodes if node.parent is None}
+    columns = [(title, left + width // 2) for title, (left, width) in placement.columns.items() if title in used]
     return Board(placement.width, placement.height, columns, list(boxes.values()), curves)
 
 
-def _box(node: Node, visible: Collection[int], placement: Placement) -> Box:
+def _box(node: Node, name: str, visible: Collection[int], placement: Placement) -> Box:
     place, height = placement.place(node.slot), placement.depth(node.slot, visible)
-    name = node.label if node.parent is None else f"{node.label} ({placement.nodes[node.parent].label})"
     words = name, _cut(node.label, MOST_LETTERS), _cut(node.note, MOST_LETTERS * 8 // 7), node.detail
-    return Box(node.slot, *place, height, node.parent is not None, *words, node.done, node.marked)
+    sign = MARKED if node.marked else DONE if node.done else ""
+    return Box(node.slot, *place, height, node.parent is not None, *words, sign, node.unseen, node.units)
 
 
 def _cut(text: str, most: int) -> str:

@@ -19,18 +19,21 @@ from rt_core.players.task_set import TaskSet
 from rt_league.config.run_kind import Kind
 from rt_league.runs.sources import is_run, open_source
 
-SCRIPTS = ("expert", "random", "blind")
+SCRIPTS = {"expert": "the scripted expert", "random": "the random script", "blind": "the blind guess"}
+"""The investigators that every game has, and what a page calls them."""
 
 
 class Matchup(NamedTuple):
     """A game at one level, with the adversary that clients meet there and the investigators that they can watch."""
 
     game: AnyGame
+    name: str
     level: str
     opponent: str
+    opponent_title: str
     adversary: Player
     players: dict[str, Player]
-    """The champion first."""
+    """The first is the one to beat."""
     lock: AbstractContextManager[Any]
     """A language model holds one conversation for each seat, so it plays one episode at a time."""
 
@@ -44,6 +47,7 @@ class Matchup(NamedTuple):
 class MenuEntry(NamedTuple):
     levels: list[str]
     level: str
+    """That of a client that names none."""
     players: list[str]
 
 
@@ -57,6 +61,7 @@ class Catalogue:
         self._setting, self._against, self._model_lock = setting, against, RLock()
         self._players = {_label(name, players): name for name in players}
         self.own, self.allows_seeds = setting.config.game, allows_seeds
+        self._titles = {label: _title(name, label, Side.INVESTIGATOR) for label, name in self._players.items()}
         self._matchup = cache(self._load)
         self.matchup()  # a player that cannot be loaded fails now
 
@@ -74,6 +79,20 @@ class Catalogue:
         own_players = list(dict.fromkeys([*self._players, *SCRIPTS]))
         return {self.own.name: MenuEntry(own_levels, self.own.level, own_players)} | entries
 
+    def title(self, player: str) -> str:
+        """What a page calls one of the menu's investigators."""
+        return (self._titles | SCRIPTS)[player]
+
+    def first_level(self, name: str) -> str:
+        """Where a person begins: at the easiest level, unless the server was set up for its own."""
+        kind, home = game_type(name), self.matchup()
+        if name == self.own.name:
+            # A language model would be loaded once more for another level.
+            is_bound = any(isinstance(x, TaskSet | SlowPlayer) for x in (home.adversary, *home.players.values()))
+            if is_bound or "game.level" in self._setting.changes or home.game.settings != kind.at(home.level).settings:
+                return home.level
+        return (*kind.ladder, *kind.levels)[0]
+
     def _load(self, name: str, level: str) -> Matchup:
         is_own = name == self.own.name
         is_home = is_own and level == self.own.level
@@ -84,7 +103,9 @@ class Catalogue:
         adversary = self._setting.load(against, game, Side.ADVERSARY)
         players = {label: self._setting.load(source, game) for label, source in self._players.items() if is_own}
         players |= {script: load_player(script, game) for script in SCRIPTS}
-        return Matchup(game, level, _label(against), adversary, players, self.lock_for(adversary))
+        opponent = _label(against)
+        title = _title(against, opponent, Side.ADVERSARY)
+        return Matchup(game, name, level, opponent, title, adversary, players, self.lock_for(adversary))
 
     def lock_for(self, *players: Player) -> AbstractContextManager[Any]:
         return self._model_lock if any(isinstance(player, SlowPlayer) for player in players) else nullcontext()
@@ -99,3 +120,12 @@ def _label(name: str, among: Sequence[str] = ()) -> str:
     """Without the folders or the URL, which are the server's business. Namesakes are numbered."""
     short, *others = (Path(each.partition("@")[0]).name or each for each in (name, *among))
     return f"{short} ({among.index(name) + 1})" if others.count(short) > 1 else short
+
+
+def _title(name: str, label: str, side: Side) -> str:
+    """One run holds players of both sides, so its name alone does not say who is meant."""
+    if not is_run(name):
+        return label if side is Side.INVESTIGATOR else f"the {label} adversary"
+    run, member = open_source(name)
+    is_champion = side is Side.INVESTIGATOR and run.kind is Kind.LEAGUE and member is None
+    return f"the {'champion' if is_champion else side} of {label}"

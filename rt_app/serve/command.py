@@ -7,7 +7,7 @@ from functools import partial
 
 import uvicorn
 from fastapi import FastAPI, Request, WebSocket, WebSocketDisconnect
-from fastapi.concurrency import run_in_threadpool
+from fastapi.concurrency import iterate_in_threadpool
 from fastapi.responses import HTMLResponse, JSONResponse
 from openenv.core.env_server import ConcurrencyConfig, HTTPEnvServer
 from pydantic_core import to_json
@@ -18,9 +18,10 @@ from rt_app.pictures.film import record_film
 from rt_app.serve.catalogue import Catalogue, Matchup
 from rt_app.serve.environment import Call, GameEnvironment, Progress, Reply
 from rt_app.serve.guard import MAX_READ, Guard, Limits
-from rt_app.serve.page import PageSession
+from rt_app.serve.page import PageGames
 from rt_app.serve.refusal import RefusalError, error_message
 from rt_core import InputError, Side, load_player
+from rt_core.players.registry import game_type
 
 STANDARD = "1.0.0"
 """Of OpenEnv's HTTP API, which its validator reads from the OpenAPI document."""
@@ -63,7 +64,7 @@ def application(catalogue: Catalogue, limits: Limits) -> Guard:
     )
     server.register_routes(app)
     app.router.routes[:] = [route for route in app.routes if getattr(route, "path", None) in ROUTES]
-    page = render("play.html", menu={name: entry._asdict() for name, entry in catalogue.menu().items()})
+    page, games = render("play.html", menu=_page_menu(catalogue), idle=limits.idle), PageGames(catalogue, limits)
 
     @app.exception_handler(RefusalError)
     def refuse(request: Request, error: RefusalError) -> JSONResponse:
@@ -76,13 +77,25 @@ def application(catalogue: Catalogue, limits: Limits) -> Guard:
     @app.websocket("/play")
     async def play(websocket: WebSocket) -> None:
         await websocket.accept()
-        session = PageSession(catalogue)
         with suppress(WebSocketDisconnect):
             async for message in websocket.iter_text():
                 try:
-                    answer = await run_in_threadpool(session.answer, message)
+                    async for answer in iterate_in_threadpool(games.answer(message)):
+                        await websocket.send_text(to_json(answer).decode())
                 except RefusalError as error:
-                    answer = error_message(str(error), "EXECUTION_ERROR")
-                await websocket.send_text(to_json(answer).decode())
+                    await websocket.send_json(error_message(str(error), "EXECUTION_ERROR"))
 
     return Guard(app, limits)
+
+
+def _page_menu(catalogue: Catalogue) -> dict[str, dict[str, object]]:
+    return {
+        name: {
+            "levels": entry.levels,
+            "first": catalogue.first_level(name),
+            "ladder": game_type(name).ladder,
+            "players": [(player, catalogue.title(player)) for player in entry.players],
+            "guide": game_type(name).guide._asdict(),
+        }
+        for name, entry in catalogue.menu().items()
+    }

@@ -1,25 +1,36 @@
-"""A person's side of the play page: requests made by clicking, and answers that hold only what they may know."""
+"""The games that people play on the page. A game outlives its websocket, so that a reload does not end it."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Annotated, Any, Literal, TypeAlias
 
-import numpy as np
+from cachetools import TTLCache
 from pydantic import BaseModel, Field, ValidationError
 
-from rt_app.pictures.board import lay_out
 from rt_app.pictures.film import Film, FilmRecorder, record_film
 from rt_app.serve.catalogue import Catalogue, Matchup
+from rt_app.serve.guard import Limits
+from rt_app.serve.page_moves import play_or_ask, read_verdict
+from rt_app.serve.page_view import page_view
 from rt_app.serve.refusal import RefusalError, hiding_errors
-from rt_core import STOP, Turn, Verdict
-from rt_core.arrays import Bools
 from rt_core.contract.interactive import InteractiveEpisode, against
 from rt_core.contract.layout import MAX_ARGUMENTS
-from rt_core.contract.turn import Fields
 from rt_core.errors import explain, unknown
-from rt_core.protocol.dialogue import pad_action
+
+Answer: TypeAlias = dict[str, Any]
+
+GAMES_PER_CLIENT = 4
+"""Room for those whose pages were closed, until they expire."""
+EXPIRED: Answer = {"type": "expired", "data": {}}
 
 
 class Request(BaseModel, extra="forbid", allow_inf_nan=False):
-    type: Literal["deal", "watch", "act", "conclude"]
+    type: Literal["deal", "watch", "act", "conclude", "stay"]
+    """`stay` says that the person is still there, and has no answer while their game is."""
+    token: str = ""
+    """Of the game in progress. `deal` and `watch` end it."""
     game: str | None = None
     level: str | None = None
     player: str = "expert"
@@ -32,148 +43,105 @@ class Request(BaseModel, extra="forbid", allow_inf_nan=False):
     """These two show minor nodes."""
 
 
-class PageEpisode(NamedTuple):
-    """The episode that a person is playing."""
-
+@dataclass(frozen=True)
+class PageGame:
     matchup: Matchup
     world: int
     episode: InteractiveEpisode
     recorder: FilmRecorder
+    token: str = field(default_factory=secrets.token_urlsafe)
+    lock: Lock = field(default_factory=Lock)
+    """A copied tab has the same token."""
 
 
-class PageSession:
-    """Answers one browser's requests."""
+class PageGames:
+    """Answers every browser's requests. A game is kept for as long as an idle websocket would be."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, limits: Limits) -> None:
         self._catalogue = catalogue
-        self._current: PageEpisode | None = None
+        self._games: TTLCache[str, PageGame] = TTLCache(GAMES_PER_CLIENT * limits.clients, limits.idle)
+        self._lock = Lock()
 
-    def answer(self, message: str) -> dict[str, Any]:
+    def answer(self, message: str) -> Iterator[Answer]:
         try:
             request = Request.model_validate_json(message)
         except ValidationError as error:
             raise RefusalError(explain(error, Request.model_fields)) from None
         with hiding_errors():
-            if request.type == "watch":
-                return self._watch(self._catalogue.matchup(request.game, request.level), request.player)
             if request.type == "deal":
-                self._deal(self._catalogue.matchup(request.game, request.level))
-            if self._current is None:
-                raise RefusalError("no episode is in progress; press Investigate")
-            if request.type == "conclude":
-                return self._conclude(self._current, request.verdict)
-            return {"type": "inquiry", "data": _page_state(self._current, request)}
+                yield self._deal(request)
+            elif request.type == "watch":
+                yield self._watch(request)
+            elif (game := self._renew(request.token)) is None:
+                yield EXPIRED
+            elif request.type == "act":
+                yield self._act(game, request)
+            elif request.type == "conclude":
+                yield from self._conclude(game, request)
 
-    def _deal(self, matchup: Matchup) -> None:
+    def _deal(self, request: Request) -> Answer:
         """A person plays the game without its swarm."""
+        matchup = self._catalogue.matchup(request.game, request.level)
         world = matchup.secret_world()
         recorder = FilmRecorder(matchup.game.solo(), world)
         with matchup.lock:
             episode = InteractiveEpisode(recorder.episodes, against(matchup.adversary), recorder.advance)
-        self._current = PageEpisode(matchup, world, episode, recorder)
+        game = PageGame(matchup, world, episode, recorder)
+        self._end(request.token)
+        with self._lock:
+            self._games[game.token] = game
+        return self._act(game, Request(type="act", everything=request.everything))
 
-    def _watch(self, matchup: Matchup, player: str) -> dict[str, Any]:
-        if player not in matchup.players:
-            raise RefusalError(unknown("player", player, matchup.players))
-        self._current = None  # a set of tasks could deal the same world again
-        return _ending(matchup, [self._film(matchup, player, matchup.secret_world())])
+    def _watch(self, request: Request) -> Answer:
+        matchup = self._catalogue.matchup(request.game, request.level)
+        if request.player not in matchup.players:
+            raise RefusalError(unknown("player", request.player, matchup.players))
+        film = self._film(matchup, request.player, matchup.secret_world())
+        self._end(request.token)  # a set of tasks could have dealt the same world again
+        return _ending(matchup, [film], is_own=False)
 
-    def _conclude(self, current: PageEpisode, named: dict[str, dict[int, float]]) -> dict[str, Any]:
-        """The person's film, beside the champion's on the same world."""
-        matchup, world, episode, recorder = current
-        verdict = Verdict(_verdict(episode.turn, named))
-        self._current = None
-        with matchup.lock:
-            outcome = episode.finish(verdict)
-        champion = next(iter(matchup.players))
-        return _ending(matchup, [recorder.film("you", outcome), self._film(matchup, champion, world)])
+    def _act(self, game: PageGame, request: Request) -> Answer:
+        with game.lock:
+            question = None
+            if request.action:
+                with game.matchup.lock:
+                    question = play_or_ask(game.episode, request.action)
+            view = page_view(game.episode, game.recorder, request.wanted, request.everything)
+        view |= {"token": game.token, "question": question and question._asdict()}
+        return {"type": "inquiry", "data": _about(game.matchup) | view}
 
-    def _film(self, matchup: Matchup, player: str, world: int) -> Film:
-        with self._catalogue.lock_for(matchup.players[player], matchup.adversary):
-            return record_film(matchup.game, player, matchup.players[player], matchup.adversary, world)
+    def _conclude(self, game: PageGame, request: Request) -> Iterator[Answer]:
+        """The person's film at once, and then beside it that of a rival, who may take minutes over the same world."""
+        matchup, rival = game.matchup, next(iter(game.matchup.players))
+        with game.lock, matchup.lock:
+            verdict = read_verdict(game.episode.turn, request.verdict)
+            outcome = game.episode.finish(verdict) if self._end(game.token) else None
+        if outcome is None:
+            yield EXPIRED
+            return
+        own = game.recorder.film("you", outcome)
+        yield _ending(matchup, [own], is_own=True, awaited=self._catalogue.title(rival))
+        yield _ending(matchup, [own, self._film(matchup, rival, game.world)], is_own=True)
 
+    def _film(self, matchup: Matchup, name: str, world: int) -> Film:
+        player = matchup.players[name]
+        with self._catalogue.lock_for(player, matchup.adversary):
+            return record_film(matchup.game, self._catalogue.title(name), player, matchup.adversary, world)
 
-def _ending(matchup: Matchup, films: list[Film]) -> dict[str, Any]:
-    return {"type": "ending", "data": {"opponent": matchup.opponent, "films": films}}
+    def _renew(self, token: str) -> PageGame | None:
+        with self._lock:
+            if game := self._games.get(token):
+                self._games[token] = game
+            return game
 
-
-def _page_state(current: PageEpisode, request: Request) -> dict[str, Any]:
-    """Plays the action first, if it is whole."""
-    episode, recorder = current.episode, current.recorder
-    question = None
-    if request.action:
-        with current.matchup.lock:
-            question = _play_or_ask(episode, request.action)
-    turn, layout = episode.turn, episode.turn.view.layout
-    scene, legal, eligible = recorder.game.draw(turn), turn.observation.legal[0], turn.observation.eligible[0]
-    asked = {slot for moment in recorder.moments for slot in moment.asked}
-    wanted = (
-        range(len(scene.nodes)) if request.everything else asked.union([] if request.type == "deal" else request.wanted)
-    )
-    verbs = [
-        {
-            "number": i,
-            "name": verb.name,
-            "cost": verb.cost,
-            "slots": _slots(legal[i]) if layout.output_is_entity[i] else None,
-        }
-        for i, verb in enumerate(layout.verbs)
-        if i != STOP and episode.in_play and legal[i].any()
-    ]
-    fields = [
-        {"name": field.name, "form": field.form.name.lower(), "choices": field.choices, "slots": _slots(allowed)}
-        for field, allowed in zip(layout.fields, eligible, strict=True)
-    ]
-    return {
-        "is_new": request.type == "deal",
-        "task": scene.task,
-        "brief": recorder.brief,
-        "budget": recorder.budget,
-        "left": recorder.budget - recorder.moments[-1].spent,
-        "board": lay_out(scene, wanted),
-        "verbs": verbs,
-        "fields": fields,
-        "question": question,
-        "log": [(moment.call, moment.result) for moment in recorder.moments[1:]],
-    }
+    def _end(self, token: str) -> PageGame | None:
+        with self._lock:
+            return self._games.pop(token, None)
 
 
-def _play_or_ask(episode: InteractiveEpisode, action: list[int]) -> dict[str, Any] | None:
-    """Play an action, or else return the question for its next argument."""
-    turn, (number, *given) = episode.turn, action
-    if not (episode.in_play and number != STOP and number in _slots(turn.observation.legal[0].any(axis=1))):
-        raise RefusalError("that inquiry is not open now")
-    arguments = turn.view.layout.verbs[number].arguments
-    if len(given) > len(arguments) or any(x not in _options(turn, action[: 1 + i]) for i, x in enumerate(given)):
-        raise RefusalError("that inquiry is not allowed with those arguments now")
-    if len(given) == len(arguments):
-        episode.play(pad_action(tuple(action)))
-        return None
-    argument = arguments[len(given)]
-    labels = dict(enumerate(argument.choices)) or {
-        node.slot: node.label for node in episode.episodes.game.draw(turn).nodes
-    }
-    return {"action": action, "name": argument.name, "options": [(x, labels[x]) for x in _options(turn, action)]}
+def _about(matchup: Matchup) -> dict[str, str]:
+    return {"game": matchup.name, "level": matchup.level, "opponent": matchup.opponent_title}
 
 
-def _options(turn: Turn[Any], start: list[int]) -> list[int]:
-    """What may follow a legal start."""
-    if len(start) == 1:
-        return _slots(turn.observation.legal[0, start[0]])
-    return _slots(turn.options(pad_action(tuple(start))[None], len(start) - 1)[0])
-
-
-def _verdict(turn: Turn[Any], named: dict[str, dict[int, float]]) -> Fields:
-    verdict = turn.view.blank_fields(1)
-    eligible = dict(zip(verdict, map(_slots, turn.observation.eligible[0]), strict=True))
-    for field, values in named.items():
-        if field not in verdict or not set(values) <= set(eligible[field]):
-            raise RefusalError(f"the verdict names something that {field!r} cannot hold")
-        verdict[field][0, list(values)] = np.clip(list(values.values()), -1, 2)
-    if fault := turn.verdict_error(Verdict(verdict)):
-        raise RefusalError(f"the verdict {fault}")
-    return verdict
-
-
-def _slots(mask: Bools) -> list[int]:
-    return list(map(int, np.flatnonzero(mask)))
+def _ending(matchup: Matchup, films: list[Film], is_own: bool, awaited: str = "") -> Answer:
+    return {"type": "ending", "data": _about(matchup) | {"films": films, "is_own": is_own, "awaited": awaited}}

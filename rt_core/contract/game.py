@@ -8,9 +8,10 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
+from rt_core.contract.explanation import Explanation
 from rt_core.contract.layout import STOP, Seat, Side
 from rt_core.contract.optional import AnalysisSupport, AuthoringSupport, SwarmSupport, TrainingHints
-from rt_core.contract.scene import Scene, default_scene
+from rt_core.contract.scene import Guide, Scene, default_scene
 from rt_core.contract.state import N, State, T, reseed
 from rt_core.contract.text import Text
 from rt_core.contract.turn import Fields, Player, Turn
@@ -53,6 +54,8 @@ class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSu
     """Each level's settings, where they differ from the defaults. `hard` and `unseen` are required."""
     held_out: ClassVar[tuple[str, ...]] = ("unseen",)
     """The levels that no investigator may train on."""
+    guide: ClassVar[Guide] = Guide()
+    """The rules and the key of the scenes, for people."""
 
     settings: S
     seats: tuple[Seat, ...]
@@ -134,6 +137,10 @@ class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSu
     def draw(self, turn: Turn[N]) -> Scene:
         """An investigator's notebook as a graph, in a turn of one episode. By default, the bare tensor view."""
         return default_scene(turn)
+
+    def explain(self, state: State[T, N], row: int, verdict: Fields, spent: float) -> Explanation | None:
+        """The parts of the score of a verdict of one row. Without them, its fields are set beside the `answer`."""
+        return None
 
 
 AnyGame: TypeAlias = Game[Any, Any, Any]

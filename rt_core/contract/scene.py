@@ -1,6 +1,6 @@
 """The third view of a notebook: a graph for people to look at and click on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
@@ -27,6 +27,12 @@ class Node(NamedTuple):
     """It bears a sign of tampering."""
     minor: bool = False
     """It has no bearing on the case so far, and is left out unless asked for."""
+    name: str = ""
+    """What to call it in a sentence, if its label will not do."""
+    units: int | None = None
+    """How much of it there is, where a verdict may name a fraction of it."""
+    unseen: bool = False
+    """The investigator never came across it. Only an `Explanation` has such nodes."""
 
 
 class Line(StrEnum):
@@ -51,6 +57,31 @@ class Scene(NamedTuple):
     edges: Sequence[Edge]
     shaded: Sequence[str] = ()
     """The fields of the verdict by which nodes are coloured."""
+
+
+class Guide(NamedTuple):
+    """What a person needs to know to play a game and to read its scenes. Any of it may be left out."""
+
+    about: str = ""
+    """The game in a sentence or two."""
+    scoring: str = ""
+    verbs: Mapping[str, str] = {}
+    """What each inquiry does. By default, the help of the tool that has its name."""
+    fields: Mapping[str, str] = {}
+    """What each field of the verdict should name."""
+    optional: Sequence[str] = ()
+    """The fields that a right verdict may leave empty."""
+    labels: str = ""
+    """How to read a node."""
+    done: str = "looked into"
+    marked: str = "bears a sign of tampering"
+    lines: Mapping[Line, str] = {Line.FIRM: "a link", Line.FAINT: "a weak link", Line.DOUBTED: "a link in doubt"}
+
+
+def full_names(scene: Scene) -> dict[int, str]:
+    """By slot. A line without a name is called by its card too, since its label may stand on many."""
+    cards = {node.slot: f" ({node.label})" for node in scene.nodes}
+    return {x.slot: x.name or x.label + ("" if x.parent is None else cards[x.parent]) for x in scene.nodes}
 
 
 def in_columns(count: int) -> list[str]:

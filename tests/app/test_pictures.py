@@ -4,9 +4,8 @@ from itertools import combinations
 
 import pytest
 
-from rt_app.pictures.board import Grade
 from rt_app.pictures.film import record_film
-from rt_core import Side, make_game, transcribe
+from rt_core import Grade, Side, make_game, transcribe
 from rt_core.contract.episodes import Episodes
 from tests.playing import seeds, sides
 from tests.relay import Relay

@@ -58,7 +58,7 @@ def test_a_replay_steps_to_the_truth_and_markup_stays_text(rt, tmp_path, width):
         # The ladder's first rung has no concealments.
         assert {image.get_attribute("id") for image in page.locator("img").all()} == FIGURES ^ {"curriculum", "tactics"}
         page.get_by_role("button", name="World 2").click()
-        assert [each.split()[0] for each in page.locator(".film h3").all_inner_texts()] == ["untrained", "champion"]
+        assert [each.split()[0] for each in page.locator(".film h3").all_inner_texts()] == ["Untrained", "Champion"]
         for turn in range(int(page.get_by_label("Turn").get_attribute("max"))):
             assert (page.inner_text(".counter").split()[1], page.locator(".truth").count()) == (str(turn), 0)
             page.get_by_role("button", name="Next").click()

@@ -23,7 +23,7 @@ def test_a_report_sets_base_sft_and_grpo_side_by_side_and_their_words_stay_text(
     assert list(scores) == ["GRPO", "SFT", "base", "expert", "blind"]
     assert scores["SFT"] == result(rt, "eval", sft.folder, "--episodes=12")["score"]
     with browsing((run.folder / "report.html").as_uri()) as page:
-        assert [each.split()[0] for each in page.locator(".film h3").all_inner_texts()] == ["base", "SFT", "GRPO"]
+        assert [each.split()[0] for each in page.locator(".film h3").all_inner_texts()] == ["Base", "SFT", "GRPO"]
         assert page.locator("img#kl").count() == 1
         page.get_by_text("Its own words").first.click()
         assert page.locator(".assistant").first.inner_text() == MARKUP

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
+from rt_core.contract.explanation import Explanation
 from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
 from rt_core.contract.optional import Draft, Rung
@@ -40,6 +41,7 @@ class Audit(Game[AuditSettings, Truth, Notebook]):
     ladder = tuple("1234567")
     dense_terms = names(Term)
     headline = ("right_anomaly", "points")
+    guide = picture.GUIDE
     draft = Draft("domain_file", FORMAT)
 
     def __init__(self, settings: AuditSettings) -> None:
@@ -124,6 +126,9 @@ class Audit(Game[AuditSettings, Truth, Notebook]):
 
     def draw(self, turn: Turn[Notebook]) -> Scene:
         return picture.draw(self._words, turn.known, int(turn.movers.rows[0]))
+
+    def explain(self, state: State[Truth, Notebook], row: int, verdict: Fields, spent: float) -> Explanation:
+        return picture.explain(self._words, state, row, verdict, spent)
 
     def blank_notebook(self, count: int) -> Notebook:
         """With no fact in them. Write the variables and the policy, and then call `deduce` after each entry."""

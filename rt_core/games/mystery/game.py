@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds, records
+from rt_core.contract.explanation import Explanation
 from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
 from rt_core.contract.scene import Scene
@@ -37,6 +38,7 @@ class Mystery(Game[MysterySettings, Truth, Notebook]):
     held_out = ("unseen", *STORIES)
     dense_terms = names(Term)
     headline = ("solved", "evidence_recall")
+    guide = picture.GUIDE
 
     def __init__(self, settings: MysterySettings) -> None:
         super().__init__(settings)
@@ -111,6 +113,9 @@ class Mystery(Game[MysterySettings, Truth, Notebook]):
 
     def draw(self, turn: Turn[Notebook]) -> Scene:
         return picture.draw(self._words, turn.known, int(turn.movers.rows[0]))
+
+    def explain(self, state: State[Truth, Notebook], row: int, verdict: Fields, spent: float) -> Explanation:
+        return picture.explain(self._words, state, row, verdict, spent)
 
     def blank_notebook(self, count: int) -> Notebook:
         """Notebooks with no fact in them. After writing facts into one, call `deduce_all`."""

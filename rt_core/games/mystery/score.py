@@ -28,6 +28,9 @@ class Metric(IntEnum):
     EARLY_CLOSE = 7
 
 
+CREDIT = {Metric.SOLVED: 0.5, Metric.CITATION_F1: 0.3, Metric.RIGHT_CULPRIT: 0.1, Metric.EVIDENCE_RECALL: 0.1}
+
+
 class Accusation(NamedTuple):
     """The verdict's fields, each [rows, slots]. A case is closed by naming a culprit."""
 
@@ -36,8 +39,7 @@ class Accusation(NamedTuple):
 
 
 def score_of(metrics: Floats, spent: Floats) -> Floats:
-    credit = {Metric.SOLVED: 0.5, Metric.CITATION_F1: 0.3, Metric.RIGHT_CULPRIT: 0.1, Metric.EVIDENCE_RECALL: 0.1}
-    earned: Floats = np.sum([weight * metrics[:, metric] for metric, weight in credit.items()], axis=0)
+    earned: Floats = np.sum([weight * metrics[:, metric] for metric, weight in CREDIT.items()], axis=0)
     return np.minimum(earned, 1) * (1 - HASTE * spent)
 
 

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from rt_core.arrays import NONE, Bools, Floats, Ints, Seeds, records
+from rt_core.contract.explanation import Explanation
 from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
 from rt_core.contract.optional import Orchestrator
@@ -44,6 +45,7 @@ class Osint(Game[OsintSettings, Truth, Notebook]):
     ladder = ("easy", "medium", "hard")
     dense_terms = names(Term)
     headline = ("right_answer", "edge_f1")
+    guide = picture.GUIDE
 
     def __init__(self, settings: OsintSettings) -> None:
         super().__init__(settings)
@@ -130,6 +132,9 @@ class Osint(Game[OsintSettings, Truth, Notebook]):
 
     def draw(self, turn: Turn[Notebook]) -> Scene:
         return picture.draw(self._words, turn.known, int(turn.movers.rows[0]))
+
+    def explain(self, state: State[Truth, Notebook], row: int, verdict: Fields, spent: float) -> Explanation:
+        return picture.explain(self._words, state, row, verdict, spent)
 
     def blank_notebook(self, count: int) -> Notebook:
         """Notebooks with no fact in them. After writing facts into one, call `deduce_all`."""

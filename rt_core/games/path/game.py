@@ -3,6 +3,7 @@
 import numpy as np
 
 from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.contract.explanation import Explanation
 from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side
 from rt_core.contract.optional import Response
@@ -26,6 +27,7 @@ class Path(Game[PathSettings, Truth, Notebook]):
     levels = LEVELS
     ladder = ("easy", "hard", "large")
     headline = ("score", "places_left")
+    guide = picture.GUIDE
 
     def __init__(self, settings: PathSettings) -> None:
         super().__init__(settings)
@@ -64,6 +66,9 @@ class Path(Game[PathSettings, Truth, Notebook]):
 
     def draw(self, turn: Turn[Notebook]) -> Scene:
         return picture.draw(self.settings.nodes, turn.known, int(turn.movers.rows[0]))
+
+    def explain(self, state: State[Truth, Notebook], row: int, verdict: Fields, spent: float) -> Explanation:
+        return picture.explain(state, row)
 
     def best_response(self, investigator: Player) -> Response | None:
         found = chances_found(investigator, self.views[Side.INVESTIGATOR], self.settings.nodes, self.settings.queries)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rt_core.arrays import Floats, Ints, Seeds, records
+from rt_core.contract.explanation import Explanation
 from rt_core.contract.game import Game, Scorecard
 from rt_core.contract.layout import Seat, Side, names
 from rt_core.contract.scene import Scene
@@ -48,6 +49,7 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
     sparring_partner = "devious"
     dense_terms = names(Term)
     headline = ("f1", "sites_quarantined")
+    guide = picture.GUIDE
 
     def __init__(self, settings: RecallSettings) -> None:
         super().__init__(settings)
@@ -105,6 +107,9 @@ class Recall(Game[RecallSettings, Truth, Notebook]):
 
     def draw(self, turn: Turn[Notebook]) -> Scene:
         return picture.draw(self._text, turn.known, int(turn.movers.rows[0]))
+
+    def explain(self, state: State[Truth, Notebook], row: int, verdict: Fields, spent: float) -> Explanation:
+        return picture.explain(self._text, state, row, verdict, spent)
 
     def hiding_places(self, state: State[Truth, Notebook], row: int) -> list[tuple[str, ...]]:
         truth, site = state.truth, self._text.page(state.notebook, row).site

@@ -1,88 +1,40 @@
-"""The play page, in Chromium, and the requests behind it."""
+"""The requests behind the play page."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 from pydantic_core import to_json
 
 from rt_app.serve.catalogue import Catalogue, Matchup
-from rt_app.serve.page import PageSession
+from rt_app.serve.guard import Limits
+from rt_app.serve.page import PageGames
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import choose
 from rt_core import Side, transcribe
 from rt_core.contract.episodes import Episodes
-from tests.browsing import LAPTOP, MARKUP, PHONE, browsing, marked_up_network, press, serving
+from tests.browsing import marked_up_network
 from tests.playing import seeds, sides
 
-
-def investigate(page):
-    """Click until nothing can be asked, and then name the first thing that may be named. Return the inquiries made."""
-    press(page, "#deal")
-    while (nodes := page.locator("#board .box.open")).count():
-        nodes.last.locator("text").first.click()
-        press(page, page.locator("button.act").last)
-        while page.locator("#picked p").count():  # it asks for a further argument
-            press(page, page.locator("button.act").last)
-        page.get_by_label("Close").click()
-    for node in page.locator("#board .box").all():
-        node.locator("text").first.click()
-        if page.locator("button.name").count():
-            page.locator("button.name").first.click()
-            assert page.locator("#draft p b").count() == 1
-            page.get_by_label("Close").click()
-            break
-        page.get_by_label("Close").click()
-    return page.locator("#log .call").count()
+STORED = Path(__file__).parents[2] / "promises/formats/1/league"
 
 
-@pytest.mark.parametrize(
-    ("game", "width"), [("recall", LAPTOP), ("mystery", PHONE), ("osint", LAPTOP), ("audit", PHONE), ("path", LAPTOP)]
-)
-def test_a_person_plays_to_the_end_by_clicking_and_sees_the_champion_on_the_same_world(server, game, width):
-    with browsing(server, width) as page:
-        page.select_option("#game", game)
-        inquiries = investigate(page)
-        assert inquiries >= 2
-        assert page.locator(".truth").count() == 0
-        press(page, "#conclude")
-        assert re.fullmatch(r"Against random: you scored \S+, and expert scored \S+", page.inner_text("#outcome"))
-        if game != "audit":  # its defender reacts to each player's queries
-            assert len(set(page.locator(".truth").all_inner_texts())) == 1
-        page.get_by_label("Turn").fill("0")
-        for _ in range(inquiries):
-            page.get_by_role("button", name="Next").click()
-        assert page.locator(".film").first.locator(".asked").count() >= 1
-
-
-def test_markup_in_a_sites_name_stays_text_as_one_plays_and_watches(tmp_path):
-    with serving(f"--set=game.network={marked_up_network(tmp_path)}") as url, browsing(url) as page:
-        investigate(page)
-        assert MARKUP in page.text_content("#board")
-        page.select_option("#player", "random")
-        press(page, "#watch")
-        assert "random scored" in page.inner_text("#outcome")
-        page.get_by_role("button", name="Play").click()
-        page.get_by_text("Turn 2 of").wait_for()
-        assert MARKUP in page.text_content("#replay")
-
-
-def test_markup_in_a_written_case_stays_text(tmp_path):
-    written = (Path(__file__).parents[3] / "docs/mystery.md").read_text().partition("```yaml\n")[2].partition("```")[0]
-    (case := tmp_path / "case.yaml").write_text(written.replace("the dog", MARKUP).replace("the garden", MARKUP))
-    with serving("--game=mystery", f"--set=game.case={case}") as url, browsing(url) as page:
-        investigate(page)
-        assert MARKUP in page.text_content("#log")
-        press(page, "#conclude")
-        assert MARKUP in page.locator(".truth").first.inner_text()
+def catalogue_of(game=None, level=None, overrides=(), against="random"):
+    return Catalogue(choose([against], game, level, overrides), [], against, True)
 
 
 def session_on(monkeypatch, game, world):
+    """`ask` gives the last answer to a request about the game that was last dealt."""
     monkeypatch.setattr(Matchup, "secret_world", lambda matchup: world)
-    catalogue = Catalogue(choose([], game, None, [], ("game.",)), [], "random", True)
-    session = PageSession(catalogue)
-    return catalogue.matchup().game, lambda **request: json.loads(to_json(session.answer(json.dumps(request))))["data"]
+    catalogue, held = catalogue_of(game), {}
+    games = PageGames(catalogue, Limits(1, 900))
+
+    def ask(**request):
+        *_, answer = json.loads(to_json(list(games.answer(json.dumps(held | request)))))
+        held.update({"token": answer["data"]["token"]} if answer["type"] == "inquiry" else {})
+        return answer["data"] or answer["type"]
+
+    return catalogue.matchup().game, ask
 
 
 @pytest.mark.parametrize("name", ["recall", "mystery", "osint", "audit"])
@@ -105,7 +57,46 @@ def test_the_experts_clicks_get_the_experts_score_and_nothing_is_told_early(monk
     assert own["truth"] == truth
     assert truth.splitlines()[0] not in str(told)
     assert str(world) not in str([told, own, champion])
-    assert {(box["belief"], box["grade"]) for view in told for box in view["board"]["boxes"]} == {(0, None)}
+    assert {(box["belief"], box["grade"], box["unseen"]) for view in told for box in view["board"]["boxes"]} == {
+        (0, None, False)
+    }
+
+
+@pytest.mark.parametrize("ending", [{"type": "conclude"}, {"type": "watch"}, {"type": "deal"}])
+def test_a_game_that_has_ended_cannot_be_played_on_from_a_copied_tab(monkeypatch, ending):
+    _, ask = session_on(monkeypatch, "path", 0)
+    token = ask(type="deal")["token"]
+    ask(**ending)
+    assert [ask(type=kind, token=token) for kind in ("act", "conclude", "stay")] == ["expired"] * 3
+
+
+def test_all_that_an_inquiry_brings_to_light_is_drawn_even_if_it_has_no_bearing_on_the_case(monkeypatch):
+    _, ask = session_on(monkeypatch, "recall", 0)
+    known, minor = {box["slot"] for box in ask(type="deal", everything=True)["board"]["boxes"]}, 0
+    for site in range(8):
+        view = ask(type="act", action=[1, site])
+        drawn = {box["slot"] for box in view["board"]["boxes"]}
+        whole = {box["slot"] for box in ask(type="act", everything=True)["board"]["boxes"]}
+        assert whole - known <= drawn
+        assert view["minor"] == len(whole - drawn)
+        known, minor = whole, view["minor"]
+    assert minor > 0
+
+
+def test_a_person_begins_at_the_easiest_level_unless_the_server_was_set_up_for_its_own(tmp_path):
+    plain = catalogue_of()
+    assert [plain.first_level(name) for name in ("recall", "audit")] == ["easy", "1"]
+    assert plain.matchup().level == "hard"  # for agents
+    assert catalogue_of(level="hard").first_level("recall") == "hard"
+    assert catalogue_of(overrides=[f"game.network={marked_up_network(tmp_path)}"]).first_level("recall") == "hard"
+
+
+def test_a_runs_champion_and_its_adversary_have_names_of_their_own():
+    catalogue = catalogue_of(against=str(STORED))
+    matchup = catalogue.matchup()
+    titles = [catalogue.title(name) for name in matchup.players]
+    assert titles[:2] == ["the champion of league", "the scripted expert"]
+    assert matchup.opponent_title == "the adversary of league"
 
 
 @pytest.mark.parametrize(

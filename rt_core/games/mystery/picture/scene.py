@@ -32,6 +32,18 @@ def draw(words: Wording, known: Notebook, row: int) -> Scene:
     return Scene(f"{words.crimes[known.case[row].crime]} {TASK}", COLUMNS, nodes, edges, ("culprit", "citations"))
 
 
+def lead_label(words: Wording, lead: Record) -> str:
+    """Of a lead in the truth or in a notebook."""
+    action, arguments = words.calls[lead.name]
+    return " ".join([action.replace("_", " "), *arguments.values()])
+
+
+def piece_label(words: Wording, suspects: Records, piece: Record, code: int) -> str:
+    if piece.about == NONE:
+        return f"E{code}"
+    return f"E{code} {'clears' if piece.clears else 'charges'} {words.suspects[suspects[piece.about].name]}"
+
+
 def _suspect(words: Wording, slot: int, suspect: Record) -> Node:
     had, lacked = (
         [aspect for bit, aspect in enumerate(names(Aspect)) if bits >> bit & 1]
@@ -45,19 +57,15 @@ def _suspect(words: Wording, slot: int, suspect: Record) -> Node:
 
 
 def _lead(words: Wording, suspects: Records, slot: int, lead: Record) -> Node:
-    action, arguments = words.calls[lead.name]
     note = words.promises[lead.promise]
     if lead.about != NONE:
         note += f": {'for' if lead.clears else 'against'} {words.suspects[suspects[lead.about].name]}"
-    label, hint = " ".join([action.replace("_", " "), *arguments.values()]), words.hint(suspects, lead)
+    label, hint = lead_label(words, lead), words.hint(suspects, lead)
     return Node(slot, label, COLUMNS[lead.depth], note=note, detail=hint, done=bool(lead.done), marked=bool(lead.mark))
 
 
 def _piece(words: Wording, suspects: Records, slot: int, piece: Record) -> Node:
-    label, standing = f"E{piece.name}", ("", " [hearsay]", " [false]")[piece.standing]
-    if piece.standing == Standing.REFUTED:
-        label += " is false"
-    elif piece.about != NONE:
-        label += f" {'clears' if piece.clears else 'charges'} {words.suspects[suspects[piece.about].name]}"
+    refuted, standing = piece.standing == Standing.REFUTED, ("", " [hearsay]", " [false]")[piece.standing]
+    label = f"E{piece.name} is false" if refuted else piece_label(words, suspects, piece, piece.name)
     detail, hearsay = words.claim(suspects, piece, piece.name) + standing, piece.standing == Standing.HEARSAY
     return Node(slot, label, COLUMNS[0], detail=detail, done=bool(piece.done), marked=bool(hearsay))

@@ -17,12 +17,14 @@ def draw(text: InvestigatorText, known: Notebook, row: int) -> Scene:
         tested = "" if stock.tested == NONE else f" · {stock.tested:.0%}"
         node = Node(
             first + entry,
-            f"{page.lot(stock)} · {stock.held}{tested}",
+            f"{page.lot(stock)} · {stock.held:,}{tested}",
             parent=int(stock.site),
             detail="\n".join(text.ledger(known, row, [entry])),
             done=bool(stock.traced),
             marked=bool(page.marks(stock)),
-            minor=not stock.suspect,
+            minor=not (stock.suspect or stock.traced or tested),
+            name=page.stock(stock),
+            units=int(stock.held),
         )
         nodes.append(node)
     edges = [Edge(int(route.sender), int(route.receiver), Line.FAINT) for route in known.routes[row, : case.routes]]

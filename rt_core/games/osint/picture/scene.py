@@ -23,7 +23,8 @@ def draw(words: Wording, known: Notebook, row: int) -> Scene:
             edges += [] if note.object == NONE else [Edge(slot, int(note.object), LINES[note.standing])]
     nodes.sort(key=lambda node: reaches[prose.notes[node.slot].reach].trail * (node.column in COLUMNS[:-1]))
     question, *trails = prose.task()
-    task = f"{question} {', and also '.join(trail.removeprefix('- ') for trail in trails)}. Name it, and the edges."
+    sought = ", and also ".join(trail.removeprefix("- ") for trail in trails)
+    task = f"{question} {sought}. Name it, and the posts that lead to it."
     return Scene(task, COLUMNS, nodes, edges, ("answer", "edges"))
 
 
@@ -53,6 +54,7 @@ def _post(prose: Prose, slot: int, note: Record) -> Node:
         done=bool(note.spent),
         marked=bool(note.viral or is_new or note.twin != NONE),
         minor=bool(note.reach == NONE and not note.leads_in),
+        name="" if note.object == NONE else "{}: {} {}".format(*prose.edge(slot)),
     )
 
 

@@ -1,0 +1,7 @@
+"""The game as people see it. It is a folder of its own, so that an edit here compiles no kernel again."""
+
+from rt_core.games.recall.picture.explanation import explain
+from rt_core.games.recall.picture.guide import GUIDE
+from rt_core.games.recall.picture.scene import draw
+
+__all__ = ["GUIDE", "draw", "explain"]
