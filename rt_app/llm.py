@@ -23,7 +23,14 @@ from rt_llm.rollout.loading import TINY
 
 WIDE_GAP = 0.1
 """Mean difference in log-probability. Precision alone gives far less."""
-DRAFT_KEYS = ("llm.temperature", "llm.timeout", "llm.retries", "llm.key_variable")
+DRAFT_KEYS = (
+    "llm.temperature",
+    "llm.thinking",
+    "llm.thinking_tokens",
+    "llm.timeout",
+    "llm.retries",
+    "llm.key_variable",
+)
 
 
 def data(config: Config, source: str, out: Path | None) -> Result:

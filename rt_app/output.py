@@ -1,6 +1,7 @@
 """Results go to standard output, as text or as JSON. Progress goes to standard error."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.text import Text
 
 from rt_league import GameConfig
 from rt_league.config.league import CONVERGED
@@ -18,11 +20,25 @@ SHOWN_SPOTS = 10
 """The blind spots that are listed, of all that a result has."""
 PATIENCE = 60
 """Seconds of silence after which a log gets a line."""
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+"""All but the tab and the line feed, and those that reverse the direction of text."""
+
+
+class TextConsole(Console):
+    """Text comes from users' files and from models, so none of it is read as markup or steers the terminal."""
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(printable(text, self.encoding), **options)
+
+
+def printable(text: str, encoding: str = "utf-8") -> str:
+    """With control characters, and any that the encoding lacks, spelt as escapes."""
+    spelt = _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text.replace("\r\n", "\n"))
+    return spelt.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def console(stderr: bool = False) -> Console:
-    """Names come from users' files, so nothing is read as markup."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    return TextConsole(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 notes = console(stderr=True)

@@ -1,12 +1,13 @@
 """Mistakes that would otherwise show only once training is under way, or never."""
 
-from collections.abc import Mapping, Sequence
-from itertools import product
+from collections.abc import Sequence
+from itertools import groupby, product
 
 import torch
 
-from rt_core import InputError, Message, Purpose, Side, load_player, world_seeds
+from rt_core import InputError, Purpose, Side, load_player, world_seeds
 from rt_core.contract.game import AnyGame
+from rt_core.protocol.protocols import protocol_named
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
 from rt_league.population.curriculum import build_stages
@@ -56,24 +57,19 @@ def require_room(config: Config, base: Base, roles: Sequence[str]) -> None:
         if role == "generator" and not _can_conceal(game):
             continue
         expert, adversary = load_player("expert", game), load_player("random", game, Side.ADVERSARY)
-        shown = demonstrate_role(game, role, expert, adversary, world_seeds(Purpose.TRAINING, SAMPLE, "room"))
+        seeds, protocol = world_seeds(Purpose.TRAINING, SAMPLE, "room"), protocol_named(base.format.protocol)
+        shown = demonstrate_role(game, role, expert, adversary, seeds, protocol=protocol)
+        episodes = [base.format.demonstration(each.messages, each.schemas) for each in shown]
         needs = f"is too short for {game.name} at {name}, where the expert needs"
-        if (tokens := max(len(base.format.demonstration(each.messages).ids) for each in shown)) > base.context:
-            raise InputError(f"{_context(base)} {needs} up to {tokens} tokens")
+        if (tokens := max(len(episode.ids) for episode in episodes)) > base.context:
+            raise InputError(f"{context_limit(base)} {needs} up to {tokens} tokens")
         if (turns := max(len(each.messages) // 2 for each in shown)) > config.llm.turns:
             raise InputError(f"llm.turns = {config.llm.turns} {needs} up to {turns}")
-        replies = (base.format.demonstration([Message("user", ""), said]) for x in shown for said in x.messages[1::2])
-        if (reply := max(sum(each.loss_mask) for each in replies)) > config.llm.reply:
+        replies = (len(list(run)) for episode in episodes for said, run in groupby(episode.loss_mask) if said)
+        if (reply := max(replies)) > config.llm.longest_reply:
             raise InputError(f"llm.reply = {config.llm.reply} {needs} up to {reply} tokens for one call")
 
 
-def require_whole(base: Base, conversations: Mapping[int, Sequence[Message]], source: str) -> None:
-    """A demonstration that is cut short would teach an episode that never ends."""
-    for line, messages in conversations.items():
-        if (tokens := len(base.format.demonstration(messages).ids)) > base.context:
-            raise InputError(f"{source}, line {line}: {_context(base)} is too short for its {tokens} tokens")
-
-
-def _context(base: Base) -> str:
+def context_limit(base: Base) -> str:
     is_models_limit = base.context < base.settings.context
     return f"the context of {base.name}, {base.context}," if is_models_limit else f"llm.context = {base.context}"

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import torch
 
-from rt_core import Side, load_player
+from rt_core import Message, Side, load_player
 from rt_league.config.root import load_config
 from rt_league.config.run_kind import Kind
 from rt_league.population.league import League
@@ -60,7 +60,8 @@ class Scripted(Engine):
     def replies(self):
         conversation = self.waiting.pop(min(1, len(self.waiting) - 1))
         self.answered.append(conversation)
-        return [Reply(conversation, self.speak(conversation))]
+        said = self.speak(conversation)
+        return [Reply(conversation, Message("assistant", said) if isinstance(said, str) else said)]
 
     def revive(self):
         self.waiting.clear()

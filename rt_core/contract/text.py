@@ -38,6 +38,10 @@ class Text(ABC, Generic[K]):
     def result(self, known: K, row: int, action: Action) -> str:
         """What an action showed, after it is played."""
 
+    def compact(self) -> "Text[K]":
+        """The same knowledge in fewer tokens, for one conversation alone, so it may leave out what it has told."""
+        return self
+
     def news(self, known: K, row: int, seat: int) -> str:
         """What else a seat has been told since its last move, such as what other seats have shared."""
         return ""

@@ -12,6 +12,8 @@ from rt_core.errors import explain, unknown
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
 FORMAT = OPEN + '{"name": ..., "arguments": {...}}' + CLOSE
 MAX_CALL_LENGTH = 10_000
+ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
+"""Models were trained on each of these words."""
 
 
 class CallError(ValueError):
@@ -79,13 +81,28 @@ def parse_call(message: str, tools: Sequence[type[Tool]]) -> Tool:
         body, _ = json.JSONDecoder().raw_decode(rest.lstrip()[:MAX_CALL_LENGTH])
     except (ValueError, RecursionError) as error:
         raise CallError(f"the call is not JSON of at most {MAX_CALL_LENGTH} characters: {error}") from None
+    return make_call(*split_call(body), tools)
+
+
+def split_call(body: Any) -> tuple[str, Any]:
+    """The name and the arguments of a call in JSON. No key is passed over, since it might hold the arguments."""
     if not (isinstance(body, dict) and isinstance(body.get("name"), str)):
         raise CallError(f"the call has no name; write {FORMAT}")
+    keys = [key for key in body if key not in ("name", "id", "type")]
+    if len(keys) > 1 or not set(keys) <= set(ARGUMENT_KEYS):
+        raise CallError(f'the arguments belong under "arguments", and the call has {", ".join(map(repr, keys))}')
+    return body["name"], body[keys[0]] if keys else {}
+
+
+def make_call(name: str, arguments: Any, tools: Sequence[type[Tool]]) -> Tool:
+    """The arguments are an object, or that object as JSON in a string."""
     by_name = {tool.tool: tool for tool in tools}
-    if body["name"] not in by_name:
-        raise CallError(str(unknown("tool", body["name"], by_name)))
-    tool = by_name[body["name"]]
+    if name not in by_name:
+        raise CallError(str(unknown("tool", name, by_name)))
+    tool = by_name[name]
     try:
-        return tool.model_validate(body.get("arguments", {}))
+        if isinstance(arguments, str):
+            return tool.model_validate_json(arguments[:MAX_CALL_LENGTH].strip() or "{}")
+        return tool.model_validate({} if arguments is None else arguments)
     except ValidationError as error:
         raise CallError(f"{tool.tool}: {explain(error, tool.model_fields)}") from None

@@ -7,7 +7,7 @@ from rt_core.arrays import Seeds
 from rt_core.contract.episodes import Outcome
 from rt_core.contract.game import AnyGame
 from rt_core.contract.turn import Player
-from rt_core.protocol.dialogue import Message
+from rt_core.protocol.messages import Message
 
 EPISODES = 200
 """What a command plays by default with such a player."""

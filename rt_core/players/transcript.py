@@ -13,7 +13,7 @@ from rt_core.contract.layout import STOP, Side
 from rt_core.contract.tools import Tool
 from rt_core.contract.turn import Player, Turn
 from rt_core.players.slow import SlowPlayer
-from rt_core.protocol.dialogue import Message
+from rt_core.protocol.messages import Message
 
 
 @dataclass(frozen=True)

@@ -2,30 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from rt_core.arrays import Ints
 from rt_core.contract.layout import STOP
 from rt_core.contract.text import Action, Text
-from rt_core.contract.tools import FORMAT, BudgetError, CallError, Effect, Tool, parse_call
+from rt_core.contract.tools import BudgetError, CallError, Effect, Tool
 from rt_core.contract.turn import Fields, Player, Turn, Verdict, stops
+from rt_core.protocol.messages import Message, well_formed
+from rt_core.protocol.protocols import PLAIN, TextProtocol
 
 MAX_TURNS = 200
-
-
-@dataclass(frozen=True)
-class Message:
-    role: Literal["user", "assistant"]
-    content: str
-
-
-def opening(text: Text[Any], turn: Turn[Any]) -> str:
-    """The first message to a seat, in a turn of one episode."""
-    tools = "\n".join(f"- {tool.usage()}" for tool in text.tools)
-    brief = text.brief(turn.known, int(turn.movers.rows[0]))
-    return f"{brief}\n\nMake one call a turn: {FORMAT}\n{tools}\nBudget: {turn.movers.left[0]}."
 
 
 @dataclass
@@ -33,6 +22,7 @@ class Dialogue:
     """One seat's conversation in one episode. Each method takes a turn of that episode alone."""
 
     text: Text[Any]
+    protocol: TextProtocol = PLAIN
     messages: list[Message] = field(default_factory=list)
     draft: list[Tool] = field(default_factory=list)
     turns: int = 0
@@ -42,8 +32,15 @@ class Dialogue:
     """Those of them that were stops, which a trainer refused."""
     error: CallError | None = None
     """Why the last message was refused, if it was."""
+    call: Tool | None = None
+    """The last call that could be read."""
     closed: bool = False
     _played: Action | None = None
+
+    @classmethod
+    def under(cls, protocol: TextProtocol, text: Text[Any]) -> "Dialogue":
+        """With the protocol's own wording of a text view."""
+        return cls(protocol.view(text), protocol)
 
     @property
     def invalid(self) -> int:
@@ -62,24 +59,24 @@ class Dialogue:
     def catch_up(self, turn: Turn[Any]) -> None:
         """Tell the player how the episode opens, or what its last action showed."""
         if not self.messages:
-            self._tell(opening(self.text, turn))
+            self._tell(self._opening(turn, self.protocol.instructions(self.text.tools)))
         elif self._played is not None:
             row = int(turn.movers.rows[0])
             parts = self.text.result(turn.known, row, self._played), self.text.news(turn.known, row, turn.movers.seat)
-            self._tell("\n".join([*filter(None, parts), f"Budget left: {turn.movers.left[0]}."]))
+            self._tell("\n".join([*filter(None, parts), self.protocol.budget_left(turn.movers.left[0])]))
         self._played = None
 
     def change_seat(self, text: Text[Any], turn: Turn[Any], preface: str) -> None:
         """Go on as another seat, with all that was said so far."""
         self.text, self.draft, self.closed, self._played = text, [], False, None
-        self._tell(f"{preface}\n\n{opening(text, turn)}")
+        self._tell(f"{preface}\n\n{self._opening(turn, self.protocol.new_instructions(text.tools))}")
 
-    def receive(self, turn: Turn[Any], message: str, may_act: bool = True) -> Action | None:
+    def receive(self, turn: Turn[Any], message: str | Message, may_act: bool = True) -> Action | None:
         """Take the player's message. Return the action to play, or else answer the player and return None."""
-        self.messages.append(Message("assistant", message))
+        self.messages.append(Message("assistant", well_formed(message)) if isinstance(message, str) else message)
         self.turns, self.error = self.turns + 1, None
         try:
-            call = parse_call(message, self.text.tools)
+            self.call = call = self.protocol.read(self.messages[-1], self.text.tools)
             if call.effect is Effect.ACT:
                 self._played = self._legal_action(turn, call, may_act)
                 return self._played
@@ -91,7 +88,7 @@ class Dialogue:
         except CallError as error:
             self.refused.append(len(self.messages) - 1)
             self.error = error
-            self._tell(f"Error: {error}")
+            self._tell(f"Error: {error}", is_error=True)
             return None
         self.draft = draft
         if call.effect is not Effect.STOP:
@@ -103,6 +100,15 @@ class Dialogue:
     def verdict(self, turn: Turn[Any]) -> Fields:
         """What the player has said so far, whether or not it closed."""
         return self._read(turn, self.draft)
+
+    def changes_verdict(self, turn: Turn[Any], call: Tool) -> bool:
+        """Whether a drafting call would say anything that the draft does not."""
+        before, after = self.verdict(turn), self._read(turn, [*self.draft, call])
+        return any((before[name] != after[name]).any() for name in before)
+
+    def _opening(self, turn: Turn[Any], instructions: str) -> str:
+        brief = self.text.brief(turn.known, int(turn.movers.rows[0]))
+        return f"{brief}\n\n{instructions}\nBudget: {turn.movers.left[0]}."
 
     def _legal_action(self, turn: Turn[Any], call: Tool, may_act: bool) -> Action:
         action = self.text.resolve(turn.known, int(turn.movers.rows[0]), call)
@@ -118,8 +124,10 @@ class Dialogue:
         self.text.read_verdict(turn.known, int(turn.movers.rows[0]), calls, verdict)
         return verdict
 
-    def _tell(self, content: str) -> None:
-        self.messages.append(Message("user", content))
+    def _tell(self, content: str, is_error: bool = False) -> None:
+        """A call in the model's own format is answered by the tool, and any other message by the user."""
+        is_result = self.messages and self.messages[-1].calls
+        self.messages.append(Message("tool" if is_result else "user", well_formed(content), is_error=is_error))
 
 
 class TextPlayer(Player):

@@ -16,9 +16,11 @@ from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.contract.interactive import InteractiveEpisode
 from rt_core.contract.layout import STOP, Side
-from rt_core.contract.tools import BudgetError, Effect, parse_call, render
+from rt_core.contract.tools import BudgetError, CallError, Effect, Tool, parse_call, render
 from rt_core.contract.turn import Fields, Player, Turn, stops
 from rt_core.protocol.dialogue import Dialogue, pad_action
+from rt_core.protocol.messages import Message
+from rt_core.protocol.protocols import PLAIN, TextProtocol
 
 MIN_SCORE = 0.9
 """The least that a task's verdict must score, before any cost for inquiries."""
@@ -54,12 +56,15 @@ class Validation(NamedTuple):
 
 
 class TaskBuilder:
-    """Builds a task call by call, and validates it. The first call that is refused ends it."""
+    """Builds a task call by call, and validates it. The first call that is refused ends it.
 
-    def __init__(self, game: AnyGame, world: int) -> None:
+    Under any protocol it keeps the full text views, since a stored task names things as they do.
+    """
+
+    def __init__(self, game: AnyGame, world: int, protocol: TextProtocol = PLAIN) -> None:
         self._game, self.task = game.solo(), Task(world=world)
         self.episodes = Episodes(self._game, np.array([world], np.uint64))
-        self.dialogue = Dialogue(self._game.texts[Side.ADVERSARY])
+        self.dialogue = Dialogue(self._game.texts[Side.ADVERSARY], protocol)
         self.moves: list[Ints] = []
         """The concealment, as actions."""
         self.validation: Validation | None = None
@@ -71,13 +76,17 @@ class TaskBuilder:
     def turn(self) -> Turn[Any]:
         return self._episode.turn
 
-    def receive(self, message: str) -> None:
+    def say(self, call: Tool) -> None:
+        self.receive(self.dialogue.protocol.write(call))
+
+    def receive(self, message: str | Message) -> None:
         dialogue = self.dialogue
         action = dialogue.receive(self.turn, message, may_act=self._episode.in_play)
         if dialogue.error:
             over = isinstance(dialogue.error, BudgetError)
             return self.reject(TaskFault.OVER_BUDGET if over else TaskFault.MALFORMED, str(dialogue.error))
-        call = parse_call(message, dialogue.text.tools)
+        call = dialogue.call
+        assert call
         if call.effect is Effect.ACT:
             (self.task.concealment if self.is_concealing else self.task.witness).append(call.body())
         elif call.effect is not Effect.READ and not self.is_concealing:
@@ -123,19 +132,24 @@ class TaskBuilder:
         self.validation = Validation(fault, cause, fmean([1, proven, score]))
 
 
-def replay(game: AnyGame, task: Task) -> TaskBuilder:
+def author_tools(game: AnyGame) -> tuple[type[Tool], ...]:
+    """Those of both of an author's seats."""
+    return tuple({tool.tool: tool for side in Side for tool in game.solo().texts[side].tools}.values())
+
+
+def replay(game: AnyGame, task: Task, protocol: TextProtocol = PLAIN) -> TaskBuilder:
     """Play a task from the deal, as it was written down."""
-    builder = TaskBuilder(game, task.world)
+    builder = TaskBuilder(game, task.world, protocol)
     for call in task.concealment:
         if not (builder.validation or builder.is_concealing):
             builder.reject(TaskFault.OVER_BUDGET, "its concealment goes on after the budget is spent")
         if not builder.validation:
-            builder.receive(render(call))
+            _repeat(builder, call)
     if builder.is_concealing and not builder.validation:
         _close(builder, {})
     for call in task.witness + task.verdict:
         if not builder.validation:
-            builder.receive(render(call))
+            _repeat(builder, call)
         elif not builder.validation.fault and call in task.witness:
             builder.reject(TaskFault.OVER_BUDGET, "its witness goes on after the inquiry is over")
     if not builder.validation:
@@ -143,9 +157,9 @@ def replay(game: AnyGame, task: Task) -> TaskBuilder:
     return builder
 
 
-def task_from_player(game: AnyGame, adversary: Player, world: int) -> TaskBuilder:
+def task_from_player(game: AnyGame, adversary: Player, world: int, protocol: TextProtocol = PLAIN) -> TaskBuilder:
     """The task of any adversary's concealment, with the game's own witness and answer."""
-    builder = TaskBuilder(game, world)
+    builder = TaskBuilder(game, world, protocol)
     solo, state = builder.episodes.game, builder.episodes.state
     while not builder.validation:
         turn = builder.turn
@@ -153,11 +167,19 @@ def task_from_player(game: AnyGame, adversary: Player, world: int) -> TaskBuilde
         if action[0] == STOP:
             _close(builder, {} if builder.is_concealing else solo.answer(state, turn.movers.rows))
         else:
-            builder.receive(builder.dialogue.text.phrase(turn.known, 0, tuple(action.tolist())).render())
+            builder.say(builder.dialogue.text.phrase(turn.known, 0, tuple(action.tolist())))
     return builder
+
+
+def _repeat(builder: TaskBuilder, call: Call) -> None:
+    """In the builder's protocol. A call that cannot be read goes as it stands, to be refused."""
+    try:
+        builder.say(parse_call(render(call), builder.dialogue.text.tools))
+    except CallError:
+        builder.receive(render(call))
 
 
 def _close(builder: TaskBuilder, verdict: Fields) -> None:
     for call in builder.dialogue.text.closing_calls(builder.turn.known, 0, verdict):
         if not builder.validation:
-            builder.receive(call.render())
+            builder.say(call)

@@ -13,6 +13,8 @@ MACHINE = (
     *("url", "replicas", "gpus", "memory", "timeout", "retries", "key_variable"),
 )
 """The keys of `llm` that say where a model runs, and not what it is."""
+PROMPT = ("protocol", "system", "thinking")
+"""The keys of `llm` that decide what a model reads."""
 
 Weight = Annotated[float, Field(ge=0, le=10)]
 
@@ -34,6 +36,14 @@ class LlmConfig(Section):
     turns: int = Field(48, ge=1, le=1000)
     reply: int = Field(256, ge=1, le=2**17)
     """The most tokens in one turn."""
+    protocol: Literal["auto", "compact", "native", "plain", "legacy"] = "auto"
+    """How the game is told and calls are written. An adapter keeps this key and the next two as it was trained."""
+    system: str = ""
+    """A system prompt. If empty, the chat template's own."""
+    thinking: bool | None = None
+    """Whether the model reasons before it answers. If unset, a local model does not, and an API chooses."""
+    thinking_tokens: int = Field(4096, ge=0, le=2**17)
+    """What `thinking` adds to `reply`."""
 
     engine: Literal["transformers", "vllm"] = "transformers"
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -60,6 +70,10 @@ class LlmConfig(Section):
     """Of a request to an API, or of a step in which vLLM died."""
     key_variable: str = "OPENAI_API_KEY"
     """The environment variable that holds an API's key."""
+
+    @property
+    def longest_reply(self) -> int:
+        return self.reply + (self.thinking_tokens if self.thinking else 0)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

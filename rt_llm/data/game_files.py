@@ -29,11 +29,13 @@ def draft(
         raise InputError("the model must be api:MODEL@URL")
     new_file(out)
     messages = [Message("user", f"{kind.instructions}\nWrite one for this, and reply with it alone:\n{description}")]
+    settings = settings.model_copy(update={"reply": REPLY})
     engine = ApiEngine(*split_api(model.removeprefix("api:")), settings)
     with closing(engine), TemporaryDirectory() as folder:
         for attempt in range(TRIES):
-            if (reply := engine.complete(messages, settings.temperature, REPLY, attempt)) is None:
+            if (completion := engine.complete(messages, settings, attempt)) is None:
                 raise InputError("the description and the drafts do not fit the model's context")
+            reply = completion.message.content
             text, file = fenced[1] if (fenced := FENCED.search(reply)) else reply, Path(folder, "draft")
             file.write_text(text, encoding="utf-8", errors="replace")
             try:

@@ -1,14 +1,18 @@
 """What every engine does: it is asked for many conversations' next messages, and answers each when it is ready."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from threading import Semaphore, Thread
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rt_core import Message
+from rt_core import InputError, Message, Tool
+from rt_core.contract.tools import CLOSE
+from rt_core.protocol.schemas import function_schema
 from rt_core.seeds import stream
 from rt_league.config.llm import LlmConfig
+from rt_llm.model.chat_template import shared_length
 from rt_llm.model.lora import Adapter
 from rt_llm.trajectory import Trajectory
 
@@ -38,6 +42,16 @@ class Chat:
     trajectory: Trajectory = field(default_factory=Trajectory)
     """An API does not tell the tokens."""
     ending: str | None = None
+    tools: tuple[type[Tool], ...] = ()
+    """Those that are offered as schemas, under the native protocol."""
+    unchanged: int = 0
+    """How many of its tokens the last `prompt` left as they were. A cache holds for no more."""
+    forgotten: int = 0
+    """The sampled tokens that a template has since rewritten."""
+
+    @property
+    def schemas(self) -> list[dict[str, Any]]:
+        return list(map(function_schema, self.tools))
 
     @property
     def settings(self) -> LlmConfig:
@@ -51,7 +65,7 @@ class Chat:
 
 class Reply(NamedTuple):
     chat: Chat
-    message: str | None
+    message: Message | None
     """None if the context is full."""
 
 
@@ -74,19 +88,48 @@ class Engine(ABC):
 
 def prompt(base: "Base", chat: Chat) -> int:
     """Add the last message to the conversation's tokens. Return how many may follow."""
-    base.format.tell(chat.trajectory, chat.messages[-1].content)
-    return min(chat.settings.reply, base.context - len(chat.trajectory.ids))
+    before = chat.trajectory
+    chat.unchanged = len(before.ids)
+    # An adapter was trained on tokens that were only ever added to.
+    if before.ids and not chat.policy.adapter and (ids := base.format.rewritten(chat.messages, chat.schemas)):
+        chat.unchanged = shared_length(before.ids, ids[:-1])
+        chat.forgotten += sum(before.loss_mask)
+        chat.trajectory = Trajectory()
+        chat.trajectory.add_read(ids)
+    else:
+        base.format.tell(before, chat.messages, chat.schemas)
+    return min(chat.settings.longest_reply, base.context - len(chat.trajectory.ids))
+
+
+def read_reply(base: "Base", chat: Chat, ids: Sequence[int]) -> Message:
+    """The message of the `ids` with which the conversation's tokens now end.
+
+    An untrained model that our limit stops in its reasoning has not played badly. An adapter learnt under that limit.
+    """
+    message = base.format.read(ids, chat.trajectory.ids[: -len(ids)], chat.schemas)
+    is_cut = ids[-1] not in base.format.stops and len(ids) >= chat.settings.longest_reply
+    if is_cut and message.reasoning and CLOSE not in message.content and not chat.policy.adapter:
+        raise InputError(f"{base.name} was cut off in its reasoning. {more_room(chat.settings)}")
+    return message
+
+
+def more_room(settings: LlmConfig) -> str:
+    if settings.thinking:
+        return f"Raise llm.reply or llm.thinking_tokens, which give it {settings.longest_reply} tokens"
+    return f"Raise llm.reply from {settings.reply} tokens, or set llm.thinking=true for a model that reasons"
 
 
 class Requests:
-    """Calls to a server, each waiting on a thread of its own."""
+    """Calls to a server, each on a thread of its own. Python would wait for a pool's threads before it could exit."""
 
     def __init__(self, most: int) -> None:
-        self._threads = ThreadPoolExecutor(most, "rt-request")
-        self._waiting: dict[Future[str | None], Chat] = {}
+        self._places = Semaphore(most)
+        self._waiting: dict[Future[Message | None], Chat] = {}
 
-    def start(self, call: Callable[[Chat], str | None], chat: Chat) -> None:
-        self._waiting[self._threads.submit(call, chat)] = chat
+    def start(self, call: Callable[[Chat], Message | None], chat: Chat) -> None:
+        future: Future[Message | None] = Future()
+        self._waiting[future] = chat
+        Thread(target=self._run, args=(future, call, chat), name="rt-request", daemon=True).start()
 
     def finished(self) -> list[Reply]:
         done, _ = wait(self._waiting, return_when=FIRST_COMPLETED)
@@ -96,4 +139,13 @@ class Requests:
         return list(self._waiting.values())
 
     def abandon(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for future in self._waiting:
+            future.cancel()
+
+    def _run(self, future: Future[Message | None], call: Callable[[Chat], Message | None], chat: Chat) -> None:
+        with self._places:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(call(chat))
+                except Exception as error:
+                    future.set_exception(error)

@@ -13,7 +13,7 @@ from rt_core import InputError
 from rt_core.memory import keep_freed_memory
 from rt_llm.engines import attention
 from rt_llm.engines.attention import KvCache
-from rt_llm.engines.base import Chat, Engine, Reply, prompt
+from rt_llm.engines.base import Chat, Engine, Reply, prompt, read_reply
 from rt_llm.model.base_model import Base, attach
 from rt_llm.model.lora import Adapter
 
@@ -48,6 +48,7 @@ class LocalEngine(Engine):
     def ask(self, chat: Chat) -> None:
         cache = self._idle.pop(chat, None) or KvCache()
         if (room := prompt(self._base, chat)) > 0:
+            cache.length = min(cache.length, chat.unchanged)
             uniforms = np.random.default_rng(chat.next_seed).random(room).tolist()
             self._requests.append(_Request(chat, cache, uniforms))
         else:
@@ -99,7 +100,7 @@ class LocalEngine(Engine):
         if token in self._base.format.stops or len(request.sampled) == len(request.uniforms):
             self._requests.remove(request)
             self._idle[request.chat] = request.cache
-            self._ready.append(Reply(request.chat, self._base.format.decode(request.sampled)))
+            self._ready.append(Reply(request.chat, read_reply(self._base, request.chat, request.sampled)))
 
     def _logits(self, batch: list[_Request]) -> Tensor:
         device, spans = self._model.device, [(each.cache, len(each.unread)) for each in batch]

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from rt_core import InputError
-from rt_llm.engines.base import Chat, Engine, EngineError, Reply, Requests, prompt
+from rt_core import InputError, Message
+from rt_llm.engines.base import Chat, Engine, EngineError, Reply, Requests, prompt, read_reply
 from rt_llm.engines.vllm_client import Choice, ServedModel
 from rt_llm.engines.vllm_lora import load_adapter
 from rt_llm.engines.vllm_replicas import LOADED, Replica, open_replicas
@@ -105,7 +105,7 @@ class VllmEngine(Engine):
             with self._watching(replica):
                 replica.call("unload", name)
 
-    def _complete(self, replica: Replica, room: int, chat: Chat) -> str | None:
+    def _complete(self, replica: Replica, room: int, chat: Chat) -> Message | None:
         if room <= 0:
             return None
         adapter = chat.policy.adapter
@@ -122,7 +122,7 @@ class VllmEngine(Engine):
         with self._watching(replica):
             choice: Choice = replica.call("complete", request)
         chat.trajectory.add_sampled(choice.token_ids, choice.logprobs.token_logprobs)
-        return self._base.format.decode(choice.token_ids)
+        return read_reply(self._base, chat, choice.token_ids)
 
     @contextmanager
     def _watching(self, replica: Replica) -> Iterator[None]:

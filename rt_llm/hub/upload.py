@@ -14,7 +14,8 @@ from rt_core.players.slow import EPISODES
 from rt_league.evaluation.scoring import Evaluation
 from rt_league.runs.sources import open_source
 from rt_llm.hub.model_card import measure, public_name, write_card
-from rt_llm.rollout.loading import find_origin
+from rt_llm.model.prompt_record import record_file
+from rt_llm.rollout.loading import find_origin, loadable_config
 
 
 class Upload(NamedTuple):
@@ -43,7 +44,7 @@ def push(
     with _refusals(repo):  # before the measuring, which may take hours
         url = hub.create_repo(repo, private=not public, exist_ok=True)
     results = measure(run, member, episodes, options, on_progress)
-    files = adapter.on_base(public_name(run)).files()
+    files = adapter.on_base(public_name(run)).files() | record_file(loadable_config(run).llm)
     files["README.md"] = write_card(run, member, url.repo_id, results, options).encode()
     with _refusals(repo):
         additions = [CommitOperationAdd(name, content) for name, content in files.items()]

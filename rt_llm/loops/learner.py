@@ -16,6 +16,7 @@ from rt_league.population.league import League, Metrics
 from rt_league.runs.atomic_io import Arrays, under
 from rt_league.runs.state import Member
 from rt_llm.model.lora import Adapter
+from rt_llm.model.prompt_record import record_file
 from rt_llm.placement import trainers
 from rt_llm.roles import Trained, snapshot_id, trained_in
 from rt_llm.rollout.loading import loadable_config
@@ -53,7 +54,8 @@ class AdapterLearner:
         newcomers = []
         for side in self._trained.sides:
             member = Member(id=snapshot_id(side, league.round), role=Role.MAIN, round=league.round, origin=side)
-            league.run.add_files(adapter.files(f"members/{member.id}/"))
+            folder = f"members/{member.id}/"
+            league.run.add_files(adapter.files(folder) | record_file(self._config.llm, folder))
             newcomers.append((side, member))
         league.admit(newcomers)
         return {}

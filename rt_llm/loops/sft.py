@@ -7,7 +7,8 @@ import numpy as np
 
 from rt_league.population.league import League, Metrics
 from rt_league.runs.run import DATA
-from rt_llm.data.sft_dataset import read_data
+from rt_llm.data.sft_dataset import read_examples
+from rt_llm.data.sft_examples import tokenised
 from rt_llm.loops.learner import AdapterLearner
 from rt_llm.model.base_model import Base
 from rt_llm.trainer.sft import SftTrainer
@@ -18,8 +19,7 @@ WARM_UP = 0.05
 class SftLearner(AdapterLearner):
     def __init__(self, league: League) -> None:
         super().__init__(league)
-        conversations = read_data(league.run.folder / DATA).values()
-        self.examples = list(map(Base(self._config.llm).format.demonstration, conversations))
+        self.examples = tokenised(read_examples(league.run.folder / DATA), self._config, Base(self._config.llm), DATA)
         self.updates_per_round = ceil(len(self.examples) / self._config.sft.batch)
 
     def learn(self, updates: range) -> Iterator[Metrics]:

@@ -7,12 +7,13 @@ from typing import Any
 import torch
 from peft import LoraConfig as PeftLora
 from peft import PeftModel, get_peft_model, get_peft_model_state_dict
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, GenerationConfig
 from transformers.utils import logging
 
 from rt_core import InputError
 from rt_league.config.llm import LlmConfig, LoraConfig
-from rt_llm.model.chat_template import ChatFormat
+from rt_llm.model.chat_template import ChatFormat, Format
+from rt_llm.model.legacy_format import LegacyFormat
 from rt_llm.model.lora import Adapter
 
 logging.disable_progress_bar()
@@ -42,7 +43,9 @@ class Base:
             tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise InputError(f"unknown model {self.name!r}: {str(error).strip().splitlines()[0]}") from None
-        self.format = ChatFormat(tokenizer)
+        ends, is_legacy = self._end_tokens(), settings.protocol == "legacy"
+        self.format: Format = LegacyFormat(tokenizer, ends) if is_legacy else ChatFormat(tokenizer, settings, ends)
+        self.settings = settings.model_copy(update={"protocol": self.format.protocol})
 
     @property
     def text_config(self) -> Any:
@@ -104,6 +107,13 @@ class Base:
         linear = {module for module in model.get_decoder().modules() if isinstance(module, torch.nn.Linear)}
         linear.discard(model.get_output_embeddings())
         return [name for name, module in model.named_modules() if module in linear]
+
+    def _end_tokens(self) -> list[int]:
+        try:
+            ends = GenerationConfig.from_pretrained(self.name).eos_token_id
+        except OSError:  # it has no such file
+            ends = GenerationConfig.from_model_config(self.config).eos_token_id
+        return [ends] if isinstance(ends, int) else list(ends or ())
 
     def _skeleton(self, config: Any) -> Any:
         with torch.device("meta"):

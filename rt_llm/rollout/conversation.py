@@ -1,20 +1,21 @@
 """One seat's part in one episode, as a language model plays it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from rt_core import STOP, Turn, Verdict
+from rt_core import STOP, InputError, Message, Tool, Turn, Verdict
 from rt_core.contract.game import AnyGame
 from rt_core.contract.text import Action
 from rt_core.protocol.dialogue import Dialogue
+from rt_core.protocol.protocols import NATIVE, protocol_named
 from rt_core.seeds import stream
 from rt_llm.engines import Chat, SamplingPolicy
 
 T = TypeVar("T")
 
-Rollout: TypeAlias = Generator[Chat, str | None, T]
+Rollout: TypeAlias = Generator[Chat, Message | None, T]
 """Play in progress. It yields a chat whenever it needs a message, and is sent None if the context is full."""
 
 
@@ -45,14 +46,17 @@ class Prompt(NamedTuple):
 
 
 class Conversation(Chat):
-    def __init__(self, dialogue: Dialogue, policy: SamplingPolicy, seed: int) -> None:
-        super().__init__(policy, dialogue.messages, seed)
+    def __init__(self, dialogue: Dialogue, policy: SamplingPolicy, seed: int, tools: Sequence[type[Tool]] = ()) -> None:
+        """`tools` are all that it will have, if those are more than its first seat's."""
+        offered = tuple(tools or dialogue.text.tools) if dialogue.protocol is NATIVE else ()
+        super().__init__(policy, dialogue.messages, seed, tools=offered)
         self.dialogue = dialogue
         self.prompts: list[Prompt] = []
 
     @classmethod
     def opening(cls, game: AnyGame, turn: Turn[Any], policy: SamplingPolicy) -> "Conversation":
-        return cls(Dialogue(game.text_for(turn)), policy, stream(int(turn.luck[0]), turn.movers.seat))
+        dialogue = Dialogue.under(protocol_named(policy.settings.protocol), game.text_for(turn))
+        return cls(dialogue, policy, stream(int(turn.luck[0]), turn.movers.seat))
 
     def move(self, turn: Turn[Any], may_act: bool = True) -> Rollout[Action]:
         """Talk until a call becomes an action. Once the conversation has ended, the seat stops."""
@@ -63,7 +67,7 @@ class Conversation(Chat):
                 return action
         return (STOP,)
 
-    def speak(self, turn: Turn[Any] | None = None) -> Rollout[str | None]:
+    def speak(self, turn: Turn[Any] | None = None) -> Rollout[Message | None]:
         """The model's next message, or None once the conversation has ended."""
         if self.ending is None and self.dialogue.turns >= self.settings.turns:
             self.ending = Ending.TURNS
@@ -71,6 +75,9 @@ class Conversation(Chat):
         if self.ending is None and (message := (yield self)) is not None:
             self.prompts.append(prompt)
             return message
+        if self.ending is None and not self.dialogue.turns:
+            limit = f"llm.context = {self.settings.context}, or the model's own context,"
+            raise InputError(f"{limit} is too short for an episode's first message")
         self.ending = self.ending or Ending.CONTEXT
         return None
 
@@ -82,7 +89,7 @@ class Conversation(Chat):
         return Verdict(self.dialogue.verdict(turn))
 
     def transcript(self) -> str:
-        return "\n\n".join(f"[{message.role}]\n{message.content}" for message in self.dialogue.messages)
+        return "\n\n".join(f"[{message.role}]\n{message.in_words().content}" for message in self.dialogue.messages)
 
     def _state(self, turn: Turn[Any] | None) -> int:
         """Without a turn, only conversations of equal text are in one state."""

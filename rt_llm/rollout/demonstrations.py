@@ -10,7 +10,9 @@ from rt_core.arrays import Ints, Seeds
 from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import Blind
 from rt_core.protocol.dialogue import Dialogue, split_by_episode
-from rt_core.protocol.tasks import Task, Validation, task_from_player
+from rt_core.protocol.protocols import NATIVE, PLAIN, TextProtocol, protocol_named
+from rt_core.protocol.schemas import function_schema
+from rt_core.protocol.tasks import Task, Validation, author_tools, replay, task_from_player
 from rt_core.seeds import Purpose, world_seeds
 from rt_league.rollout.worker import BATCH
 from rt_llm.rollout.player import LanguagePlayer
@@ -22,6 +24,12 @@ class Demonstration(NamedTuple):
     messages: list[Message]
     """Those of the seat that is trained. They alternate, and end with the model's."""
     score: float
+    tools: tuple[type[Tool], ...] = ()
+    """Those that the native protocol offers."""
+
+    @property
+    def schemas(self) -> list[dict[str, Any]]:
+        return list(map(function_schema, self.tools))
 
 
 class DraftedTask(NamedTuple):
@@ -30,24 +38,31 @@ class DraftedTask(NamedTuple):
     dialogue: Dialogue
 
 
-def draft_tasks(game: AnyGame, author: Player, seeds: Seeds, on_task: Callable[[int], None]) -> list[DraftedTask]:
+def draft_tasks(
+    game: AnyGame, author: Player, seeds: Seeds, on_task: Callable[[int], None], protocol: TextProtocol = PLAIN
+) -> list[DraftedTask]:
     """A language model writes all of its task. Any other adversary conceals, and the game adds the rest."""
     if isinstance(author, LanguagePlayer):
-        return [DraftedTask(x.task, x.validation, x.conversation.dialogue) for x in author.write(game, seeds, on_task)]
+        written = author.write(game, seeds, on_task)
+        if _speaks(author, protocol):
+            return [DraftedTask(x.task, x.validation, x.conversation.dialogue) for x in written]
+        return [DraftedTask(x.task, x.validation, replay(game, x.task, protocol).dialogue) for x in written]
     drafts = []
     for world in seeds.tolist():
-        builder = task_from_player(game, author, world)
+        builder = task_from_player(game, author, world, protocol)
         assert builder.validation
         drafts.append(DraftedTask(builder.task, builder.validation, builder.dialogue))
         on_task(len(drafts))
     return drafts
 
 
-def random_play(game: AnyGame, roles: Sequence[str] = ("solver",)) -> list[list[Message]]:
+def random_play(
+    game: AnyGame, roles: Sequence[str] = ("solver",), protocol: TextProtocol = PLAIN
+) -> list[list[Message]]:
     """The conversations that a tiny model is made from, with the roles in turn."""
     teacher, adversary = (load_player("random", game, side) for side in Side)
     seeds = world_seeds(Purpose.TRAINING, RANDOM_EPISODES // len(roles), "tiny")
-    by_role = (demonstrate_role(game, role, teacher, adversary, seeds) for role in roles)
+    by_role = (demonstrate_role(game, role, teacher, adversary, seeds, protocol=protocol) for role in roles)
     return [shown.messages for on_world in zip(*by_role, strict=True) for shown in on_world if shown.messages]
 
 
@@ -59,22 +74,26 @@ def demonstrate_role(
     seeds: Seeds,
     on_episode: Callable[[int], None] = lambda ended: None,
     swarm: Player | None = None,
+    protocol: TextProtocol = PLAIN,
 ) -> list[Demonstration]:
     """A generator's teacher is the adversary. An invalid task has no messages, and a valid one scores 1.
 
     The `expert`'s part as an orchestrator is the game's script. Its `swarm` is the expert too, unless given.
     """
     if role == "generator":
-        drafts = draft_tasks(game, adversary, seeds, on_episode)
-        return [Demonstration([], 0) if x.validation.fault else Demonstration(x.dialogue.accepted(), 1) for x in drafts]
+        tools = author_tools(game) if protocol is NATIVE else ()
+        return [
+            Demonstration([], 0) if draft.validation.fault else Demonstration(draft.dialogue.accepted(), 1, tools)
+            for draft in draft_tasks(game, adversary, seeds, on_episode, protocol)
+        ]
     if role == "solver" or isinstance(teacher, LanguagePlayer):
-        return demonstrate(game, teacher, adversary, seeds=seeds, on_episode=on_episode)
+        return demonstrate(game, teacher, adversary, seeds=seeds, on_episode=on_episode, protocol=protocol)
     expert = game.scripts[Side.INVESTIGATOR]["expert"]
     if not (teacher is expert or isinstance(teacher, Blind)):
         raise InputError("an orchestrator's teacher is expert, random or a language model")
     assert game.orchestrator
-    leader = game.orchestrator.script if teacher is expert else teacher
-    return demonstrate(game, leader, adversary, seeds=seeds, on_episode=on_episode, swarm=swarm or expert)
+    leader, swarm = game.orchestrator.script if teacher is expert else teacher, swarm or expert
+    return demonstrate(game, leader, adversary, seeds=seeds, on_episode=on_episode, swarm=swarm, protocol=protocol)
 
 
 def demonstrate(
@@ -85,25 +104,37 @@ def demonstrate(
     seeds: Seeds,
     on_episode: Callable[[int], None] = lambda ended: None,
     swarm: Player | None = None,
+    protocol: TextProtocol = PLAIN,
 ) -> list[Demonstration]:
-    """With a `swarm`, the teacher orchestrates it."""
+    """With a `swarm`, the teacher orchestrates it. A model that has another protocol lends its moves, not its words."""
     if isinstance(teacher, LanguagePlayer):
-        episodes = teacher.play(game, adversary, seeds, on_episode)
-        return [Demonstration(each.conversation.dialogue.accepted(), each.score) for each in episodes]
+        if _speaks(teacher, protocol):
+            episodes = teacher.play(game, adversary, seeds, on_episode)
+            return [demonstration_of(episode.conversation.dialogue, episode.score) for episode in episodes]
+        swarm = teacher if teacher.orchestrates else None  # it passes its swarm's turns on
     shown: list[Demonstration] = []
     for batch in np.split(seeds, range(BATCH, len(seeds), BATCH)):
-        demonstrator = _OrchestratorDemonstrator(game, teacher, swarm) if swarm else _Demonstrator(game, teacher)
+        speaker = (game, teacher, protocol)
+        demonstrator = _OrchestratorDemonstrator(*speaker, swarm) if swarm else _Demonstrator(*speaker)
         scores = play(game, demonstrator, adversary, batch).score.tolist()
-        shown += [Demonstration(demonstrator.dialogues[row].accepted(), x) for row, x in enumerate(scores)]
+        shown += [demonstration_of(demonstrator.dialogues[row], score) for row, score in enumerate(scores)]
         on_episode(len(shown))
     return shown
+
+
+def demonstration_of(dialogue: Dialogue, score: float) -> Demonstration:
+    return Demonstration(dialogue.accepted(), score, dialogue.text.tools if dialogue.protocol is NATIVE else ())
+
+
+def _speaks(model: LanguagePlayer, protocol: TextProtocol) -> bool:
+    return protocol_named(model.settings.protocol) is protocol
 
 
 class _Demonstrator(Player):
     """Plays as the teacher does, and has the first seat say each move. The verdict is what its calls come to."""
 
-    def __init__(self, game: AnyGame, teacher: Player) -> None:
-        self._game, self._teacher = game, teacher
+    def __init__(self, game: AnyGame, teacher: Player, protocol: TextProtocol) -> None:
+        self._game, self._teacher, self._protocol = game, teacher, protocol
         self.dialogues: dict[int, Dialogue] = {}
 
     def act(self, turn: Turn[Any]) -> Ints:
@@ -113,7 +144,7 @@ class _Demonstrator(Player):
                 if action[0] == STOP:
                     self._close(one)
                 else:
-                    self._say(one, [self._game.text_for(one).phrase(one.known, _row(one), tuple(action))])
+                    self._say(one, [self._dialogue(one).text.phrase(one.known, _row(one), tuple(action))])
         return actions
 
     def decide(self, turn: Turn[Any]) -> Verdict:
@@ -125,13 +156,18 @@ class _Demonstrator(Player):
 
     def _close(self, turn: Turn[Any]) -> None:
         verdict = {} if turn.orchestrating else self._teacher.decide(turn).fields
-        self._say(turn, self._game.text_for(turn).closing_calls(turn.known, _row(turn), verdict))
+        self._say(turn, self._dialogue(turn).text.closing_calls(turn.known, _row(turn), verdict))
 
     def _say(self, turn: Turn[Any], calls: Sequence[Tool]) -> None:
-        dialogue = self.dialogues.setdefault(_row(turn), Dialogue(self._game.text_for(turn)))
-        dialogue.catch_up(turn)
         for call in calls:
-            dialogue.receive(turn, call.render())
+            self._dialogue(turn).receive(turn, self._protocol.write(call))
+
+    def _dialogue(self, turn: Turn[Any]) -> Dialogue:
+        """Told all that there is to tell, so that its view has named what the next call may."""
+        if _row(turn) not in self.dialogues:
+            self.dialogues[_row(turn)] = Dialogue.under(self._protocol, self._game.text_for(turn))
+        self.dialogues[_row(turn)].catch_up(turn)
+        return self.dialogues[_row(turn)]
 
 
 class _OrchestratorDemonstrator(_Demonstrator):
@@ -139,8 +175,8 @@ class _OrchestratorDemonstrator(_Demonstrator):
 
     orchestrates = True
 
-    def __init__(self, game: AnyGame, teacher: Player, swarm: Player) -> None:
-        super().__init__(game, teacher)
+    def __init__(self, game: AnyGame, teacher: Player, protocol: TextProtocol, swarm: Player) -> None:
+        super().__init__(game, teacher, protocol)
         self._swarm = swarm
 
     def act(self, turn: Turn[Any]) -> Ints:

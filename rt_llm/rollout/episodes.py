@@ -101,5 +101,5 @@ def _metrics(seats: Sequence[Conversation]) -> dict[str, Any]:
     figures["refused_stops"] = first.dialogue.early_stops
     if first.trajectory.ids:
         figures["tokens"] = sum(len(seat.trajectory.ids) for seat in seats)
-        figures["sampled_tokens"] = sum(sum(seat.trajectory.loss_mask) for seat in seats)
+        figures["sampled_tokens"] = sum(sum(seat.trajectory.loss_mask) + seat.forgotten for seat in seats)
     return {name: np.array([value], float) for name, value in figures.items()}

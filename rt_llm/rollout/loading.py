@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rt_core import InputError, Player, Side, load_player
 from rt_core.contract.game import AnyGame
 from rt_core.players.registry import GameChoice, home_game
+from rt_core.protocol.protocols import protocol_named
 from rt_league.config.llm import MACHINE, LlmConfig
 from rt_league.config.roles import Role
 from rt_league.config.root import Config
@@ -16,6 +17,7 @@ from rt_league.runs.run import Run
 from rt_league.runs.sources import is_run, open_source
 from rt_llm.engines import open_engine, require_engine
 from rt_llm.model.lora import CONFIG, Adapter
+from rt_llm.model.prompt_record import prompt_keys, read_record
 from rt_llm.rollout.demonstrations import random_play
 from rt_llm.rollout.player import LanguagePlayer
 
@@ -28,6 +30,8 @@ class Origin(NamedTuple):
     base: str
     adapter: Adapter | None = None
     run: Run | None = None
+    prompt: Mapping[str, Any] = {}
+    """The keys of `llm` that it was trained under, if they are on record."""
 
 
 def base_of(run: Run) -> str:
@@ -36,13 +40,15 @@ def base_of(run: Run) -> str:
 
 
 def loadable_config(run: Run) -> Config:
-    """With an `llm.model` that can be loaded as it stands."""
-    return run.config.changed({"llm.model": base_of(run)})
+    """With an `llm.model` that can be loaded as it stands. A run that names no protocol is older than that key."""
+    protocol = run.config.llm.protocol.replace("auto", "legacy")
+    return run.config.changed({"llm.model": base_of(run), "llm.protocol": protocol})
 
 
 def policy_keys(run: Run) -> dict[str, Any]:
     """The options under which a base or a bare adapter plays as the run's own members do."""
-    return {f"llm.{key}": value for key, value in run.config.llm.model_dump(exclude={"model", *MACHINE}).items()}
+    keys = loadable_config(run).llm.model_dump(exclude={"model", *MACHINE})
+    return {f"llm.{key}": value for key, value in keys.items()}
 
 
 def find_origin(source: str, game: str, side: Side = Side.INVESTIGATOR) -> Origin:
@@ -53,11 +59,18 @@ def find_origin(source: str, game: str, side: Side = Side.INVESTIGATOR) -> Origi
         folder = run.adapter(run.select(game, side, name)[0].id)
         if folder is None:
             raise InputError(f"{source} is no language model")
-        return Origin(base_of(run), Adapter.read(folder), run)
+        return Origin(base_of(run), Adapter.read(folder), run, prompt_keys(loadable_config(run).llm))
     if Path(source, CONFIG).is_file():
         adapter = Adapter.read(Path(source))
-        return Origin(adapter.base, adapter)
+        return Origin(adapter.base, adapter, prompt=read_record(Path(source)))
     return Origin(source)
+
+
+def _as_trained(settings: LlmConfig, origin: Origin) -> LlmConfig:
+    """An adapter's own prompt goes before any option, since a command's options are for all of its players."""
+    if origin.prompt or settings.protocol != "auto":
+        return settings.model_copy(update=origin.prompt)
+    return settings.model_copy(update={"protocol": "legacy"} if origin.adapter else read_record(Path(origin.base)))
 
 
 def _settings(given: LlmConfig, options: Mapping[str, Any]) -> LlmConfig:
@@ -84,11 +97,11 @@ class ModelPlayers:
         from rt_llm.model.base_model import Base
         from rt_llm.model.tiny_model import make_tiny
 
-        name, adapter, run = find_origin(source, game.name, side)
-        settings, scratch = _settings(run.config.llm if run else LlmConfig(), options), None
+        name, adapter, run, _ = origin = find_origin(source, game.name, side)
+        settings, scratch = _as_trained(_settings(run.config.llm if run else LlmConfig(), options), origin), None
         if source == TINY:
             scratch = TemporaryDirectory(prefix="rt-tiny")
-            make_tiny(Path(name := scratch.name), random_play(game))
+            make_tiny(Path(name := scratch.name), random_play(game, protocol=protocol_named(settings.protocol)))
         if adapter and "llm.model" in options:  # its base has moved, or its file names none
             name = settings.model
         base = Base(settings.model_copy(update={"model": name}))
@@ -121,6 +134,7 @@ class ApiPlayers:
         from rt_llm.engines.openai_api import ApiEngine, split_api
 
         settings = _settings(LlmConfig(), options)
+        settings = settings.model_copy(update={"protocol": settings.protocol.replace("auto", "native")})
         swarm = load_swarm(game, settings, side)
         return LanguagePlayer(game, partial(ApiEngine, *split_api(source), settings), settings, swarm=swarm)
 

@@ -12,7 +12,7 @@ from rt_core.arrays import Ints, Seeds
 from rt_core.contract.game import AnyGame
 from rt_core.players.slow import SlowPlayer
 from rt_core.protocol.dialogue import pad_action, split_by_episode
-from rt_league.config.llm import LlmConfig
+from rt_league.config.llm import PROMPT, LlmConfig
 from rt_llm.engines import Engine, SamplingPolicy
 from rt_llm.model.lora import Adapter
 from rt_llm.rollout.conversation import ChatPlayer, Conversation, Rollout
@@ -20,7 +20,7 @@ from rt_llm.rollout.episodes import Episode, Setup, play_episodes
 from rt_llm.rollout.scheduler import run_once
 from rt_llm.rollout.task_generation import WrittenTask, write_tasks
 
-SERVED = ("model", "precision", "four_bit", "engine", "url")
+SERVED = ("model", "precision", "four_bit", "engine", "url", *PROMPT)
 """Models that agree in these keys can share an engine."""
 
 
@@ -79,7 +79,7 @@ class LanguagePlayer(SlowPlayer, ChatPlayer):
 
     def messages(self, row: int) -> Sequence[Message]:
         orchestrator = sum(seat.side is Side.INVESTIGATOR for seat in self._game.seats)
-        return self._seats[row, orchestrator if self._swarm else 0].dialogue.messages
+        return [said.in_words() for said in self._seats[row, orchestrator if self._swarm else 0].messages]
 
     def close(self) -> None:
         if isinstance(self._swarm, SlowPlayer):

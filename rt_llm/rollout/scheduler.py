@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from rt_core import Message
 from rt_llm.engines import Chat, Engine, EngineError, SamplingPolicy
 from rt_llm.rollout.conversation import Rollout
 
@@ -32,7 +33,7 @@ def run_once(rollouts: Iterable[Rollout[T]], most: int, on_end: Callable[[int], 
     waiting: dict[Chat, tuple[int, Rollout[T]]] = {}
     results: dict[int, T] = {}
 
-    def carry_on(number: int, rollout: Rollout[T], message: str | None) -> None:
+    def carry_on(number: int, rollout: Rollout[T], message: Message | None) -> None:
         try:
             chat = rollout.send(message)
         except StopIteration as end:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rt_core.contract.game import AnyGame
-from rt_core.protocol.tasks import Task, TaskBuilder, TaskFault, Validation, replay
+from rt_core.protocol.protocols import protocol_named
+from rt_core.protocol.tasks import Task, TaskBuilder, TaskFault, Validation, author_tools, replay
 from rt_llm.engines import SamplingPolicy
 from rt_llm.rollout.conversation import Conversation, Ending, Rollout
 from rt_llm.rollout.scheduler import run_rollouts
@@ -30,8 +31,8 @@ def write_tasks(
 
 
 def _write(policy: SamplingPolicy, game: AnyGame, world: int, seed: int) -> Rollout[WrittenTask]:
-    builder = TaskBuilder(game, world)
-    conversation = Conversation(builder.dialogue, policy, seed)
+    builder = TaskBuilder(game, world, protocol_named(policy.settings.protocol))
+    conversation = Conversation(builder.dialogue, policy, seed, author_tools(game))
     while builder.validation is None:
         if (message := (yield from conversation.speak())) is None:
             builder.reject(TaskFault.MALFORMED, f"it used all of its {conversation.ending}")

@@ -87,7 +87,11 @@ def test_a_failure_is_named_without_the_key_and_is_never_a_score(rt, answer, cod
 
 
 def test_a_conversation_that_outgrows_the_api_ends_by_its_context(rt):
-    with serving(lambda *request: (400, {"error": {"code": "context_length_exceeded"}})) as url:
+    def answer(path, headers, body):
+        is_first = len(json.loads(body)["messages"]) == 1
+        return bisect(path, headers, body) if is_first else (400, {"error": {"code": "context_length_exceeded"}})
+
+    with serving(answer) as url:
         _, out, _ = rt("eval", f"api:m@{url}", *GAME, "--episodes=2", "--json")
     assert json.loads(out)["metrics"]["ending/context"] == 1
 

@@ -30,7 +30,7 @@ def test_grpo_resumes_after_a_move_and_mlflow_gets_its_curves_and_transcripts(rt
     assert (entry.info.status, entry.data.params["llm.model"]) == ("FINISHED", "tiny")
     assert "rollout.episodes" not in entry.data.params
     (sample,) = tmp_path.glob("*/mlartifacts/**/transcripts/round-0002-1.txt")
-    assert "[assistant]\n<tool_call>" in sample.read_text()
+    assert "[assistant]\nask " in sample.read_text()
 
 
 def test_a_run_is_a_player_in_every_command(rt, sft):

@@ -57,8 +57,12 @@ def test_a_file_as_an_editor_saves_it_reads_the_same(tmp_path):
         (LINE.encode("utf-16"), "not UTF-8"),
         (f"{LINE}\n{LINE[:30]}".encode(), "line 2: .*JSON"),
         (b'{"text": "a"}', "line 1: messages is missing"),
-        (LINE.replace("assistant", "user").encode(), "line 1: the messages must alternate"),
-        (LINE.replace("user", "system").encode(), "line 1: messages.0.role = 'system'"),
+        (LINE.replace("assistant", "user").encode(), "line 1: it has no message of the assistant's"),
+        (LINE.replace("user", "system").encode(), "line 1: .* must follow the user's or a tool's"),
+        (LINE.replace("user", "human").encode(), "line 1: messages.0.role = 'human'"),
+        (LINE.replace('"b"', "null").encode(), "line 1: .* neither an answer nor a call"),
+        (LINE.replace('"b"', '[{"type": "image_url"}]').encode(), "line 1: .*image_url"),
+        (LINE.replace('"b"', '"", "tool_calls": [{"name": "a", "arguments": "{"}]').encode(), "not a JSON object"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(tmp_path, content, cause):
