@@ -55,7 +55,7 @@ def keep_episodes(league: League, update: int, played: Sequence[Group]) -> None:
             terms=attempt.terms,
             dropped=bool(grpo.refills) and not group.has_spread,
             seats=[
-                SeatRecord(messages=seat.dialogue.messages, advantages=by_turn)
+                SeatRecord(messages=[said.in_words() for said in seat.messages], advantages=by_turn)
                 for seat, by_turn in zip(attempt.seats, by_seat, strict=True)
             ],
         )

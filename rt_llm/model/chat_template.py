@@ -103,7 +103,7 @@ class ChatFormat(Format):
         if self._header and (self._header in answer or not has_ended):  # all before its answer's header is reasoning
             before, _, answer = answer.rpartition(self._header) if self._header in answer else (answer, "", "")
             reasoning = reasoning or before.strip()
-        return Message("assistant", answer.removesuffix(self._footer), reasoning=reasoning)
+        return Message("assistant", answer.removeprefix(self._indent).removesuffix(self._footer), reasoning=reasoning)
 
     def demonstration(self, messages: Sequence[Message], tools: Schemas = ()) -> Trajectory:
         trajectory, messages = Trajectory(), self._as_given(messages)
@@ -200,6 +200,7 @@ class ChatFormat(Format):
         header = split_reasoning(self._template.decode(ids).partition(_MARK)[0]).answer
         markup = [token for token in self._template.encode(header) if token in self._template.special]
         self._header = header.strip() if markup else ""
+        self._indent = header if header.isspace() else ""
         if not set(markup) & set(self._template.ids([_QUESTION], asking=False)):
             self.stops.add(self._turn_end)
         self._footer = self._template.decode(self._reply_ids(_ANSWER)[:-1]).partition(_MARK)[2]

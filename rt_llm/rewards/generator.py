@@ -58,7 +58,7 @@ def weighted(earned: Mapping[str, float], weights: SelfplayConfig) -> dict[str, 
 
 def _work_diversity(seats: Sequence[Conversation]) -> float:
     """How little the seats' accepted calls have in common, pair by pair. A seat that made none adds nothing."""
-    work = [Counter(each.content for each in seat.dialogue.accepted()[1::2]) for seat in seats]
+    work = [Counter(each.in_words().content for each in seat.dialogue.accepted()[1::2]) for seat in seats]
     return fmean(bool(one and other) * (1 - likeness(one, other)) for one, other in combinations(work, 2))
 
 

@@ -148,10 +148,10 @@ def test_a_refused_field_is_replaced_where_it_has_a_stand_in(rt):
 
 
 def test_a_models_text_is_only_text_in_the_terminal(rt):
-    with serving(lambda *_: say("\x1b]0;title\x07\x1b[2J\x9b1m\r\ud83d")) as url:
+    with serving(lambda *_: say("\x1b]0;title\x07\x1b[2J\x9b1m\b\ud83d")) as url:
         code, out, _ = rt("play", f"api:m@{url}", "--game=path", "--set=llm.turns=1")
     assert code == 0
-    assert "\\x1b]0;title\\x07\\x1b[2J\\x9b1m\\r\ufffd" in out
+    assert "\\x1b]0;title\\x07\\x1b[2J\\x9b1m\\x08\ufffd" in out
 
 
 @pytest.mark.slow

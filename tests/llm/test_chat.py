@@ -85,7 +85,7 @@ def test_a_model_that_cannot_be_played_as_asked_is_refused(template, settings, c
 @pytest.mark.parametrize(
     ("template", "reply"),
     [
-        ("qwen3", f'<think>{FINAL}</think>Now.<tool_call>{{"name": "quarantine", "parameters": {HOLD}}}<|im_end|>'),
+        ("qwen3", f'<think>{FINAL}</think><tool_call>{{"name": "quarantine", "parameters": {HOLD}}}</tool_call></s>'),
         ("llama3_1", f'<|python_tag|>{{"type": "function", "name": "quarantine", "parameters": {HOLD}}}<|eom_id|>'),
         ("mistral_medium_3_5", f"[THINK][TOOL_CALLS]finalize[ARGS]{{}}[/THINK][TOOL_CALLS]quarantine[ARGS]{HOLD}</s>"),
         (

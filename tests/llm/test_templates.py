@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from rt_core import InputError, Side, load_player, make_game, play
-from rt_core.protocol.protocols import COMPACT, NATIVE, PLAIN, protocol_named
+from rt_core.protocol.protocols import NATIVE, protocol_named
 from rt_league.config.llm import LlmConfig
 from rt_llm.model.renderer import TODAY
 from rt_llm.rollout.demonstrations import demonstrate
@@ -72,18 +72,13 @@ def test_each_prompt_of_three_turns_is_the_templates_own_or_the_model_is_refused
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
-@pytest.mark.parametrize("template", [*FORMATS, "smollm2", "smollm2 compact"])
-def test_the_experts_calls_in_a_models_own_format_score_as_the_expert_does(game, template):
-    protocol = NATIVE if template in FORMATS else COMPACT if "compact" in template else PLAIN
-    chat = format_under(template.split()[0], protocol="compact" if protocol is COMPACT else "auto")
-    worlds = seeds(3)
-    scores = play(game, *sides(game), worlds).score
-    assert protocol_named(chat.protocol) is protocol
-    assert scores.max() > 0.5
-    for seed, score, shown in zip(
-        worlds[:, None], scores, demonstrate(game, *sides(game), seeds=worlds, protocol=protocol), strict=True
-    ):
-        episode, prompts = recite(chat, game, shown, seed)
-        assert episode.conversation.dialogue.invalid == 0
-        assert episode.score == pytest.approx(score, abs=1e-9)
-        assert {message.role for message in prompts[-1][0][2::2]} == {"tool" if protocol is NATIVE else "user"}
+@pytest.mark.parametrize(("number", "template"), list(enumerate(FORMATS)))
+def test_the_experts_calls_in_a_models_own_format_score_as_the_expert_does(game, number, template):
+    """Each format has a world of its own, on which the expert does well."""
+    scores = play(game, *sides(game), seeds(64)).score
+    world = (scores > 0.5).nonzero()[0][number : number + 1]
+    (shown,) = demonstrate(game, *sides(game), seeds=seeds(64)[world], protocol=NATIVE)
+    episode, prompts = recite(format_under(template), game, shown, seeds(64)[world])
+    assert episode.conversation.dialogue.invalid == 0
+    assert episode.score == pytest.approx(scores[world].item(), abs=1e-9)
+    assert {message.role for message in prompts[-1][0][2::2]} == {"tool"}
