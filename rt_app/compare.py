@@ -1,7 +1,6 @@
 """`rt compare`."""
 
 import json
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,17 +13,16 @@ from rich.table import Table
 import rt_league
 from rt_app.output import ATTACK, Result, stages
 from rt_app.places import require_writable
-from rt_app.setting import Setting, choose
-from rt_app.spreadsheet import write_csv
+from rt_app.setting import Setting, choose, read_sweeps
 from rt_core import InputError
 from rt_core.errors import explain
 from rt_core.players import slow
 from rt_league import Config, Contest, ExploitConfig
-from rt_league.config.root import parse_overrides, read_toml
 from rt_league.evaluation.comparison import Comparison, Row
 from rt_league.evaluation.contest import FRESH
 from rt_league.evaluation.leaderboard import read_board
 from rt_league.runs.sources import is_language_model
+from rt_league.runs.spreadsheet import write_csv
 from rt_league.runs.state import ATTACK_VERSION
 
 
@@ -59,7 +57,7 @@ def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple
     attack = [f"exploit.{key}" for key in ExploitConfig.model_fields if key not in ("episodes", "response_updates")]
     keys = ("game.", "llm.", *((*attack, "rollout.actors") if FRESH in against else ()))
     base = Config(game=kept.game, exploit=kept.exploit) if kept else None
-    sweep = _read_sweeps(terms.sweeps)
+    sweep = read_sweeps(terms.sweeps)
     setting = choose([*players, *against], terms.game, terms.level, terms.overrides, keys, base, swept=sweep)
     config, episodes = setting.config, terms.episodes
     if not (episodes or kept):
@@ -72,24 +70,6 @@ def _settle(players: Sequence[str], terms: Terms, kept: Contest | None) -> tuple
         return Contest(**values), setting
     except ValidationError as error:
         raise InputError(explain(error, Contest.model_fields)) from None
-
-
-def _read_sweeps(sweeps: Sequence[str]) -> dict[str, list[Any]]:
-    """A key that is swept twice takes the values of both."""
-    merged: dict[str, list[Any]] = {}
-    for key, values in map(_read_sweep, sweeps):
-        merged[key] = merged.get(key, []) + values
-    return merged
-
-
-def _read_sweep(sweep: str) -> tuple[str, list[Any]]:
-    key, equals, values = (part.strip() for part in sweep.partition("="))
-    if not (key and equals):
-        raise InputError(f"a sweep must be KEY=VALUE,VALUE,..., not {sweep!r}")
-    try:
-        return key, read_toml(f"values = [{values}]")["values"]
-    except tomllib.TOMLDecodeError:
-        return key, [parse_overrides([f"{key}={value}"])[key] for value in values.split(",")]
 
 
 def _as_text(result: Comparison) -> list[RenderableType]:

@@ -27,12 +27,16 @@ def begin(
     return found(folder), {}
 
 
+def way_back(folder: Path, address: str | None) -> str:
+    """The command that continues a run or a study."""
+    if job_address():
+        return command("rt", "submit", "--resume", str(folder))
+    return command("rt", "resume", str(folder), *(("--address", address) if address else ()))
+
+
 @contextmanager
 def resumable(run: Run, address: str | None) -> Iterator[None]:
     """However it is cut short, say how to go on."""
-    way_back = command("rt", "resume", str(run.folder), *(("--address", address) if address else ()))
-    if job_address():
-        way_back = command("rt", "submit", "--resume", str(run.folder))
     if not job_address():
         notes.print(f"To watch it, in another terminal: {command('rt', 'dashboard', str(run.folder))}")
     try:
@@ -41,8 +45,8 @@ def resumable(run: Run, address: str | None) -> Iterator[None]:
     except stopping.Stopped as stop:
         paused = run.checkpoints.paused()
         where = f"update {max(paused[0].points)}" if paused else f"round {run.standings().round}"
-        notes.print(f"Stopped, with a checkpoint after {where}. To go on: {way_back}")
+        notes.print(f"Stopped, with a checkpoint after {where}. To go on: {way_back(run.folder, address)}")
         sys.exit(128 + stop.signal)
     except (OSError, TrainingError) as error:
-        error.add_note(f"The last checkpoint is whole. To go on from it: {way_back}")
+        error.add_note(f"The last checkpoint is whole. To go on from it: {way_back(run.folder, address)}")
         raise

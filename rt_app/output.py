@@ -48,6 +48,7 @@ notes = console(stderr=True)
 class Result:
     data: dict[str, Any]
     text: Sequence[RenderableType]
+    exit_code: int = 0
 
     def show(self, as_json: bool) -> None:
         if as_json:

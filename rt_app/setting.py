@@ -1,12 +1,13 @@
 """Which game, level and settings a command is about."""
 
+import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rt_core import Game, InputError, Player, Side, load_player
 from rt_core.players.registry import GameChoice, home_game
 from rt_league import Config, GameConfig, load_config
-from rt_league.config.root import parse_overrides, require_keys
+from rt_league.config.root import parse_overrides, read_toml, require_keys
 from rt_league.config.run_kind import Kind
 
 NO_EFFECT = "has no effect on this command, which takes"
@@ -41,6 +42,24 @@ def read_options(overrides: Sequence[str], keys: tuple[str, ...] = ("llm.",)) ->
     """For a command whose game is settled."""
     require_keys(options := parse_overrides(overrides), keys, NO_EFFECT)
     return options
+
+
+def read_sweeps(sweeps: Sequence[str]) -> dict[str, list[Any]]:
+    """A key that is swept twice takes the values of both."""
+    merged: dict[str, list[Any]] = {}
+    for key, values in map(_read_sweep, sweeps):
+        merged[key] = merged.get(key, []) + values
+    return merged
+
+
+def _read_sweep(sweep: str) -> tuple[str, list[Any]]:
+    key, equals, values = (part.strip() for part in sweep.partition("="))
+    if not (key and equals):
+        raise InputError(f"a sweep must be KEY=VALUE,VALUE,..., not {sweep!r}")
+    try:
+        return key, read_toml(f"values = [{values}]")["values"]
+    except tomllib.TOMLDecodeError:
+        return key, [parse_overrides([f"{key}={value}"])[key] for value in values.split(",")]
 
 
 def choose(

@@ -6,11 +6,12 @@ from time import perf_counter
 from typing import Any
 
 import rt_league
+from rt_app import sweep
 from rt_app.driving import begin, resumable
 from rt_app.output import SHOWN_SPOTS, Result, convergence, notes, played, stages
 from rt_app.places import command, how_to_view
-from rt_core import Side
-from rt_league import Config, Run
+from rt_core import InputError, Side
+from rt_league import Config, Run, Study
 from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
 from rt_league.run_setup import create_run
@@ -27,8 +28,12 @@ def start(config: Config, source: str, out: Path | None, or_resume: bool, addres
 
 
 def resume(folder: Path, overrides: Sequence[str], address: str | None, exploit: bool) -> Result:
-    run, changes = Run.open(lasting(folder)), parse_overrides(overrides)
-    if run.kind is Kind.LEAGUE:
+    folder, changes = lasting(folder), parse_overrides(overrides)
+    if Study.exists(folder):
+        if not exploit:
+            raise InputError("a study ranks its variants under attack, so it takes no --no-exploit")
+        return sweep.resume(folder, changes, address)
+    if (run := Run.open(folder)).kind is Kind.LEAGUE:
         return _drive(run, changes, address, exploit)
     from rt_app import llm
 

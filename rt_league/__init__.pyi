@@ -9,6 +9,8 @@ from .evaluation.scoring import Evaluation, evaluate
 from .launch import resume, train
 from .runs.players import load_champion
 from .runs.run import Run
+from .runs.study import Study
+from .studies.launch import resume_sweep, sweep
 
 __all__ = [
     "Config",
@@ -18,6 +20,7 @@ __all__ = [
     "Exploitation",
     "GameConfig",
     "Run",
+    "Study",
     "blind_spots",
     "check",
     "compare",
@@ -27,5 +30,7 @@ __all__ = [
     "load_champion",
     "load_config",
     "resume",
+    "resume_sweep",
+    "sweep",
     "train",
 ]

@@ -19,9 +19,14 @@ from rt_league.runs.state import Member, Standings
 
 def create_run(folder: Path, config: Config) -> Run:
     """All of the config is checked before anything is written."""
+    return Run.create(folder, config, *founders(config))
+
+
+def founders(config: Config) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:
+    """Those that a league of networks begins with."""
     require_networks(config)
     leaders = Counter(each.side for each in trainees(config) if each.role.leads)
-    return Run.create(folder, config, *fixed_members(config, {side: leaders[side] + 1 for side in Side}))
+    return fixed_members(config, {side: leaders[side] + 1 for side in Side})
 
 
 def require_networks(config: Config) -> None:

@@ -8,6 +8,7 @@ import typer
 from rt_app.cli import completion, llm, submit
 from rt_app.cli.flags import (
     MOST_EPISODES,
+    SEEDS,
     Address,
     Against,
     ConfigName,
@@ -22,8 +23,10 @@ from rt_app.cli.flags import (
     RunFolder,
     RunSource,
     Seed,
+    Seeds,
     Set,
     TrainingSeed,
+    Vary,
     only,
 )
 from rt_app.serve_defaults import CLIENTS, IDLE_SECONDS
@@ -75,10 +78,32 @@ def train(
 def resume(
     run: RunFolder, address: Address = None, exploit: Exploit = True, overrides: Set = None, json: Json = False
 ) -> None:
-    """Continue a run, or extend it with --set league.rounds=N."""
+    """Continue a run or a study, or extend it with --set league.rounds=N."""
     from rt_app import train
 
-    train.resume(run, overrides or [], address, exploit).show(json)
+    result = train.resume(run, overrides or [], address, exploit)
+    result.show(json)
+    raise typer.Exit(result.exit_code)
+
+
+@app.command()
+def sweep(
+    config: ConfigName = "quick",
+    vary: Vary = None,
+    seeds: Seeds = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder, or the study to continue.")] = None,
+    address: Address = None,
+    overrides: Set = None,
+    json: Json = False,
+) -> None:
+    """Train variants from several seeds, and rank them under attack. Exits with 1 if a run fails."""
+    from rt_app import setting, sweep
+    from rt_league.config.run_kind import Kind
+
+    chosen = setting.configure(config, overrides or [], {}, Kind.LEAGUE)
+    result = sweep.start(chosen, config, vary or [], seeds or SEEDS, out, address)
+    result.show(json)
+    raise typer.Exit(result.exit_code)
 
 
 app.command()(submit.submit)

@@ -8,6 +8,7 @@ import typer
 from rt_app.cli import completion
 
 MOST_EPISODES = 1_000_000
+SEEDS = 3
 
 CONFIG = typer.Argument(metavar="CONFIG", help="A TOML file, or a preset's name.", autocompletion=completion.presets)
 ConfigName = Annotated[str, CONFIG]
@@ -46,6 +47,11 @@ Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives e
 Address = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="A Ray cluster to join, from one of its nodes.")]
 OrResume = Annotated[bool, typer.Option("--or-resume", help="If this command has begun --out before, continue it.")]
 Exploit = Annotated[bool, typer.Option(help="End by putting the champion under the strongest attack.")]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=A,B", help="A study's variants. May be repeated.", autocompletion=completion.keys),
+]
+Seeds = Annotated[int | None, typer.Option(min=1, help=f"A study's runs of each variant. By default {SEEDS}.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Set = Annotated[
     list[str] | None,

@@ -14,7 +14,6 @@ from pydantic_core import to_json
 from rt_app.output import Result, notes
 from rt_app.places import require_writable
 from rt_app.setting import choose
-from rt_app.spreadsheet import write_csv
 from rt_app.trace.findings import CAVEAT, Findings
 from rt_app.trace.page import as_page
 from rt_app.trace.tables import HOLD_LIST, as_text, hold_list
@@ -24,6 +23,7 @@ from rt_core.players.slow import SlowPlayer
 from rt_core.tracing import find_gaps, read_records, trace
 from rt_core.tracing.advice import ask_for_advice
 from rt_league.runs.atomic_io import write_whole
+from rt_league.runs.spreadsheet import write_csv
 
 LARGE = 2**23
 """Bytes that take long enough to read for a word first."""

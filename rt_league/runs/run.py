@@ -70,7 +70,7 @@ class Run:
             config = config.changed({"learner.anneal_updates": config.league.rounds * config.league.updates})
         run = cls(folder, uuid.uuid4().hex, config, kind)
         rules = {config.game.name: game_type(config.game.name).rules_version}
-        with _lock(folder):
+        with lock(folder):
             cls.require_free(folder)  # another driver may have been quicker
             (folder / UNFINISHED).touch()
             run.add_files(files or {})
@@ -143,7 +143,7 @@ class Run:
         before = self.config.flat()
         changed = [key for key, value in config.flat().items() if value != before.get(key)]
         require_keys(changed, self.kind.resumable, "cannot change once a run has begun; only these can:")
-        with _lock(self.folder):
+        with lock(self.folder):
             if (run := replace(self, config=config)).rounds < (played := self.standings().round):
                 raise InputError(f"league.rounds = {config.league.rounds}, but {played} are played already")
             self.checkpoints.repair()
@@ -309,7 +309,7 @@ class Run:
         return self.folder / "rounds" / f"{number:06}.json"
 
 
-def _lock(folder: Path) -> AbstractContextManager[object]:
+def lock(folder: Path) -> AbstractContextManager[object]:
     try:
         return FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:

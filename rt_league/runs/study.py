@@ -46,6 +46,7 @@ class RunResult(BaseModel, frozen=True):
     rounds: int = 0
     steps: int = 0
     seconds: float = 0.0
+    commit: str | None = None
     error: str | None = None
 
 
@@ -102,16 +103,16 @@ class Study:
 
     def results(self) -> StudyResult:
         """As its runs stand now."""
-        runs = [self._result(trial) for trial in self.trials]
+        runs = [self.result(trial) for trial in self.trials]
         return StudyResult(runs=runs, variants=rank_variants(runs))
 
-    def _result(self, trial: Trial) -> RunResult:
+    def result(self, trial: Trial) -> RunResult:
         """One damaged run must not hide the others."""
         folder = self.folder / trial.folder
         names: dict[str, Any] = {"variant": trial.variant, "seed": trial.seed, "run": str(folder)}
         try:
             run = Run.open(folder)
-            standings, scores = run.standings(), run.scores()
+            standings, scores, versions = run.standings(), run.scores(), run.versions().latest()
             attack = run.attack() if standings.round >= run.rounds else None
         except InputError as error:
             return RunResult(**names, error=str(error))
@@ -123,6 +124,7 @@ class Study:
             rounds=standings.round,
             steps=standings.steps,
             seconds=standings.seconds,
+            commit=versions.commit if versions else None,
             error=(folder / FAILURE).read_text() if not attack and (folder / FAILURE).exists() else None,
         )
 

@@ -37,7 +37,7 @@ TIMEOUT = 5
 
 
 @contextmanager
-def ray_session(address: str | None, cpus: int) -> Iterator[None]:
+def ray_session(address: str | None, cpus: int | None) -> Iterator[None]:
     """Use the Ray that is already connected, or else the cluster at `address` or of this job, or else a local one."""
     with ExitStack() as stack:
         if not ray.is_initialized():
@@ -79,7 +79,7 @@ def _join(address: str) -> None:
         raise ConnectionError(f"no Ray answers at {address}: {str(error).splitlines()[0]}") from None
 
 
-def _start(cpus: int, scratch: Path) -> None:
+def _start(cpus: int | None, scratch: Path) -> None:
     # Unless this file is in its home, Ray asks the cloud metadata address which provider it is on.
     (scratch / "ray_bootstrap_config.yaml").write_text("{}\n")
     _choose_token()

@@ -32,13 +32,13 @@ def at_once() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def deferred() -> Iterator[None]:
+def deferred(notice: str = "Stopping after this update, with a checkpoint.") -> Iterator[None]:
     """Schedulers often send SIGTERM twice, so only a Ctrl-C overrules the wait."""
 
     def note(number: int, frame: object) -> None:
         if not _asked:
             _asked.append(number)
-            os.write(2, b"\nStopping after this update, with a checkpoint. Ctrl-C stops at once.\n")
+            os.write(2, f"\n{notice} Ctrl-C stops at once.\n".encode())
         elif number == signal.SIGINT:
             raise Stopped(number)
 

@@ -62,7 +62,10 @@ def find_origin(source: str, game: str, side: Side = Side.INVESTIGATOR) -> Origi
         return Origin(base_of(run), Adapter.read(folder), run, prompt_keys(loadable_config(run).llm))
     if Path(source, CONFIG).is_file():
         adapter = Adapter.read(Path(source))
-        return Origin(adapter.base, adapter, prompt=read_record(Path(source)))
+        # PEFT needs a tiny base's absolute path, which is stale once its run has been moved or copied.
+        own = Path(source, "../..", OWN_BASE).resolve()
+        base = str(own) if own.is_dir() and Run.exists(own.parent) else adapter.base
+        return Origin(base, adapter, prompt=read_record(Path(source)))
     return Origin(source)
 
 

@@ -10,6 +10,7 @@ from mlflow import MlflowClient
 
 from rt_league.runs.run import Run
 from rt_league.runs.tracking.sidecar import tracking_uri
+from rt_llm.rollout.loading import find_origin
 from tests.language import BRIEF, flags, result
 
 FLAGS = flags(BRIEF)
@@ -19,6 +20,7 @@ FLAGS = flags(BRIEF)
 def test_grpo_resumes_after_a_move_and_mlflow_gets_its_curves_and_transcripts(rt, sft, tmp_path):
     result(rt, "llm", "grpo", "llm-smoke", "--start", sft.folder, "--out", tmp_path / "first", *FLAGS)
     run = Run.open(shutil.move(tmp_path / "first", tmp_path / "moved"))
+    assert find_origin(str(run.adapter("i1")), "path").base == str(run.folder / "base")
     assert result(rt, "resume", run.folder, "--set=league.rounds=2")["steps"] == 4
     assert [each["id"] for each in result(rt, "league", run.folder)["investigators"]] == ["expert", "i1", "i2"]
 

@@ -1,0 +1,1 @@
+"""Studies: variants of a config, each trained from several seeds, on Ray Tune."""

@@ -1,0 +1,70 @@
+"""A run that trains on another node than its study's works on a copy, so the nodes need no shared disk."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import ray
+
+from rt_league.runs.atomic_io import files_in, write_whole
+from rt_league.runs.run import LOCK
+
+
+def this_node() -> str:
+    return str(ray.get_runtime_context().get_node_id())
+
+
+@contextmanager
+def working_folder(folder: Path, node: str) -> Iterator[tuple[Path, Callable[[], None]]]:
+    """Yield where to work on a folder that lies on a node, and a function that sends the changes there."""
+    if node == this_node():
+        yield folder, lambda: None
+        return
+    with TemporaryDirectory(prefix="rt-run") as scratch:
+        copy = WorkingCopy(folder, Path(scratch), partial(_call_on, node))
+        yield Path(scratch), copy.send
+
+
+class WorkingCopy:
+    def __init__(self, original: Path, copy: Path, call: Callable[..., Any]) -> None:
+        """`call` runs a function where the original lies."""
+        self._original, self._copy, self._call = original, copy, call
+        _write(copy, call(_read, original), [])
+        self._sent = _versions(copy)
+
+    def send(self) -> None:
+        now = _versions(self._copy)
+        changed = [name for name, version in now.items() if version != self._sent.get(name)]
+        files = {name: (self._copy / name).read_bytes() for name in changed}
+        self._call(_write, self._original, files, list(self._sent.keys() - now.keys()))
+        self._sent = now
+
+
+@ray.remote(num_cpus=0, scheduling_strategy="DEFAULT")  # and so outside the run's own reservation
+def _apply(function: Callable[..., Any], arguments: Sequence[object]) -> Any:
+    return function(*arguments)
+
+
+def _call_on(node: str, function: Callable[..., Any], *arguments: object) -> Any:
+    task: Any = _apply
+    return ray.get(task.options(label_selector={"ray.io/node-id": node}).remote(function, arguments))
+
+
+def _versions(folder: Path) -> dict[str, tuple[int, int, int]]:
+    statuses = {str(path.relative_to(folder)): path.stat() for path in files_in(folder) if path.name != LOCK}
+    return {name: (status.st_ino, status.st_size, status.st_mtime_ns) for name, status in statuses.items()}
+
+
+def _read(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in _versions(folder)}
+
+
+def _write(folder: Path, files: Mapping[str, bytes], removed: Sequence[str]) -> None:
+    """Checksums make a checkpoint count, so they are the last to come and the first to go."""
+    for name in sorted(files, key=lambda name: name.endswith(".sha256")):
+        write_whole(folder / name, files[name])
+    for name in sorted(removed, key=lambda name: not name.endswith(".sha256")):
+        (folder / name).unlink(missing_ok=True)
