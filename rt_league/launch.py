@@ -8,8 +8,7 @@ from typing import Any
 from rt_core import InputError, Side, load_player
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
-from rt_league.evaluation.attack import Attacker, OnProgress
-from rt_league.evaluation.exploitability import exploit_on
+from rt_league.evaluation.attack import Attacked, Attacker, OnProgress
 from rt_league.evaluation.scoring import evaluate
 from rt_league.population.league import League
 from rt_league.population.round import OnUpdate
@@ -73,16 +72,27 @@ def train_to_end(
     """Play the rounds that a locked run lacks, and score its champion."""
     config = run.config
     with executor_for(config, address) as executor:
-        if attack:  # a player that the attack cannot load must not wait for the end of training to say so
-            Attacker(run.game, config.exploit, config.seed, lambda: executor, on_progress)
+        # A player that the attack cannot load must not wait for the end of training to say so.
+        attacker = Attacker(run.game, config.exploit, config.seed, lambda: executor, on_progress) if attack else None
         standings = play_rounds(run, executor, on_update, on_round)
         champion, episodes = load_champion(run), config.exploit.episodes or EPISODES
         plain = evaluate(run.game, champion, load_player("random", run.game, Side.ADVERSARY), episodes, config.seed)
         run.add_scores(Scores(round=standings.round, episodes=episodes, against_random=plain.score))
-        if attack:
-            result = exploit_on(lambda: executor, run.game, champion, config.exploit, config.seed, on_progress)
-            figures = {name: getattr(result, name) for name in ("episodes", "score", "converged", "last_gain")}
-            run.add_attack(Attack(round=standings.round, version=ATTACK_VERSION, **figures))
+        if attacker:
+            run.add_attack(_as_record(attacker.attack(champion), standings.round, config))
+
+
+def _as_record(attacked: Attacked, number: int, config: Config) -> Attack:
+    return Attack(
+        round=number,
+        episodes=len(attacked.scores),
+        score=attacked.attacks[attacked.played],
+        converged=attacked.converged,
+        last_gain=attacked.gain,
+        version=ATTACK_VERSION,
+        terms=config.exploit.model_dump_json(),
+        by_world=attacked.scores.tolist(),
+    )
 
 
 @contextmanager

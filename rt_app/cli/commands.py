@@ -239,7 +239,8 @@ def report(
     run: RunSource,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default report.html, in the run.")] = None,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write PNG figures and GIF replays.")] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Put each under the strongest attack. Takes minutes.")] = False,
+    exploit: Annotated[bool, typer.Option(help="Attack the champion and the expert. Takes minutes, once.")] = True,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Attack every investigator, and each anew.")] = False,
     episodes: Episodes = None,
     replays: Annotated[int, typer.Option(min=0, max=20, help="How many worlds to replay.")] = 3,
     seed: Seed = 0,
@@ -247,9 +248,9 @@ def report(
     json: Json = False,
 ) -> None:
     """Write a run's results, curves and replays as one HTML file."""
-    from rt_app.report import command
+    from rt_app.report import answer, command
 
-    command.report(run, out, export, command.Terms(fresh, episodes, replays, seed, overrides or [])).show(json)
+    command.report(run, out, export, answer.Terms(exploit, fresh, episodes, replays, seed, overrides or [])).show(json)
 
 
 @app.command()

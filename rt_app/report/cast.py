@@ -11,6 +11,7 @@ from rt_league.models.policy import NetworkPlayer
 from rt_league.runs.sources import is_run, open_source
 
 RANDOM, FRESH = "a random adversary", "a fresh adversary"
+EXPERT = "expert"
 METHODS = {Kind.SFT: "SFT", Kind.GRPO: "GRPO", Kind.SELFPLAY: "self-play"}
 
 
@@ -30,14 +31,19 @@ class Cast(NamedTuple):
         return list(self.adversaries)[-1]
 
 
+def versus(rival: str) -> str:
+    """The title of the scores against an adversary."""
+    return "Under attack" if rival == FRESH else f"Against {rival}"
+
+
 def cast_of(run: Run, options: Mapping[str, Any]) -> Cast:
-    baselines = {name: load_player(name, run.game) for name in ("expert", "blind")}
+    baselines = {name: load_player(name, run.game) for name in (EXPERT, "blind")}
     adversaries = {RANDOM: load_player("random", run.game, Side.ADVERSARY)}
     if run.standings().newest(Side.ADVERSARY):
         name = "the league's adversary" if run.kind is Kind.LEAGUE else "the generator"
         adversaries[name] = load_player(f"run:{run.folder}", run.game, Side.ADVERSARY, options)
     if not run.standings().newest(Side.INVESTIGATOR):  # a generator alone is judged by what it does to the expert
-        return Cast({"expert": baselines.pop("expert")}, baselines, adversaries)
+        return Cast({EXPERT: baselines.pop(EXPERT)}, baselines, adversaries)
     return Cast(_networks(run) if run.kind is Kind.LEAGUE else _models(run, options), baselines, adversaries)
 
 

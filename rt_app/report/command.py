@@ -1,7 +1,6 @@
 """`rt report`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from rt_app.output import SHOWN_SPOTS, Result, notes, played, stages
@@ -9,9 +8,10 @@ from rt_app.pages import render
 from rt_app.pictures.film import Film, record_film
 from rt_app.pictures.gif import as_gif
 from rt_app.places import require_kind
-from rt_app.report.answer import measure
-from rt_app.report.cast import FRESH, METHODS, Cast, cast_of
+from rt_app.report.answer import Terms, measure
+from rt_app.report.cast import FRESH, METHODS, Cast, cast_of, versus
 from rt_app.report.figures import draw_figures
+from rt_app.report.headline import headline
 from rt_app.setting import read_options
 from rt_core import InputError, Purpose, world_seeds
 from rt_core.players.slow import SlowPlayer
@@ -22,16 +22,9 @@ from rt_league.runs.sources import open_source
 from rt_league.runs.tracking.sidecar import MLFLOW, hush
 
 
-@dataclass(frozen=True)
-class Terms:
-    fresh: bool
-    episodes: int | None
-    replays: int
-    seed: int
-    overrides: Sequence[str]
-
-
 def report(source: str, out: Path | None, export: Path | None, terms: Terms) -> Result:
+    if terms.fresh and not terms.exploit:
+        raise InputError("--fresh asks for the attack, and --no-exploit for none; give one of them")
     (run, member), options = open_source(source), read_options(terms.overrides)
     if member or run.round:
         raise InputError(f"a report is of a whole run; leave out {f':{member}' if member else f'@{run.round}'}")
@@ -44,16 +37,18 @@ def report(source: str, out: Path | None, export: Path | None, terms: Terms) -> 
 
     cast = cast_of(run, options)
     with stages() as tell:
-        answer = measure(run, cast, terms.fresh, terms.episodes, terms.seed, tell)
+        answer = measure(run, cast, terms, tell)
     episodes = answer.worlds
     notes.print("Drawing...")
     figures, replays = draw_figures(run, answer), _replays(run, cast, terms)
     facts = {"run": run, "standings": standings, "method": METHODS.get(run.kind), "episodes": episodes, "terms": terms}
+    facts["headline"] = headline(cast, answer)
     rival, has_spots = cast.adversaries[cast.rival], run.game.one_map and run.kind is Kind.LEAGUE
     facts["spots"] = (
         blind_spots(run.game, cast.stages[cast.subject], rival, episodes, terms.seed)[:SHOWN_SPOTS] if has_spots else []
     )
-    page = render("report.html", **facts, cast=cast, answer=answer, figures=figures, replays=replays, FRESH=FRESH)
+    facts |= {"cast": cast, "answer": answer, "figures": figures, "replays": replays, "FRESH": FRESH, "versus": versus}
+    page = render("report.html", **facts)
     write_whole(file, page.encode())
 
     exported = _export(export, figures, replays) if export else []
@@ -61,7 +56,7 @@ def report(source: str, out: Path | None, export: Path | None, terms: Terms) -> 
     scores = {
         rival: {name: each.score.model_dump() for name, each in row.items()} for rival, row in answer.scores.items()
     }
-    text = [f"The report: {file}", *[f"Its figures and replays: {export}"] * bool(export)]
+    text = [f"{facts['headline']}.", f"The report: {file}", *[f"Its figures and replays: {export}"] * bool(export)]
     return Result(
         {"file": str(file), "exported": list(map(str, exported)), "scores": scores} | played(run.config.game), text
     )

@@ -14,6 +14,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rt_app.report.answer import Answer
+from rt_app.report.cast import versus
 from rt_league import Run
 from rt_league.runs.tracking.plots import payoff_heatmap
 
@@ -21,6 +22,7 @@ Curves: TypeAlias = Mapping[str, Mapping[int, float]]
 """Values by update, under each name."""
 
 COLOURS = ("#2457d6", "#e07b18", "#1a9462", "#c2378f", "#7a5bd1", "#6b7385", "#17a2b8", "#a68a0d")
+BASELINE = "#b4bbca"
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # stages have users' names
     "font.size": 11,
@@ -39,6 +41,7 @@ ARMS_RACE = {
     "league/investigator_vs_random": "newest against random",
     "league/investigator_vs_past": "against the league, on average",
     "league/investigator_vs_worst": "against its worst rival",
+    "league/under_attack": "under attack",
     "league/value": "value of the table",
 }
 FEW = 16
@@ -88,16 +91,19 @@ def _ending(curves: Curves, suffix: str) -> dict[str, Mapping[int, float]]:
 
 
 def _strength(answer: Answer) -> Figure:
-    figure, places = Figure(), {name: place for place, name in enumerate(answer.players)}
-    axes, offsets = figure.subplots(), (np.arange(len(answer.scores)) - (len(answer.scores) - 1) / 2) * 0.27
-    for offset, (rival, scores) in zip(offsets, answer.scores.items(), strict=True):
+    """A panel for each adversary, since only scores against the same one compare."""
+    counts = [len(scores) for scores in answer.scores.values()]
+    figure = Figure(figsize=(5.6, 0.7 + 0.4 * len(counts) + 0.27 * sum(counts)))
+    panels = figure.subplots(len(counts), sharex=True, squeeze=False, height_ratios=counts)[:, 0]
+    for axes, (rival, scores) in zip(panels, answer.scores.items(), strict=True):
         mean, low, high = np.transpose([[x.score.mean, x.score.low, x.score.high] for x in scores.values()])
-        rows = [places[name] + offset for name in scores]
-        bars = axes.barh(rows, mean, 0.25, xerr=np.abs([mean - low, high - mean]), label=f"against {rival}")
+        colours = [COLOURS[0] if name == answer.players[0] else BASELINE for name in scores]
+        bars = axes.barh(list(scores), mean, 0.75, xerr=np.abs([mean - low, high - mean]), color=colours)
         axes.bar_label(bars, fmt="%.2f", padding=3, fontsize=9)
-    axes.set_yticks(list(places.values()), list(places))
-    axes.set(xlim=(0, 1.08), ylim=(len(places) - 0.5, -0.5), xlabel="Score, with its 95% interval")
-    return _with_legend(figure)
+        axes.set_title(versus(rival), loc="left", weight="bold")
+        axes.set(xlim=(0, 1.08), ylim=(len(scores) - 0.5, -0.5))
+    panels[-1].set_xlabel("Score, with its 95% interval")
+    return figure
 
 
 def _lines(curves: Curves, meaning: str, spiky: bool = False) -> Figure | None:

@@ -108,6 +108,10 @@ class Attack(BaseModel, frozen=True):
     """What the second half of the search took from the score."""
     version: int = 1
     """Of the attack. Scores under two versions do not compare."""
+    terms: str = ""
+    """The config's `exploit` section as it then was, in JSON."""
+    by_world: list[float] = []
+    """The scores, so that a report can pair them with another player's."""
 
 
 class Scores(BaseModel, frozen=True):

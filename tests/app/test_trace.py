@@ -180,5 +180,5 @@ def test_a_league_on_the_records_routes_reports_its_blind_spots(rt, files, tmp_p
     network = f"--set=game.network={tmp_path / 'routes.csv'}"
     trained = json.loads(rt("train", "smoke", network, *sizes, "--out", tmp_path / "run", "--json")[1])
     assert {len(spot["place"]) for spot in trained["blind_spots"]} == {1, 2}
-    assert rt("report", tmp_path / "run", "--episodes=50", "--replays=0")[0] == 0
+    assert rt("report", tmp_path / "run", "--episodes=50", "--replays=0", "--no-exploit")[0] == 0
     assert "Blind spots" in (tmp_path / "run/report.html").read_text()
