@@ -12,7 +12,7 @@ from rt_league.runs.tracking.sidecar import tracker
 from rt_league.runtime import stopping
 from rt_league.runtime.ray_session import ray_session
 from rt_league.studies.outputs import write_outputs
-from rt_league.studies.plan import change_runs, claim, lay_out, variants_of
+from rt_league.studies.plan import change_runs, claim, lay_out, require_trainable, variants_of
 from rt_league.studies.trials import train_all
 
 OnRun: TypeAlias = Callable[[RunResult], None]
@@ -34,6 +34,7 @@ def sweep(
     A run that fails is left without a score, and raises nothing.
     """
     variants = variants_of(config, vary, seeds)
+    require_trainable(variants, seeds)
     with claim(Path(folder)):
         return _complete(lay_out(Path(folder), variants, seeds), address, on_run)
 

@@ -41,7 +41,7 @@ class Variant:
 
 
 def variants_of(config: Config, vary: Mapping[str, Sequence[Any]], seeds: int) -> list[Variant]:
-    """Every combination of the values. Each is checked now, so that none fails hours later."""
+    """Every combination of the values."""
     require_keys(vary, Kind.LEAGUE.keys, "has no effect on a league of networks, which takes")
     for key, values in vary.items():
         if reason := next((reason for start, reason in REASONS.items() if key.startswith(start)), None):
@@ -56,9 +56,14 @@ def variants_of(config: Config, vary: Mapping[str, Sequence[Any]], seeds: int) -
         variant = Variant(changes, config.changed(changes))
         if twin := next((other for other in variants if other.config == variant.config), None):
             raise InputError(f"{twin.name} and {variant.name} are the same variant")
-        founders(variant.config.changed({"seed": config.seed + seeds - 1}))
         variants.append(variant)
     return variants
+
+
+def require_trainable(variants: Sequence[Variant], seeds: int) -> None:
+    """With the files and runs that they name, and before anything is written."""
+    for variant in variants:
+        founders(variant.config.changed({"seed": variant.config.seed + seeds - 1}))
 
 
 @contextmanager

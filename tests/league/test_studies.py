@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from rt_core import InputError
-from rt_league import Run, Study, load_config
+from rt_league import Run, Study, load_config, sweep
 from rt_league.runs.atomic_io import files_in
 from rt_league.runs.state import ATTACK_VERSION, Attack
 from rt_league.runs.study import RunResult, rank_variants
@@ -67,7 +67,7 @@ def test_variants_are_ranked_over_seeds_and_compared_seed_by_seed():
 )
 def test_a_bad_study_is_refused_before_anything_is_written(tmp_path, vary, seeds, cause):
     with pytest.raises(InputError, match=cause):
-        plan(tmp_path / "study", vary, seeds)
+        sweep(CONFIG, vary, seeds, tmp_path / "study")
     assert list(tmp_path.iterdir()) == []
 
 
