@@ -17,9 +17,14 @@ M = TypeVar("M", bound=BaseModel)
 Arrays: TypeAlias = dict[str, Floats]
 
 
+def partial_of(path: Path) -> Path:
+    """Where a file lies while it is being written."""
+    return path.with_name(path.name + ".partial")
+
+
 def write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".partial")
+    partial = partial_of(path)
     try:
         with partial.open("wb") as file:
             file.write(content)

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from safetensors.numpy import save
 
 from rt_core import InputError
-from rt_league.runs.atomic_io import Arrays, digest_of, read_arrays, read_model, write_whole
+from rt_league.runs.atomic_io import Arrays, digest_of, partial_of, read_arrays, read_model, write_whole
 from rt_league.runs.state import Pause, Standings
 
 KEPT = 2
@@ -86,6 +86,7 @@ class Checkpoints:
         }
         for path, content in own.items():
             write_whole(path, content)
+            partial_of(self._path(name, ".sha256")).touch()  # from before a reader can see the standings
         sums = {path: hashlib.sha256(content).hexdigest() for path, content in own.items()} | dict(others)
         lines = (f"{digest}  {path.relative_to(self._run)}\n" for path, digest in sums.items())  # as `sha256sum` has it
         write_whole(self._path(name, ".sha256"), "".join(lines).encode())
@@ -121,9 +122,11 @@ class Checkpoints:
         return sums
 
     def _names(self) -> list[str]:
-        """Newest first."""
+        """Newest first, without one whose checksums are yet to be written."""
         files = (path for suffix in (".sha256", ".json") for path in self._folder.glob(f"*{suffix}"))
-        return sorted({path.stem for path in files if path.stem.isdigit()}, reverse=True)
+        sums = {path.stem: self._path(path.stem, ".sha256") for path in files if path.stem.isdigit()}
+        unwritten = {name for name, path in sums.items() if partial_of(path).exists() and not path.exists()}
+        return sorted(sums.keys() - unwritten, reverse=True)
 
     def _path(self, name: str, suffix: str) -> Path:
         return self._folder / (name + suffix)

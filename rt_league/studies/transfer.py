@@ -9,7 +9,7 @@ from typing import Any
 
 import ray
 
-from rt_league.runs.atomic_io import files_in, write_whole
+from rt_league.runs.atomic_io import files_in, partial_of, write_whole
 from rt_league.runs.run import LOCK
 
 
@@ -64,7 +64,11 @@ def _read(folder: Path) -> dict[str, bytes]:
 
 def _write(folder: Path, files: Mapping[str, bytes], removed: Sequence[str]) -> None:
     """Checksums make a checkpoint count, so they are the last to come and the first to go."""
-    for name in sorted(files, key=lambda name: name.endswith(".sha256")):
+    sums = sorted(name for name in files if name.endswith(".sha256"))
+    for name in sums:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        partial_of(folder / name).touch()
+    for name in (*(files.keys() - sums), *sums):
         write_whole(folder / name, files[name])
     for name in sorted(removed, key=lambda name: not name.endswith(".sha256")):
         (folder / name).unlink(missing_ok=True)

@@ -199,7 +199,8 @@ def test_mlflow_is_filled_in_after_an_outage_and_a_laptop_evaluates_the_run_by_i
                 driver.wait(120)
                 name, standings = (folder / "mlflow.id").read_text(), Run.open(folder).standings()
                 history = client.get_metric_history(name.removeprefix("mlflow:"), "investigator/reward")
-                assert sorted(point.step for point in history) == list(range(1, 2 * standings.round + 1))
+                made = 2 * standings.round + bool(Run.open(folder).checkpoints.paused())
+                assert sorted(point.step for point in history) == list(range(1, made + 1))
 
                 scores = [json.loads(rt("eval", folder, "--json")[1])["score"]]
                 shutil.rmtree(folder)

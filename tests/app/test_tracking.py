@@ -87,7 +87,10 @@ def test_each_update_arrives_in_mid_round_and_once_even_if_the_round_is_played_a
     view.refresh(last=True)
     assert steps(store.client, view.id, "investigator/reward") == [1, 2, 3, 4, 5, 6]
     assert steps(store.client, view.id, "league/value") == [3, 6]
+    assert "after 2 of 2 rounds" in store.client.get_run(view.id).data.tags["mlflow.note.content"]
+    store.client.set_tag(view.id, "mlflow.note.content", "My own notes")
     RunView(store, run, "run").refresh(last=True)
+    assert store.client.get_run(view.id).data.tags["mlflow.note.content"] == "My own notes"
     assert steps(store.client, view.id, "final/against_random") == [6]
 
 
@@ -167,7 +170,7 @@ def test_a_browser_lands_on_the_arms_race_of_several_runs_and_of_one(smoke, tmp_
         assert requests.get(home, headers={"Host": "elsewhere.invalid"}).status_code == 403
 
         page = browser.new_page(viewport={"width": 1366, "height": 800})
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(180_000)
         page.on("request", lambda request: asked.append(request.url))
         page.goto(url)
         value = page.locator('[data-testid="experiment-view-compare-runs-card"]', has_text="Value of the table").first

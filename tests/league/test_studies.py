@@ -7,6 +7,7 @@ import pytest
 
 from rt_core import InputError
 from rt_league import Run, Study, load_config, sweep
+from rt_league.runs import checkpoints
 from rt_league.runs.atomic_io import files_in
 from rt_league.runs.state import ATTACK_VERSION, Attack
 from rt_league.runs.study import RunResult, rank_variants
@@ -131,7 +132,7 @@ def test_drivers_leave_room_for_their_actors_and_learners(changes, runs, cpus, e
     assert (share.driver, share.actors, share.at_once) == expected
 
 
-def test_a_working_copy_leaves_its_original_whole_after_every_file(tmp_path, monkeypatch):
+def test_a_working_copy_leaves_its_original_whole_after_every_file(tmp_path, monkeypatch, caplog):
     original = new_run(tmp_path / "original", game_name="path").folder
     copy = WorkingCopy(original, tmp_path / "copy", lambda function, *arguments: function(*arguments))
     finish(Run.open(tmp_path / "copy"))
@@ -147,7 +148,21 @@ def test_a_working_copy_leaves_its_original_whole_after_every_file(tmp_path, mon
     copy.send()
     assert set(rounds[:-2]) == {0}
     assert rounds[-2:] == [2, 3]
+    assert caplog.text == ""
     assert contents(original) == contents(tmp_path / "copy")
+
+
+def test_a_reader_takes_no_checkpoint_that_is_being_written_for_a_damaged_one(tmp_path, monkeypatch, caplog):
+    run, rounds = new_run(tmp_path, game_name="path"), []
+
+    def write(path, content, write_whole=checkpoints.write_whole):
+        write_whole(path, content)
+        rounds.append(run.standings().round)
+
+    monkeypatch.setattr(checkpoints, "write_whole", write)
+    run.checkpoints.save(run.standings().model_copy(update={"round": 1}), {})
+    assert rounds == [0, 0, 1]
+    assert caplog.text == ""
 
 
 def test_versions_are_kept_for_the_rounds_that_they_played():

@@ -1,19 +1,24 @@
 """An MLflow store: opening it, wherever it has been moved to, and finding a run's entry in it."""
 
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.entities import Run as Entry
+from mlflow.entities import RunTag
 from mlflow.store.db.db_types import DATABASE_ENGINES
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
+from mlflow.utils.validation import MAX_TAG_VAL_LENGTH
 from sqlalchemy import make_url
 
+from rt_league.runs.atomic_io import partial_of
 from rt_league.runs.run import Run
 from rt_league.runs.tracking.sidecar import DATABASE, given_uri, sqlite_uri, store_folder
 from rt_league.runtime.job import lasting
 
-ARTIFACTS = "mlartifacts"
+ARTIFACTS, DESCRIPTION_TAG = "mlartifacts", "recalltrace.description"
 LOCATIONS = (("experiments", "artifact_location"), ("runs", "artifact_uri"), ("trace_tags", "value"))
 """The tables and columns in which MLflow keeps the absolute paths of artifacts."""
 
@@ -48,6 +53,14 @@ class Store:
         self.client.update_run(entry.info.run_id, "RUNNING", None if self.is_shared else name)
         return entry
 
+    def describe(self, entry: str, markdown: str) -> None:
+        """Unless the user has written a description of their own."""
+        tags = self.client.get_run(entry).data.tags
+        if MLFLOW_RUN_NOTE not in tags or _checksum(tags[MLFLOW_RUN_NOTE]) == tags.get(DESCRIPTION_TAG):
+            markdown = markdown[:MAX_TAG_VAL_LENGTH]
+            note = [RunTag(MLFLOW_RUN_NOTE, markdown), RunTag(DESCRIPTION_TAG, _checksum(markdown))]
+            self.client.log_batch(entry, tags=note)
+
 
 def artifact_root(uri: str) -> str | None:
     """A server has its own. A bare database would take the working directory, which Ray deletes after a job."""
@@ -67,9 +80,13 @@ def database_in(folder: Path) -> str:
     return sqlite_uri(path)
 
 
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
+
+
 def _create(path: Path) -> None:
     """MLflow cannot open a database whose migrations were cut short, so it is built under another name."""
-    partial = path.with_name(path.name + ".partial")
+    partial = partial_of(path)
     for leftover in path.parent.glob(partial.name + "*"):
         leftover.unlink()
     MlflowClient(sqlite_uri(partial)).search_experiments()

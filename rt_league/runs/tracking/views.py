@@ -6,7 +6,7 @@ from pathlib import Path
 from time import monotonic, time
 
 from mlflow.entities import Metric, Param, RunTag
-from mlflow.utils.mlflow_tags import MLFLOW_GIT_COMMIT, MLFLOW_PARENT_RUN_ID, MLFLOW_RUN_NOTE
+from mlflow.utils.mlflow_tags import MLFLOW_GIT_COMMIT, MLFLOW_PARENT_RUN_ID
 
 from rt_core import InputError
 from rt_league.runs.atomic_io import write_whole
@@ -64,9 +64,11 @@ class RunView:
         if self._store.is_shared and self._round and state != self._mirrored:
             upload(self._client, self.id, run, self._round)
             self._mirrored = state
-        if last or (state != self._shown and monotonic() >= self._redraw_at):
-            self._show(run, last)
+        if is_due := state != self._shown and (last or monotonic() >= self._redraw_at):
+            self._show(run)
             self._shown, self._redraw_at = state, monotonic() + REDRAW * bool(self._round)
+        if is_due or last:
+            self._set_status(run, last)
         self._seen = changed if state == self._shown else None
 
     def _copy_round(self, number: int, record: RoundRecord) -> None:
@@ -90,18 +92,21 @@ class RunView:
             self._client.log_batch(self.id, metrics=metrics)
             self._steps |= {metric.key: metric.step for metric in metrics}
 
-    def _show(self, run: Run, last: bool) -> None:
-        """All that stands for the run as it is now: final scores, figures, tags, description and status."""
+    def _show(self, run: Run) -> None:
+        """All that stands for the run as it is now: final scores, figures, tags and description."""
         self._log_final_scores(run)
         figures = plots.run_figures(run.config.game.name, self._curves, run.standings())
         for name, figure in figures.items():
             self._client.log_figure(self.id, figure, name)
         tags = {key: value for key, value in _settings(run).items() if key.startswith(run.kind.resumable)}
-        tags[MLFLOW_RUN_NOTE] = layout.describe_run(run, self.id, [name for name in plots.FIRST if name in figures])
         if versions := run.versions().latest():
             tags |= {f"version.{name}": number for name, number in versions.packages.items()}
             tags |= {MLFLOW_GIT_COMMIT: versions.commit} if versions.commit else {}
         self._client.log_batch(self.id, tags=[RunTag(*pair) for pair in tags.items()])
+        shown = [name for name in plots.FIRST if name in figures]
+        self._store.describe(self.id, layout.describe_run(run, self.id, shown))
+
+    def _set_status(self, run: Run, last: bool) -> None:
         if (run.folder / FAILURE).exists():
             self._client.set_terminated(self.id, "FAILED")
         elif self._round >= run.rounds and (last or run.attack() or not self._store.follows_driver):
@@ -154,7 +159,7 @@ class StudyView:
             results = study.results()
             for file in filter(Path.exists, files):
                 self._client.log_artifact(self.id, str(file))
-            self._client.set_tag(self.id, MLFLOW_RUN_NOTE, layout.describe_study(results, self.id))
+            self._store.describe(self.id, layout.describe_study(results, self.id))
             if results.is_whole or last:
                 failed = any(run.error for run in results.runs)
                 self._client.set_terminated(
@@ -165,8 +170,8 @@ class StudyView:
 
 def _settings(run: Run) -> dict[str, str]:
     """A URI may hold a password, and a file's folder changes when the run is moved."""
-    config = run.config.with_paths(lambda path: path.name)
-    return {key: str(value) for key, value in config.flat(run.kind.keys).items() if key != "tracking.uri"}
+    settings = {key: str(value) for key, value in run.config.flat(run.kind.keys).items() if key != "tracking.uri"}
+    return settings | {f"game.{key}": path.name for key, path in run.config.game.files().items()}
 
 
 def _times(paths: Iterable[Path]) -> list[int | None]:
