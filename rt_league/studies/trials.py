@@ -67,6 +67,7 @@ def train_all(runs: Sequence[Run], on_round: Callable[[int], None], on_end: Call
             config={"run": tune.grid_search(range(len(runs)))},
             resources_per_trial=tune.PlacementGroupFactory([share.driver]),
             max_concurrent_trials=share.at_once,
+            reuse_actors=True,  # a new one would import torch and RLlib again
             max_failures=RETRIES,
             raise_on_failed_trial=False,
             stop=_Signalled(),
