@@ -7,6 +7,7 @@ import torch
 
 from rt_core import InputError, Purpose, Side, load_player, world_seeds
 from rt_core.contract.game import AnyGame
+from rt_core.players.slow import SlowPlayer
 from rt_core.protocol.protocols import protocol_named
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
@@ -45,6 +46,17 @@ def require_role(config: Config, kind: Kind) -> None:
         raise InputError(f"{game.name} at {config.game.level} gives the adversary no budget, so no task can be written")
     for stage in stages:
         load_swarm(stage.game, config.llm)
+
+
+def require_dagger(config: Config) -> None:
+    if config.sft.epochs < 2:
+        raise InputError("sft.dagger labels the model's play between epochs, so sft.epochs must be at least 2")
+    if config.llm.role != "solver":
+        raise InputError(f"sft.dagger teaches a solver, and llm.role is {config.llm.role!r}")
+    game = config.game.build_for_training()
+    load_player(config.data.against, game, Side.ADVERSARY)
+    if isinstance(load_player(config.data.teacher, game), SlowPlayer):
+        raise InputError("sft.dagger needs a data.teacher that can take over any notebook: a script or a network")
 
 
 def _can_conceal(game: AnyGame) -> bool:

@@ -20,7 +20,7 @@ from rt_llm.engines import require_engine
 from rt_llm.model.base_model import Base
 from rt_llm.model.prompt_record import record_file
 from rt_llm.model.tiny_model import make_tiny
-from rt_llm.preflight import require_hardware, require_role, require_room
+from rt_llm.preflight import require_dagger, require_hardware, require_role, require_room
 from rt_llm.roles import roles_of, sides_of, snapshot_id
 from rt_llm.rollout.demonstrations import random_play
 from rt_llm.rollout.loading import OWN_BASE, TINY, Origin, find_origin
@@ -32,6 +32,8 @@ def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[i
     asked = config
     require_hardware(config, kind)
     require_role(config, kind)
+    if kind is Kind.SFT and config.sft.dagger:
+        require_dagger(config)
     if kind is Kind.SFT:  # it has neither stages nor a table
         config = config.changed({"curriculum.kind": "none", "curriculum.stages": []})
     else:
@@ -47,7 +49,7 @@ def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[i
         name = _tiny(config, origins, roles, Path(scratch)) if is_tiny else config.llm.model
         base = Base(config.llm.model_copy(update={"model": name}))
         config = config.changed({"llm.protocol": base.format.protocol})
-        if kind is not Kind.SFT:
+        if kind is not Kind.SFT or config.sft.dagger:
             require_engine(base)
         for side, origin in origins.items():
             if origin.adapter:

@@ -65,6 +65,9 @@ def sft(
     config: ConfigName,
     out: Out = None,
     data: Annotated[str | None, typer.Option(metavar="FILE", help="JSONL. By default, the teacher plays now.")] = None,
+    dagger: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="The teacher labels N of its own episodes between epochs.")
+    ] = None,
     role: Role = None,
     seed: TrainingSeed = None,
     address: Address = None,
@@ -76,7 +79,8 @@ def sft(
     from rt_app import llm, setting
     from rt_league.config.run_kind import Kind
 
-    chosen = setting.configure(config, overrides or [], {"seed": seed, "data.file": data, "llm.role": role}, Kind.SFT)
+    flags = {"seed": seed, "data.file": data, "sft.dagger": dagger, "llm.role": role}
+    chosen = setting.configure(config, overrides or [], flags, Kind.SFT)
     llm.start(Kind.SFT, chosen, config, out, or_resume, address).show(json)
 
 

@@ -93,7 +93,7 @@ def _arguments(tool: type[Tool], words: list[_Word]) -> dict[str, Any]:
         if name in arguments:
             continue
         if schema.get("type") == "array" and (unnamed or tool.model_fields[name].is_required()):
-            arguments[name], unnamed = [_value(word, schema.get("items", {})) for word in unnamed], []
+            arguments[name], unnamed = _items(unnamed, schema.get("items", {})), []
         elif len(schemas) == 1 and len(unnamed) > 1 and all(word.is_bare for word in unnamed):
             arguments[name], unnamed = " ".join(word.value for word in unnamed), []  # a name without its quotes
         elif unnamed:
@@ -101,6 +101,12 @@ def _arguments(tool: type[Tool], words: list[_Word]) -> dict[str, Any]:
     if unnamed:
         raise CallError(f"too many words; write {usage_line(tool)}, with a name of several words in quotes")
     return arguments
+
+
+def _items(words: list[_Word], schema: dict[str, Any]) -> list[Any]:
+    """Models often write a list in JSON, whatever they were told."""
+    items = [_value(word, schema) for word in words]
+    return items[0] if len(items) == 1 and isinstance(items[0], list) and schema.get("type") != "array" else items
 
 
 def _value(word: _Word, schema: dict[str, Any]) -> Any:

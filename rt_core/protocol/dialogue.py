@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Dialogue:
     call: Tool | None = None
     """The last call that could be read."""
     closed: bool = False
+    observer: "Observer | None" = None
     _played: Action | None = None
 
     @classmethod
@@ -73,6 +74,8 @@ class Dialogue:
 
     def receive(self, turn: Turn[Any], message: str | Message, may_act: bool = True) -> Action | None:
         """Take the player's message. Return the action to play, or else answer the player and return None."""
+        if self.observer:
+            self.observer(self, turn, may_act)
         self.messages.append(Message("assistant", well_formed(message)) if isinstance(message, str) else message)
         self.turns, self.error = self.turns + 1, None
         try:
@@ -128,6 +131,10 @@ class Dialogue:
         """A call in the model's own format is answered by the tool, and any other message by the user."""
         is_result = self.messages and self.messages[-1].calls
         self.messages.append(Message("tool" if is_result else "user", well_formed(content), is_error=is_error))
+
+
+Observer: TypeAlias = Callable[[Dialogue, Turn[Any], bool], None]
+"""Is shown a dialogue just before each of the player's messages, with the turn and whether the player may act."""
 
 
 class TextPlayer(Player):

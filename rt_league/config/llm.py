@@ -115,6 +115,8 @@ class SftConfig(Section):
     """Episodes in a gradient step."""
     learning_rate: Rate = 5e-4
     """The peak, after a short warm-up. It then falls to 0."""
+    dagger: int = Field(0, ge=0, le=1_000_000)
+    """Episodes that the model plays before each epoch after the first, for `data.teacher` to label."""
 
 
 class GrpoConfig(Section):

@@ -64,11 +64,10 @@ def write_data(
 
 
 def gather(config: Config, on_episode: Callable[[int], None]) -> list[Demonstration]:
-    """On training seeds. A teacher that is a language model takes the config's changed `llm` keys, but the model."""
+    """On training seeds."""
     game, data, roles = config.game.build_for_training(), config.data, roles_of(config, Kind.SFT)
     require_role(config, Kind.SFT)
-    changed = config.llm.model_dump(exclude={"model", "four_bit"}).items() - LlmConfig().model_dump().items()
-    options = {f"llm.{key}": value for key, value in changed}
+    options = player_options(config)
     teacher, swarm = load_player(data.teacher, game, options=options), load_swarm(game, config.llm)
     adversary = load_player(data.against, game, Side.ADVERSARY, options)
     seeds = world_seeds(Purpose.TRAINING, data.episodes, config.seed, "demonstrations")
@@ -90,6 +89,12 @@ def gather(config: Config, on_episode: Callable[[int], None]) -> list[Demonstrat
         raise InputError(f"{data.against} wrote no valid task")
     best = max(each.score for each in shown)
     raise InputError(f"no episode of {data.teacher} reached data.min_score = {data.min_score}; the best was {best:.3f}")
+
+
+def player_options(config: Config) -> dict[str, Any]:
+    """A teacher or an adversary that is a language model takes the config's changed `llm` keys, but the model."""
+    changed = config.llm.model_dump(exclude={"model", "four_bit"}).items() - LlmConfig().model_dump().items()
+    return {f"llm.{key}": value for key, value in changed}
 
 
 def as_lines(shown: Sequence[Demonstration]) -> bytes:

@@ -99,7 +99,9 @@ class ChatFormat(Format):
         if self._calls and has_ended:
             template, end = self._calls
             if message := read_call(self.tokenizer, template, answer + end, tools):
-                return replace(message, content=message.content.removesuffix(end).strip(), reasoning=reasoning)
+                words = message.content.removesuffix(end).strip()
+                is_markup = not self._template.special.isdisjoint(self._template.encode(words))
+                return replace(message, content="" if is_markup else words, reasoning=reasoning)
         if self._header and (self._header in answer or not has_ended):  # all before its answer's header is reasoning
             before, _, answer = answer.rpartition(self._header) if self._header in answer else (answer, "", "")
             reasoning = reasoning or before.strip()

@@ -11,7 +11,7 @@ from rt_core.arrays import Ints
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.contract.interactive import InteractiveEpisode
-from rt_core.protocol.dialogue import pad_action
+from rt_core.protocol.dialogue import Observer, pad_action
 from rt_llm.engines import SamplingPolicy
 from rt_llm.rollout.conversation import ChatPlayer, Conversation, Ending, Rollout
 from rt_llm.rollout.scheduler import run_rollouts
@@ -28,6 +28,8 @@ class Setup(NamedTuple):
     refuse_early_stops: bool = False
     swarm: Player | None = None
     """With one, the model is the orchestrator, and this player fills the other seats."""
+    observer: Observer | None = None
+    """Of the model's own seats."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ def _episode(setup: Setup, policy: SamplingPolicy) -> Rollout[Episode]:
             return player
         if (place := (turn.side, turn.movers.seat)) not in seats:
             seats[place] = Conversation.opening(setup.game, turn, player.policy(policy) if player else policy)
+            seats[place].dialogue.observer = None if player else setup.observer
         return seats[place]
 
     def others(turn: Turn[Any]) -> Ints | None:

@@ -1,7 +1,7 @@
 """The investigator's text view of its notebook."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -13,8 +13,9 @@ from rt_core.contract.tools import CallError, Tool
 from rt_core.contract.turn import Fields
 from rt_core.errors import unknown
 from rt_core.games.mystery.state import Inquiry, Notebook, Standing, Tactic
-from rt_core.games.mystery.tools import CallAction, CloseCase
+from rt_core.games.mystery.tools import Accuse, CallAction, CloseCase, Do
 from rt_core.games.mystery.wording import VERIFY, Call, Wording
+from rt_core.protocol.call_lines import write_word
 from rt_core.protocol.naming import find, fold
 
 T = TypeVar("T")
@@ -27,10 +28,15 @@ _IDS = TypeAdapter(list[str], config=ConfigDict(coerce_numbers_to_str=True))
 
 
 class InvestigatorText(Text[Notebook]):
-    tools = (CallAction, CloseCase)
+    tools: tuple[type[Tool], ...] = (CallAction, CloseCase)
 
     def __init__(self, words: Wording) -> None:
         self._words = words
+
+    def compact(self) -> Text[Notebook]:
+        """A written case may have actions that differ in their arguments' keys alone, which must then be told."""
+        spoken = {tuple(map(fold, _words_of(call))) for call in self._words.calls}
+        return CompactText(self._words) if len(spoken) == len(self._words.calls) else self
 
     def brief(self, known: Notebook, row: int) -> str:
         words, case, notes = self._words, known.case[row], _notes(known, row)
@@ -50,18 +56,16 @@ class InvestigatorText(Text[Notebook]):
         return "\n".join(lines + [f"Open: {self._offer(known, row, note)}" for note in notes if _is_open(note)])
 
     def resolve(self, known: Notebook, row: int, call: Tool) -> Action:
-        assert isinstance(call, CallAction)
-        asked = Call(call.action_name, _read(_ARGUMENTS, call.arguments_json, "arguments_json", "an object of strings"))
-        notes = _notes(known, row)
+        asked, notes = self._asked(call), _notes(known, row)
         offered = {entry: self._call(note) for entry, note in enumerate(notes) if _is_open(note) or note.done}
         for entry, each in offered.items():
-            if _folded(each) == _folded(asked):
+            if self._folded(each) == self._folded(asked):
                 if notes[entry].done:
-                    raise CallError(f"{show(each)} has been done already")
+                    raise CallError(f"{self._show(each)} has been done already")
                 return Inquiry.FOLLOW if notes[entry].is_lead else Inquiry.VERIFY, known.suspects.shape[1] + entry
         # A locked action gets the same answer as one that does not exist.
-        still_open = [show(each) for entry, each in offered.items() if not notes[entry].done]
-        raise CallError(str(unknown("action", show(asked), still_open)) if still_open else "no action is left")
+        still_open = [self._show(each) for entry, each in offered.items() if not notes[entry].done]
+        raise CallError(str(unknown("action", self._show(asked), still_open)) if still_open else "no action is left")
 
     def phrase(self, known: Notebook, row: int, action: Action) -> Tool:
         name, arguments = self._call(known.notes[row, action[1] - known.suspects.shape[1]])
@@ -94,14 +98,62 @@ class InvestigatorText(Text[Notebook]):
             for cited in _read(_IDS, call.citations_json, "citations_json", "a list of evidence ids"):
                 verdict["citations"][0, slots.get("E" + fold(cited).removeprefix("e"), -1)] = 1
 
+    def _asked(self, call: Tool) -> Call:
+        assert isinstance(call, CallAction)
+        return Call(call.action_name, _read(_ARGUMENTS, call.arguments_json, "arguments_json", "an object of strings"))
+
+    def _show(self, call: Call) -> str:
+        return show(call)
+
+    def _folded(self, call: Call) -> object:
+        return fold(call.action), {fold(key): fold(value) for key, value in call.arguments.items()}
+
     def _call(self, note: Record) -> Call:
         return self._words.calls[note.name] if note.is_lead else Call(VERIFY, {"evidence": f"E{note.name}"})
 
     def _offer(self, known: Notebook, row: int, note: Record) -> str:
-        return show(self._call(note)) + (f": {self._words.hint(known.suspects[row], note)}" if note.is_lead else "")
+        return self._show(self._call(note)) + (
+            f": {self._words.hint(known.suspects[row], note)}" if note.is_lead else ""
+        )
 
     def _piece(self, known: Notebook, row: int, note: Record) -> str:
         return self._words.claim(known.suspects[row], note, note.name) + ("", " [hearsay]", " [false]")[note.standing]
+
+
+class CompactText(InvestigatorText):
+    """An action is its name and its arguments' values, and nothing is JSON."""
+
+    tools = (Do, Accuse)
+
+    def phrase(self, known: Notebook, row: int, action: Action) -> Tool:
+        return Do(action=_words_of(self._call(known.notes[row, action[1] - known.suspects.shape[1]])))
+
+    def result(self, known: Notebook, row: int, action: Action) -> str:
+        return super().result(known, row, action).removesuffix("\nNothing unlocked.")
+
+    def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
+        closing = [call for call in super().closing_calls(known, row, verdict) if isinstance(call, CloseCase)]
+        return [Accuse(culprit=call.culprit, evidence=json.loads(call.citations_json)) for call in closing]
+
+    def read_verdict(self, known: Notebook, row: int, calls: Sequence[Tool], verdict: Fields) -> None:
+        given = [call for call in calls if isinstance(call, Accuse)]
+        closing = [CloseCase(culprit=call.culprit, citations_json=call.evidence) for call in given]
+        super().read_verdict(known, row, closing, verdict)
+
+    def _asked(self, call: Tool) -> Call:
+        assert isinstance(call, Do)
+        action, *values = call.action or [""]
+        return Call(action, {str(place): value for place, value in enumerate(values)})
+
+    def _show(self, call: Call) -> str:
+        return " ".join(map(write_word, _words_of(call)))
+
+    def _folded(self, call: Call) -> object:
+        return list(map(fold, _words_of(call)))
+
+
+def _words_of(call: Call) -> list[str]:
+    return [call.action, *call.arguments.values()]
 
 
 def show(call: Call) -> str:
@@ -120,10 +172,6 @@ def _evidence(known: Notebook, row: int) -> dict[str, int]:
     """The slot of each piece that has been seen, by its id."""
     notes = enumerate(_notes(known, row), known.suspects.shape[1])
     return {f"E{note.name}": slot for slot, note in notes if not note.is_lead}
-
-
-def _folded(call: Call) -> tuple[str, Mapping[str, str]]:
-    return fold(call.action), {fold(key): fold(value) for key, value in call.arguments.items()}
 
 
 def _read(shape: TypeAdapter[T], given: object, name: str, what: str) -> T:

@@ -19,3 +19,18 @@ class CloseCase(Tool):
     tool, effect = "close_case", Effect.STOP
     culprit: str
     citations_json: Any
+
+
+class Do(Tool):
+    """Take an open action. Costs 1."""
+
+    tool = "do"
+    action: list[str]
+
+
+class Accuse(Tool):
+    """Name the culprit, cite evidence ids, and end. Free."""
+
+    tool, effect = "accuse", Effect.STOP
+    culprit: str
+    evidence: list[str]

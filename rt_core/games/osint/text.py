@@ -30,6 +30,9 @@ class InvestigatorText(Text[Notebook]):
     def __init__(self, words: Wording) -> None:
         self._words = words
 
+    def compact(self) -> Text[Notebook]:
+        return CompactText(self._words)
+
     def brief(self, known: Notebook, row: int) -> str:
         prose, words = Prose(self._words, known, row), self._words
         rules = (
@@ -94,6 +97,12 @@ class InvestigatorText(Text[Notebook]):
                 verdict["edges"][0, _evidence(prose, nodes, call)] = 1
             elif isinstance(call, Answer) and call.node is not None:
                 verdict["answer"][0, exact_name("name", call.node, nodes)] = 1
+
+
+class CompactText(InvestigatorText):
+    def reply(self, known: Notebook, row: int, call: Tool, verdict: Fields) -> str:
+        """The working graph is the edges that the seat itself has added, so it is not told again."""
+        return "OK" if isinstance(call, AddEdge) else super().reply(known, row, call, verdict)
 
 
 def _named(verdict: Fields, field: str) -> list[int]:

@@ -9,6 +9,7 @@ from rt_core.contract.layout import names
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import CallError, Tool
 from rt_core.contract.turn import Fields
+from rt_core.games.recall.compact import LEGEND, TOOLS, Changes, ShortNamer
 from rt_core.games.recall.state import Inquiry, Notebook, Paper, Tactic, Way
 from rt_core.games.recall.tools import Finalize, InspectNode, Notify, Quarantine, TestLot, TraceLot
 from rt_core.games.recall.wording import Namer, Wording
@@ -17,10 +18,13 @@ _PAPER = {Paper.KEPT: "", Paper.MISSING: " (off the record)", Paper.FORGED: " (f
 
 
 class InvestigatorText(Text[Notebook]):
-    tools = (InspectNode, TraceLot, TestLot, Quarantine, Notify, Finalize)
+    tools: tuple[type[Tool], ...] = (InspectNode, TraceLot, TestLot, Quarantine, Notify, Finalize)
 
     def __init__(self, words: Wording, site_names: Sequence[str] | None) -> None:
         self._words, self._site_names = words, site_names
+
+    def compact(self) -> Text[Notebook]:
+        return CompactText(self._words, self._site_names)
 
     def task(self, known: Notebook, row: int) -> list[str]:
         page = self.page(known, row)
@@ -32,8 +36,7 @@ class InvestigatorText(Text[Notebook]):
 
     def brief(self, known: Notebook, row: int) -> str:
         page, case, lines = self.page(known, row), known.case[row], self.task(known, row)
-        if case.concealments:
-            lines.append(f"Up to {case.concealments} concealments were made. Each leaves a [mark]; so do honest slips.")
+        lines += _warning(case)
         lines.append("Sites, and their known routes:")
         lines += [self.routes(known, row, site) for site in range(len(page.sites))]
         lines.append("Known stock:")
@@ -148,3 +151,35 @@ class InvestigatorText(Text[Notebook]):
         if stock.tested != NONE:
             line += f", tested {stock.tested:.1%}"
         return line + ("" if stock.traced else ", untraced") + page.marks(stock)
+
+
+class CompactText(InvestigatorText):
+    tools = TOOLS
+
+    def __init__(self, words: Wording, site_names: Sequence[str] | None) -> None:
+        super().__init__(words, site_names)
+        self._told = Changes()
+
+    def brief(self, known: Notebook, row: int) -> str:
+        sites = self._told.sites(self.page(known, row), known.routes[row, : known.case[row].routes])
+        told = [*self.task(known, row), *_warning(known.case[row]), "Sites > known routes:", *sites]
+        return "\n".join([*told, LEGEND, *self._changes(known, row)])
+
+    def result(self, known: Notebook, row: int, action: Action) -> str:
+        return "\n".join(self._changes(known, row)) or "Nothing new."
+
+    def reply(self, known: Notebook, row: int, call: Tool, verdict: Fields) -> str:
+        return "OK"
+
+    def page(self, known: Notebook, row: int) -> Namer:
+        return ShortNamer(self._words, self._site_names, known.sites[row], known.stocks[row, : known.case[row].stocks])
+
+    def _changes(self, known: Notebook, row: int) -> list[str]:
+        page, case = self.page(known, row), known.case[row]
+        stocks = self._told.stocks(page, known.flows[row, : case.flows])
+        return stocks + self._told.routes(page, known.routes[row, : case.routes])
+
+
+def _warning(case: Record) -> list[str]:
+    made = f"Up to {case.concealments} concealments were made. Each leaves a [mark]; so do honest slips."
+    return [made] if case.concealments else []
