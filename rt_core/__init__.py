@@ -1,5 +1,6 @@
 """What is played: the game contract, the batched episode loop and the tool-call protocol."""
 
+from rt_core.contract.call_forms import AnyValue, CallForm, ListOf
 from rt_core.contract.episodes import IllegalActionError, Outcome, play
 from rt_core.contract.explanation import Explanation, Grade, Item, Part
 from rt_core.contract.game import Game, Scorecard, Settings
@@ -23,8 +24,10 @@ from rt_core.seeds import Purpose, world_seeds
 
 __all__ = [
     "STOP",
+    "AnyValue",
     "Argument",
     "CallError",
+    "CallForm",
     "Draft",
     "Edge",
     "Effect",
@@ -39,6 +42,7 @@ __all__ = [
     "Item",
     "Layout",
     "Line",
+    "ListOf",
     "Message",
     "Mixture",
     "Movers",

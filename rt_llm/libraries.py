@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 from rt_core.errors import MissingExtraError
 
-NEEDED = ("transformers", "peft", "trl", "datasets", "bitsandbytes", "openai")
+NEEDED = ("transformers", "peft", "trl", "datasets", "bitsandbytes", "openai", "llguidance")
 
 
 def prepare_libraries() -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rt_core.arrays import Bools
+from rt_core.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,17 @@ class TokenMask:
     def allowed(self, vocabulary: int) -> Bools:
         bits = np.frombuffer(zlib.decompress(self.packed), np.uint8)
         return np.unpackbits(bits, count=vocabulary, bitorder="little").view(np.bool_)
+
+
+def candidates(masks: Sequence[TokenMask | None], vocabulary: int) -> tuple[Ints, Bools]:
+    """The tokens that any of some masks allows, and which of them each does: [masks, tokens]. None allows all.
+
+    A grammar mostly allows few, and only their logits need be looked at.
+    """
+    rows = {mask: row for row, mask in enumerate(dict.fromkeys(masks))}
+    allowed = np.stack([mask.allowed(vocabulary) if mask else np.ones(vocabulary, np.bool_) for mask in rows])
+    tokens = np.flatnonzero(allowed.any(axis=0))
+    return tokens, allowed.take(tokens, axis=1)[[rows[mask] for mask in masks]]
 
 
 @dataclass
@@ -53,9 +64,10 @@ class Trajectory:
         self.loss_mask += [True] * len(ids)
         self.logprobs += logprobs
 
-    def add_chosen(self, token: int, logprob: float, mask: TokenMask) -> None:
-        """A token that was sampled among those of a mask."""
-        self.masks[len(self.ids)] = mask
+    def add_chosen(self, token: int, logprob: float, mask: TokenMask | None) -> None:
+        """A token that was sampled among those of a mask, or among all."""
+        if mask:
+            self.masks[len(self.ids)] = mask
         self.add_sampled([token], [logprob])
 
     def sampled_places(self) -> list[int]:

@@ -20,7 +20,7 @@ from rt_llm.run_setup import create_run
 from tests.playing import seeds
 
 BRIEF = {"league_rounds": 1, "league_updates": 2, "league_table_episodes": 4, "league_table_extra": 0, "grpo_groups": 2}
-BRIEF |= {"llm_microbatch": 8}
+BRIEF |= {"llm_microbatch": 8, "grpo_refills": 0, "grpo_validation_episodes": 0}
 
 
 def smoke_config(**changes):

@@ -65,7 +65,7 @@ class Reciter(Engine):
     def ask(self, chat):
         prompt(self._base, chat)
         self.prompts.append((list(chat.messages), list(chat.trajectory.ids)))
-        ids = self._base.format._reply_ids(self._say(chat), chat.messages[-1].role == "tool")
+        ids = self._base.format.reply_ids(self._say(chat), chat.messages[-1].role == "tool")
         chat.trajectory.add_sampled(ids, [0.0] * len(ids))
         self._ready.append(Reply(chat, read_reply(self._base, chat, ids)))
 

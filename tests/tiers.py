@@ -39,6 +39,7 @@ SLOW = (
     "app/test_sweep.py",
     "app/test_trace.py::test_names_stay_text",
     "app/test_tracking.py",
+    "league/test_episode_log.py::test_a_sample",
     "llm/test_api.py",
     # Ray, and training.
     "app/test_commands.py::test_check_exits",

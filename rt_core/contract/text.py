@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Generic, TypeAlias, TypeVar
 
+from rt_core.contract.call_forms import CallForm
 from rt_core.contract.tools import Effect, Tool
 from rt_core.contract.turn import Fields
 
@@ -49,6 +50,10 @@ class Text(ABC, Generic[K]):
     def reply(self, known: K, row: int, call: Tool, verdict: Fields) -> str:
         """The answer to a free call that reads or drafts. `verdict` is the draft so far, of one row."""
         return "Noted."
+
+    def free_calls(self, known: K, row: int) -> list[CallForm]:
+        """The calls other than actions that constrained decoding allows. By default, whatever their types do."""
+        return [CallForm.of(tool) for tool in self.tools if tool.effect is not Effect.ACT]
 
     def closing_calls(self, known: K, row: int, verdict: Fields) -> list[Tool]:
         """The calls that give a verdict of one row, ending with the one that stops. Without a verdict, that alone."""

@@ -76,12 +76,16 @@ class TaskBuilder:
     def turn(self) -> Turn[Any]:
         return self._episode.turn
 
+    @property
+    def may_act(self) -> bool:
+        return self._episode.in_play
+
     def say(self, call: Tool) -> None:
         self.receive(self.dialogue.protocol.write(call))
 
     def receive(self, message: str | Message) -> None:
         dialogue = self.dialogue
-        action = dialogue.receive(self.turn, message, may_act=self._episode.in_play)
+        action = dialogue.receive(self.turn, message, self.may_act)
         if dialogue.error:
             over = isinstance(dialogue.error, BudgetError)
             return self.reject(TaskFault.OVER_BUDGET if over else TaskFault.MALFORMED, str(dialogue.error))

@@ -44,6 +44,8 @@ class LlmConfig(Section):
     """Whether the model reasons before it answers. If unset, a local model does not, and an API chooses."""
     thinking_tokens: int = Field(4096, ge=0, le=2**17)
     """What `thinking` adds to `reply`."""
+    constrained: bool = False
+    """Sample only well-formed calls on names that the notebook holds."""
 
     engine: Literal["transformers", "vllm"] = "transformers"
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -77,6 +79,8 @@ class LlmConfig(Section):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
+        if self.constrained and self.thinking:
+            raise ValueError("constrained allows a reply no more than its call, so thinking must be off")
         if self.gpus > 1 and not self.gpus.is_integer():
             raise ValueError("gpus must be a share of one GPU, or a whole number")
         if not (self.key_variable.isidentifier() and self.key_variable.isupper()):

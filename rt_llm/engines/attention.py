@@ -25,6 +25,14 @@ class KvCache:
         self.length = 0
         self.layers: dict[int, Tensor] = {}  # [(keys, values), heads, room, width]
 
+    def copy(self, length: int) -> "KvCache":
+        """Of its first tokens."""
+        copied = KvCache()
+        for layer, held in self.layers.items():
+            copied.extend(layer, held[:, :, :length])
+        copied.length = length
+        return copied
+
     def extend(self, layer: int, new: Tensor) -> Tensor:
         held, end = self.layers.get(layer), self.length + new.shape[2]
         if held is None or held.shape[2] < end:

@@ -8,11 +8,11 @@ from threading import Semaphore, Thread
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rt_core import InputError, Message, Tool
+from rt_core.contract.call_forms import CallForm
 from rt_core.contract.tools import CLOSE
 from rt_core.protocol.schemas import function_schema
 from rt_core.seeds import stream
 from rt_league.config.llm import LlmConfig
-from rt_llm.model.chat_template import shared_length
 from rt_llm.model.lora import Adapter
 from rt_llm.trajectory import Trajectory
 
@@ -44,8 +44,8 @@ class Chat:
     ending: str | None = None
     tools: tuple[type[Tool], ...] = ()
     """Those that are offered as schemas, under the native protocol."""
-    unchanged: int = 0
-    """How many of its tokens the last `prompt` left as they were. A cache holds for no more."""
+    allowed: tuple[CallForm, ...] = ()
+    """The calls that its next message is constrained to, if any."""
     forgotten: int = 0
     """The sampled tokens that a template has since rewritten."""
 
@@ -89,16 +89,19 @@ class Engine(ABC):
 def prompt(base: "Base", chat: Chat) -> int:
     """Add the last message to the conversation's tokens. Return how many may follow."""
     before = chat.trajectory
-    chat.unchanged = len(before.ids)
     # An adapter was trained on tokens that were only ever added to.
     if before.ids and not chat.policy.adapter and (ids := base.format.rewritten(chat.messages, chat.schemas)):
-        chat.unchanged = shared_length(before.ids, ids[:-1])
         chat.forgotten += sum(before.loss_mask)
         chat.trajectory = Trajectory()
         chat.trajectory.add_read(ids)
     else:
         base.format.tell(before, chat.messages, chat.schemas)
     return min(chat.settings.longest_reply, base.context - len(chat.trajectory.ids))
+
+
+def grammar_of(base: "Base", chat: Chat) -> str | None:
+    """For the conversation's next message, if that is constrained."""
+    return base.grammars.lark(chat.allowed, chat.messages[-1].role == "tool") if chat.allowed else None
 
 
 def read_reply(base: "Base", chat: Chat, ids: Sequence[int]) -> Message:

@@ -7,10 +7,10 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from rt_core import InputError, Message
-from rt_llm.engines.base import Chat, Engine, EngineError, Reply, Requests, prompt, read_reply
+from rt_llm.engines.base import Chat, Engine, EngineError, Reply, Requests, grammar_of, prompt, read_reply
 from rt_llm.engines.vllm_client import Choice, ServedModel
 from rt_llm.engines.vllm_lora import load_adapter
-from rt_llm.engines.vllm_replicas import LOADED, Replica, open_replicas
+from rt_llm.engines.vllm_replicas import CONSTRAINING, LOADED, Replica, open_replicas
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
 
@@ -40,7 +40,7 @@ class VllmEngine(Engine):
             busy = [home for each, home in self._homes.items() if each.ending is None]
             self._homes[chat] = min(range(len(self._replicas)), key=busy.count)
         replica, room = self._replicas[self._homes[chat]], prompt(self._base, chat)
-        self._requests.start(partial(self._complete, replica, room), chat)
+        self._requests.start(partial(self._complete, replica, room, grammar_of(self._base, chat)), chat)
 
     def replies(self) -> list[Reply]:
         return self._requests.finished()
@@ -105,7 +105,7 @@ class VllmEngine(Engine):
             with self._watching(replica):
                 replica.call("unload", name)
 
-    def _complete(self, replica: Replica, room: int, chat: Chat) -> Message | None:
+    def _complete(self, replica: Replica, room: int, grammar: str | None, chat: Chat) -> Message | None:
         if room <= 0:
             return None
         adapter = chat.policy.adapter
@@ -120,8 +120,17 @@ class VllmEngine(Engine):
             "return_token_ids": True,
         }
         with self._watching(replica):
-            choice: Choice = replica.call("complete", request)
-        chat.trajectory.add_sampled(choice.token_ids, choice.logprobs.token_logprobs)
+            choice: Choice = replica.call(
+                "complete", request | ({"structured_outputs": {"grammar": grammar}} if grammar else {})
+            )
+        if not grammar:
+            chat.trajectory.add_sampled(choice.token_ids, choice.logprobs.token_logprobs)
+        elif not self._base.grammars.begin(grammar).replay(
+            chat.trajectory, choice.token_ids, choice.logprobs.token_logprobs
+        ):
+            raise InputError(
+                f"vLLM did not keep to the masks of llm.constrained. Start it with {' and '.join(CONSTRAINING)}"
+            )
         return read_reply(self._base, chat, choice.token_ids)
 
     @contextmanager

@@ -22,6 +22,8 @@ from rt_llm.placement import local_gpus, placed_on_gpu, servers
 KEY_VARIABLE = "VLLM_API_KEY"
 RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 """The values that `--max-lora-rank` takes."""
+CONSTRAINING = ("--logprobs-mode=processed_logprobs", "--structured-outputs-config.backend=guidance")
+"""Under these a server masks tokens as the trainer does, and gives log-probabilities within the mask."""
 LOADED = 2
 """The adapters that a server holds at once: a generator and a solver, or an orchestrator and its members."""
 SPARE_THREADS = 4
@@ -107,7 +109,7 @@ def server_arguments(base: Base, rank: int) -> list[str]:
     gpu = placed_on_gpu(settings)
     dtype = "float32" if settings.precision == "auto" and not gpu else settings.precision
     arguments = [f"--served-model-name={base.name}", f"--dtype={dtype}", f"--max-model-len={base.context}"]
-    arguments += ["--logprobs-mode=processed_logprobs", "--generation-config=vllm", "--disable-uvicorn-access-log"]
+    arguments += [*CONSTRAINING, "--generation-config=vllm", "--disable-uvicorn-access-log"]
     if base.is_multimodal:
         arguments += ["--language-model-only"]
     if rank:

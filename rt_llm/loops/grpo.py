@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from rt_core import InputError, Purpose, Side, world_seeds
+from rt_core import Purpose, Side, world_seeds
 from rt_core.seeds import stream
 from rt_league.config.run_kind import Kind
 from rt_league.population.league import League, Metrics
@@ -86,8 +86,6 @@ class GrpoLearner(AdapterLearner):
     ) -> tuple[list[Group], Metrics]:
         grpo = self._config.grpo
         attempts, metrics = self._environments[self._trained.sides[0]].play(policy, matchups, update)
-        if not all(attempt.seats[0].prompts for attempt in attempts):
-            raise InputError(f"llm.context = {self._config.llm.context} is too short for an episode's first message")
         if grpo.shuffle:
             others = [attempts[number].terms for number in rng.permutation(len(attempts))]
             attempts = [attempt._replace(terms=terms) for attempt, terms in zip(attempts, others, strict=True)]

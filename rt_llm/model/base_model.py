@@ -13,6 +13,7 @@ from transformers.utils import logging
 from rt_core import InputError
 from rt_league.config.llm import LlmConfig, LoraConfig
 from rt_llm.model.chat_template import ChatFormat, Format
+from rt_llm.model.grammar import Grammars
 from rt_llm.model.legacy_format import LegacyFormat
 from rt_llm.model.lora import Adapter
 
@@ -59,6 +60,10 @@ class Base:
     @cached_property
     def context(self) -> int:
         return min(self.settings.context, getattr(self.text_config, "max_position_embeddings", self.settings.context))
+
+    @cached_property
+    def grammars(self) -> Grammars:
+        return Grammars(self.format, self.text_config.vocab_size)
 
     def load(self, **options: Any) -> Any:
         # From Hopper on torch prefers cuDNN's attention, which builds and keeps a graph for every length that it meets.

@@ -56,6 +56,9 @@ class Format(Protocol):
     def read(self, ids: Sequence[int], prompt: Sequence[int] = (), tools: Schemas = ()) -> Message:
         """The reply that was sampled after a prompt."""
 
+    def reply_ids(self, message: Message, after_result: bool = False) -> list[int]:
+        """What the model must sample, end token and all, to give the template's rendering of its newest message."""
+
     def demonstration(self, messages: Sequence[Message], tools: Schemas = ()) -> Trajectory:
         """The ids that play would give, had the model said these things."""
 
@@ -113,7 +116,7 @@ class ChatFormat(Format):
             if message.role == "assistant":
                 self.tell(trajectory, messages[:place], tools)
                 reasoning = message.reasoning if self._settings.thinking else ""
-                ids = self._reply_ids(replace(message, reasoning=reasoning), messages[place - 1].role == "tool")
+                ids = self.reply_ids(replace(message, reasoning=reasoning), messages[place - 1].role == "tool")
                 add_reply(trajectory, ids, message.taught)
         return trajectory
 
@@ -126,7 +129,7 @@ class ChatFormat(Format):
             self.tell(trajectory, messages, _TOOLS)
             for reply, told in turns * 2:
                 said = replace(reply, reasoning=reasoning)
-                trajectory.add_read(self._reply_ids(said, messages[-1].role == "tool"))
+                trajectory.add_read(self.reply_ids(said, messages[-1].role == "tool"))
                 self.tell(trajectory, messages := [*messages, said, told], _TOOLS)
             if trajectory.ids != self._template.ids(messages, self._offered(_TOOLS)):
                 return True
@@ -155,8 +158,7 @@ class ChatFormat(Format):
         places = (place for place, token in enumerate(ids) if token in self._template.special or token in self.stops)
         return next((ids[place:] for place in places if _MARK in self._template.decode(ids[:place])), [])
 
-    def _reply_ids(self, message: Message, after_result: bool = False) -> list[int]:
-        """What the model must sample, end token and all, to give the template's rendering of its newest message."""
+    def reply_ids(self, message: Message, after_result: bool = False) -> list[int]:
         ids = self._rendered_reply(message, after_result)
         for place, token in enumerate(ids):
             if token in self.stops:
@@ -205,7 +207,7 @@ class ChatFormat(Format):
         self._indent = header if header.isspace() else ""
         if not set(markup) & set(self._template.ids([_QUESTION], asking=False)):
             self.stops.add(self._turn_end)
-        self._footer = self._template.decode(self._reply_ids(_ANSWER)[:-1]).partition(_MARK)[2]
+        self._footer = self._template.decode(self.reply_ids(_ANSWER)[:-1]).partition(_MARK)[2]
 
     def _find_call_format(self) -> tuple[ResponseTemplate, str] | None:
         """The description that reads the template's own call back, and the token that ends such a call."""
@@ -213,7 +215,7 @@ class ChatFormat(Format):
             shown = self._template.decode(self._template.ids([_QUESTION, _CALL, _RESULT], _TOOLS))
             if not all(word in shown for word in (str(_Probe.__doc__), _MARK, _RESULT.content)):
                 return None
-            *ids, last = self._reply_ids(_CALL)
+            *ids, last = self.reply_ids(_CALL)
         except RenderError:
             return None
         end = self._template.decode([last])
@@ -229,7 +231,7 @@ class ChatFormat(Format):
             raise self._refusal("has no place for llm.system")
 
     def _require_reasoning_apart(self) -> None:
-        reply = self.read(self._reply_ids(replace(_ANSWER, reasoning=_THOUGHT)), self._template.ids([_QUESTION]))
+        reply = self.read(self.reply_ids(replace(_ANSWER, reasoning=_THOUGHT)), self._template.ids([_QUESTION]))
         if _THOUGHT in reply.content:
             raise self._refusal("marks reasoning in an unknown way, so a call drafted there would be played")
 

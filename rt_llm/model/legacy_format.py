@@ -41,14 +41,16 @@ class LegacyFormat(Format):
     def read(self, ids: Sequence[int], prompt: Sequence[int] = (), tools: Schemas = ()) -> Message:
         return Message("assistant", self.tokenizer.decode(ids[:-1] if ids[-1] in self.stops else ids))
 
+    def reply_ids(self, message: Message, after_result: bool = False) -> list[int]:
+        return self._encode(Message("assistant", message.content, message.calls).in_words().content) + self._closing
+
     def demonstration(self, messages: Sequence[Message], tools: Schemas = ()) -> Trajectory:
         if [message.role for message in messages] != ["user", "assistant"] * (len(messages) // 2):
             raise InputError("under llm.protocol = 'legacy', messages alternate from the user's to the assistant's")
         trajectory = Trajectory()
         for told, said in zip(messages[::2], messages[1::2], strict=True):
             self.tell(trajectory, [told])
-            ids = self._encode(Message("assistant", said.content, said.calls).in_words().content) + self._closing
-            add_reply(trajectory, ids, said.taught)
+            add_reply(trajectory, self.reply_ids(said), said.taught)
         return trajectory
 
     def _render(self, *contents: str) -> str:

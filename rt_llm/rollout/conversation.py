@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from rt_core import STOP, InputError, Message, Tool, Turn, Verdict
 from rt_core.contract.game import AnyGame
 from rt_core.contract.text import Action
+from rt_core.protocol.allowed_calls import allowed_calls
 from rt_core.protocol.dialogue import Dialogue
 from rt_core.protocol.protocols import NATIVE, protocol_named
 from rt_core.seeds import stream
@@ -61,16 +62,18 @@ class Conversation(Chat):
     def move(self, turn: Turn[Any], may_act: bool = True) -> Rollout[Action]:
         """Talk until a call becomes an action. Once the conversation has ended, the seat stops."""
         self.dialogue.catch_up(turn)
-        while (message := (yield from self.speak(turn))) is not None:
+        while (message := (yield from self.speak(turn, may_act))) is not None:
             if (action := self.dialogue.receive(turn, message, may_act)) is not None:
                 self.ending = Ending.VERDICT if self.dialogue.closed else None
                 return action
         return (STOP,)
 
-    def speak(self, turn: Turn[Any] | None = None) -> Rollout[Message | None]:
+    def speak(self, turn: Turn[Any], may_act: bool = True) -> Rollout[Message | None]:
         """The model's next message, or None once the conversation has ended."""
         if self.ending is None and self.dialogue.turns >= self.settings.turns:
             self.ending = Ending.TURNS
+        if self.ending is None and self.settings.constrained:
+            self.allowed = allowed_calls(self.dialogue.text, turn, may_act)
         prompt = Prompt(len(self.trajectory.ids), self._state(turn))
         if self.ending is None and (message := (yield self)) is not None:
             self.prompts.append(prompt)
@@ -91,9 +94,6 @@ class Conversation(Chat):
     def transcript(self) -> str:
         return "\n\n".join(f"[{message.role}]\n{message.in_words().content}" for message in self.dialogue.messages)
 
-    def _state(self, turn: Turn[Any] | None) -> int:
-        """Without a turn, only conversations of equal text are in one state."""
-        if turn is None:
-            return hash(repr(self.dialogue.messages))
+    def _state(self, turn: Turn[Any]) -> int:
         seen = (array.tobytes() for array in turn.observation)
         return hash((turn.movers.seat, int(turn.movers.left[0]), repr(self.dialogue.draft), *seen))

@@ -103,6 +103,7 @@ def _metrics(seats: Sequence[Conversation]) -> dict[str, Any]:
     figures |= {f"ending/{ending}": first.ending is ending for ending in Ending}
     figures["refused_stops"] = first.dialogue.early_stops
     if first.trajectory.ids:
+        figures["constrained"] = first.settings.constrained
         figures["tokens"] = sum(len(seat.trajectory.ids) for seat in seats)
         figures["sampled_tokens"] = sum(sum(seat.trajectory.loss_mask) + seat.forgotten for seat in seats)
     return {name: np.array([value], float) for name, value in figures.items()}

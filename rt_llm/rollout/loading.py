@@ -137,6 +137,8 @@ class ApiPlayers:
         from rt_llm.engines.openai_api import ApiEngine, split_api
 
         settings = _settings(LlmConfig(), options)
+        if settings.constrained:
+            raise InputError("llm.constrained needs a model's tokens, which an API does not give")
         settings = settings.model_copy(update={"protocol": settings.protocol.replace("auto", "native")})
         swarm = load_swarm(game, settings, side)
         return LanguagePlayer(game, partial(ApiEngine, *split_api(source), settings), settings, swarm=swarm)

@@ -34,7 +34,7 @@ def _write(policy: SamplingPolicy, game: AnyGame, world: int, seed: int) -> Roll
     builder = TaskBuilder(game, world, protocol_named(policy.settings.protocol))
     conversation = Conversation(builder.dialogue, policy, seed, author_tools(game))
     while builder.validation is None:
-        if (message := (yield from conversation.speak())) is None:
+        if (message := (yield from conversation.speak(builder.turn, builder.may_act))) is None:
             builder.reject(TaskFault.MALFORMED, f"it used all of its {conversation.ending}")
         else:
             builder.receive(message)

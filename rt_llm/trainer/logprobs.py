@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from rt_llm.trainer.prefix_tree import PrefixTree
-from rt_llm.trajectory import TokenMask
+from rt_llm.trajectory import TokenMask, candidates
 
 CHUNK = 2**23
 """The most logits that are held in float32 at once."""
@@ -39,9 +38,9 @@ def target_logprobs(
 
     rows = torch.tensor([row_of[target.place, target.mask] for target in targets], device=device)
     tokens = torch.tensor([target.token for target in targets], device=device)
-    allowed = _allowed(masks, logits.shape[1]).to(device)
-    if len(columns := allowed.any(0).nonzero()[:, 0]) < logits.shape[1]:  # a grammar allows few tokens anywhere
-        logits, allowed, tokens = logits[:, columns], allowed[:, columns], torch.searchsorted(columns, tokens)
+    columns, allowed = (torch.from_numpy(array).to(device) for array in candidates(masks, logits.shape[1]))
+    if len(columns) < logits.shape[1]:
+        logits, tokens = logits[:, columns], torch.searchsorted(columns, tokens)
 
     size = max(CHUNK // logits.shape[1], 1)
     chunks = [
@@ -50,13 +49,6 @@ def target_logprobs(
     ]
     normalisers, entropies = map(torch.cat, zip(*chunks, strict=True))
     return logits[rows, tokens].float() / temperature - normalisers[rows], entropies[rows]
-
-
-def _allowed(masks: Sequence[TokenMask | None], vocabulary: int) -> Tensor:
-    if not any(masks):
-        return torch.ones(1, vocabulary, dtype=torch.bool).expand(len(masks), -1)
-    everything = np.ones(vocabulary, np.bool_)
-    return torch.from_numpy(np.stack([mask.allowed(vocabulary) if mask else everything for mask in masks]))
 
 
 def _normalise(logits: Tensor, allowed: Tensor, temperature: float) -> tuple[Tensor, Tensor]:

@@ -13,7 +13,13 @@ from torch.nn.attention.bias import causal_lower_right
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, AttentionInterface
 
+from rt_llm.model.chat_template import shared_length
+
 ATTENTION = "recalltrace_tree"
+UNFUSED = torch.bfloat16
+"""On a CPU the fused kernel is no faster in it than in float32, and plain products take a third of the time."""
+MOST_SCORES = 2**23
+"""Of one branch in one layer, where they are kept for the backward pass."""
 
 
 class Branches(NamedTuple):
@@ -57,7 +63,7 @@ def pack(sequences: Sequence[list[int]], most: int) -> Iterator[PrefixTree]:
     path: list[int] = []
     for number in sorted(range(len(sequences)), key=sequences.__getitem__):
         ids = sequences[number]
-        shared = path[: _shared_length(before, ids)]
+        shared = path[: shared_length(before, ids)]
         if tree.ids and len(tree.ids) + len(ids) - len(shared) > most:
             yield tree
             tree, shared = PrefixTree(), []
@@ -65,11 +71,6 @@ def pack(sequences: Sequence[list[int]], most: int) -> Iterator[PrefixTree]:
         before, path = ids, tree.paths[number]
     if tree.ids:
         yield tree
-
-
-def _shared_length(one: list[int], other: list[int]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((place for place, (ours, theirs) in pairs if ours != theirs), min(len(one), len(other)))
 
 
 def can_read_trees(config: Any) -> bool:
@@ -100,16 +101,24 @@ def attend(
         part.index_select(2, branches.paths).repeat_interleave(query.shape[1] // part.shape[1], 1)
         for part in (key, value)
     )
-    results = []
     pieces = query.split(branches.added, 2), keys.split(branches.lengths, 2), values.split(branches.lengths, 2)
-    for asking, seen, told in zip(*pieces, strict=True):
-        added, length = asking.shape[2], seen.shape[2]
-        visible: Tensor = causal_lower_right(added, length)
-        if sliding_window is not None and sliding_window < length:
-            visible = torch.ones(added, length, dtype=torch.bool, device=key.device).tril_(length - added)
-            visible.triu_(length - added - sliding_window + 1)
-        results.append(scaled_dot_product_attention(asking, seen, told, visible, scale=scaling).transpose(1, 2))
-    return torch.cat(results, 1), None
+    results = [_attend_branch(*piece, scaling, sliding_window) for piece in zip(*pieces, strict=True)]
+    return torch.cat([result.transpose(1, 2) for result in results], 1), None
+
+
+def _attend_branch(query: Tensor, keys: Tensor, values: Tensor, scale: float, window: int | None) -> Tensor:
+    """The queries are those of the last tokens."""
+    _, heads, added, _ = query.shape
+    length = keys.shape[2]
+    is_unfused = query.is_cpu and values.dtype is UNFUSED and heads * added * length <= MOST_SCORES
+    if not is_unfused and (window is None or window >= length):
+        return scaled_dot_product_attention(query, keys, values, causal_lower_right(added, length), scale=scale)
+    visible = torch.ones(added, length, dtype=torch.bool, device=query.device).tril_(length - added)
+    visible.triu_(length - added - (window or length) + 1)
+    if not is_unfused:
+        return scaled_dot_product_attention(query, keys, values, visible, scale=scale)
+    bias = values.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
+    return torch.baddbmm(bias, query[0], keys[0].mT, alpha=scale).softmax(2) @ values
 
 
 AttentionInterface.register(ATTENTION, attend)

@@ -15,7 +15,7 @@ from rt_llm.trainer.grpo import GrpoTrainer
 from tests.language import BRIEF, points, train
 from tests.leagues import finish, new_run
 
-SHORT = {"league_rounds": 1, "league_updates": 20, "league_table_episodes": 4, "league_table_extra": 0}
+SHORT = {"league_rounds": 1, "league_updates": 20, "league_table_episodes": 4, "league_table_extra": 0, "grpo_kl": 0}
 
 
 def held_out(run):
@@ -51,7 +51,7 @@ def first_update(sft, folder, **changes):
 
 
 def test_invalid_calls_lower_the_reward_and_not_the_score(sft, tmp_path):
-    hot = {"grpo_temperature": 2, "grpo_invalid_cost": 0.25, "grpo_credit": "episode", "grpo_refills": 0}
+    hot = {"grpo_temperature": 2, "grpo_invalid_cost": 0.25, "grpo_credit": "episode"}
     run, episodes, samples = first_update(sft, tmp_path, **hot)
     errors = [episode.conversation.transcript().count("Error:") for episode in episodes]
     rewards = np.reshape([episode.score - n / 4 for episode, n in zip(episodes, errors, strict=True)], (2, 8))
@@ -110,8 +110,9 @@ def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_wo
 
 
 def test_an_extended_and_paused_run_ends_as_one_that_was_never_stopped(sft, tmp_path):
-    whole = train(tmp_path / "whole", **BRIEF | {"league_rounds": 2}, grpo_start=str(sft.folder))
-    with train(tmp_path / "half", **BRIEF, grpo_start=str(sft.folder)).driving({"league.rounds": 2}) as extended:
+    brief = BRIEF | {"grpo_refills": 1, "grpo_validation_episodes": 4, "grpo_validation_every": 1}
+    whole = train(tmp_path / "whole", **brief | {"league_rounds": 2}, grpo_start=str(sft.folder))
+    with train(tmp_path / "half", **brief, grpo_start=str(sft.folder)).driving({"league.rounds": 2}) as extended:
         with pytest.raises(KeyboardInterrupt):
             play_rounds(extended, lambda done, metrics: signal.raise_signal(signal.SIGTERM))
         assert max(extended.checkpoints.paused()[0].points) == 3

@@ -12,7 +12,7 @@ from rt_league.config.llm import GrpoConfig
 from rt_league.config.root import Config
 from rt_llm.model.base_model import Base, attach
 from rt_llm.model.lora import Adapter
-from rt_llm.trainer import logprobs
+from rt_llm.trainer import logprobs, prefix_tree
 from rt_llm.trainer.base import TrainerStart
 from rt_llm.trainer.grpo import GrpoTrainer, Sample
 from rt_llm.trainer.loss import Tokens, grpo_loss
@@ -40,8 +40,8 @@ def start_of(folder, **changes):
     keys = {"llm.model": str(folder), "llm.recompute": False, "grpo.temperature": TEMPERATURE, "lora.rank": 2}
     config = Config().changed(keys | changes)
     reference, generator = Base(config.llm).fresh_adapter(config.lora, 0), torch.Generator().manual_seed(0)
-    weights = {name: 0.03 * torch.randn(x.shape, generator=generator) for name, x in load(reference.weights).items()}
-    return TrainerStart(config, reference, Adapter(reference.config, save(dict(sorted(weights.items())))), {})
+    weights = {name: 0.03 * torch.randn(x, generator=generator) for name, x in sorted(reference.shapes().items())}
+    return TrainerStart(config, reference, Adapter(reference.config, save(weights)), {})
 
 
 def branching(masked):
@@ -109,6 +109,13 @@ def test_the_gradient_is_that_of_separate_plain_passes(tmp_path, monkeypatch, ki
     untrained_model(tmp_path, kind, **options)
     start, samples = start_of(tmp_path, **changes), branching(masked)
     expected = plain_gradient(start, samples)
+    assert (watched(start, samples)[0] - expected).norm() < 1e-4 * expected.norm()
+
+
+def test_so_it_is_through_the_unfused_attention(tmp_path, monkeypatch):
+    monkeypatch.setattr(prefix_tree, "UNFUSED", torch.float32)
+    untrained_model(tmp_path, "mistral", sliding_window=9)
+    expected = plain_gradient(start := start_of(tmp_path), samples := branching(2))
     assert (watched(start, samples)[0] - expected).norm() < 1e-4 * expected.norm()
 
 

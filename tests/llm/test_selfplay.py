@@ -72,7 +72,7 @@ def test_only_valid_tasks_reach_the_solver(both, tmp_path, monkeypatch):
     written, met, write, play = [], [], selfplay.write_tasks, selfplay.play_episodes
     monkeypatch.setattr(selfplay, "write_tasks", lambda *given: written.extend(write(*given)) or written)
     monkeypatch.setattr(selfplay, "play_episodes", lambda policy, setups: met.extend(setups) or play(policy, setups))
-    hot = BRIEF | {"league_updates": 1, "grpo_temperature": 1.3, "grpo_refills": 0, "selfplay_attempts": 2}
+    hot = BRIEF | {"league_updates": 1, "grpo_temperature": 1.3, "selfplay_attempts": 2}
     (point,) = points(train(tmp_path, Kind.SELFPLAY, **hot, grpo_start=str(both.folder)))
     valid = [each.task.world for each in written if not each.validation.fault]
     assert 0 < point["task/validity"] == len(valid) / len(written) < 1

@@ -14,7 +14,7 @@ from peft import AutoPeftModelForCausalLM, LoraConfig, get_peft_model
 from safetensors.torch import load, save
 from transformers import AutoModelForCausalLM
 
-from rt_core import InputError, Side, load_player
+from rt_core import InputError, Side, load_player, make_game
 from rt_league.config.run_kind import Kind
 from rt_league.runs.run import Run
 from rt_league.runtime.ray_session import ray_session
@@ -28,6 +28,8 @@ from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
 from rt_llm.rollout.player import LanguagePlayer
 from rt_llm.run_setup import create_run
+from rt_llm.trainer.base import TrainerStart
+from rt_llm.trainer.grpo import GrpoTrainer, Sample
 from tests.language import BRIEF, episodes_of, flags, gap, points, result, smoke_config
 from tests.playing import seeds
 from tests.processes import bearing, wait_until
@@ -129,6 +131,21 @@ def server(both):
 def through(server, monkeypatch):
     monkeypatch.setenv("VLLM_API_KEY", "a key")
     return {"llm.engine": "vllm", "llm.url": server.wait(), "llm.retries": 0}
+
+
+@pytest.mark.parametrize("name", ["path", "recall"])
+def test_the_server_samples_within_the_masks_that_the_trainer_applies(both, server, monkeypatch, name):
+    url, game = through(server, monkeypatch)["llm.url"], make_game(name, "easy")
+    base = base_at(str(both.folder / "base"), llm_url=url, llm_constrained=True, llm_reply=128, llm_turns=3)
+    adapter = Adapter.read(both.adapter("i1"))
+    with closing(open_engine(base, 16)) as engine:
+        played = [
+            each.conversation for each in episodes_of(LanguagePlayer(game, engine, base.settings, adapter), game, 3)
+        ]
+    assert [each.dialogue.invalid for each in played] == [0, 0, 0]
+    trainer = GrpoTrainer(TrainerStart(smoke_config(llm_model=base.name), adapter, adapter, {}))
+    samples = [Sample(each.trajectory, [1.0] * len(each.trajectory.masks)) for each in played]
+    assert trainer.step(samples, 0)["widest_sampler_gap"] < 1e-3
 
 
 @pytest.mark.parametrize("strength", [1, 1e-6])

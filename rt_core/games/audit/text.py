@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rt_core.arrays import NONE, Floats
+from rt_core.contract.call_forms import CallForm, ListOf
 from rt_core.contract.layout import names
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import CallError, Tool
@@ -83,6 +84,23 @@ class InvestigatorText(Text[Notebook]):
     def reply(self, known: Notebook, row: int, call: Tool, verdict: Fields) -> str:
         count_contradictions(known, np.array([row]), Report(**verdict), pairs := np.zeros(1, np.int64))
         return f"Noted. Pairs of claims that the overseer finds to contradict: {pairs[0]}." if pairs[0] else "Noted."
+
+    def free_calls(self, known: Notebook, row: int) -> list[CallForm]:
+        prose = Prose(self._words, known, row)
+
+        def named(slots: Iterable[int]) -> tuple[str, ...]:
+            return tuple(prose.names[slot] for slot in slots)
+
+        features, scores = named(prose.of_kind(Kind.FEATURE)), named(prose.of_kind(Kind.SCORE))
+        causes = (*named(prose.of_kind(Kind.GROUP)), TIME, *features)
+        effects = (*features, *scores, *named(prose.of_kind(Kind.DECISION)))
+        optional = {"remedy": names(Remedy), "feature": features, "score": scores, "affected": named(_cohorts(prose))}
+        report = {argument: [*values, None] for argument, values in optional.items()}
+        return [
+            CallForm.of(ClaimCause, cause=causes, effect_on=effects),
+            CallForm.of(ClaimHidden, variable=features + scores, tactic=TAMPERED),
+            CallForm.of(FileReport, anomaly=ANOMALIES, dismissed=[ListOf(features)], **report),
+        ]
 
     def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
         prose = Prose(self._words, known, row)

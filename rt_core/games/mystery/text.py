@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from rt_core.arrays import Record, Records
+from rt_core.contract.call_forms import CallForm, ListOf
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import CallError, Tool
 from rt_core.contract.turn import Fields
@@ -80,6 +81,11 @@ class InvestigatorText(Text[Notebook]):
         found = [f"Found {self._piece(known, row, note)}" for note in brought if not note.is_lead]
         unlocked = [f"Unlocked: {self._offer(known, row, note)}" for note in brought if _is_open(note)]
         return "\n".join([*filter(None, scene), *(found or ["Nothing found."]), *(unlocked or ["Nothing unlocked."])])
+
+    def free_calls(self, known: Notebook, row: int) -> list[CallForm]:
+        suspects = [self._words.suspects[name] for name in known.suspects[row].name]
+        citations = ListOf(tuple(_evidence(known, row)), json.dumps)
+        return [CallForm.of(CloseCase, culprit=suspects, citations_json=[citations])]
 
     def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
         if not verdict["culprit"].any():  # the case was never closed

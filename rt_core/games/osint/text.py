@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rt_core.contract.call_forms import CallForm
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import CallError, Tool
 from rt_core.contract.turn import Fields
@@ -80,6 +81,15 @@ class InvestigatorText(Text[Notebook]):
             return best_lines(call.query, prose.task() + prose.findings(shared=True))
         edges = (" ".join(prose.edge(entry)) for entry in _named(verdict, "edges"))
         return f"Working graph: {'; '.join(edges)}."
+
+    def free_calls(self, known: Notebook, row: int) -> list[CallForm]:
+        """Any edge between known names may be claimed, since to list those that were read would do the reading."""
+        prose, searches = Prose(self._words, known, row), [CallForm.of(SearchMemory), CallForm.of(SearchSharedContext)]
+        if prose.case.role != Role.REASONER:
+            return [*searches, CallForm.only(Answer())]
+        nodes = list(map(prose.label, np.flatnonzero(prose.notes.kind < NODE_KINDS).tolist()))
+        edges = CallForm.of(AddEdge, source=nodes, relation=RELATIONS, target=nodes)
+        return [*searches, edges, CallForm.of(Answer, node=[*nodes, None])]
 
     def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
         prose = Prose(self._words, known, row)

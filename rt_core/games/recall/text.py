@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rt_core.arrays import NONE, Record
+from rt_core.contract.call_forms import AnyValue, CallForm, ListOf
 from rt_core.contract.layout import names
 from rt_core.contract.text import Action, Text
 from rt_core.contract.tools import CallError, Tool
@@ -79,6 +80,18 @@ class InvestigatorText(Text[Notebook]):
         if verb == Inquiry.TRACE:
             return "\n".join(self.ledger(known, row, np.flatnonzero(page.stocks.lot == stock.lot).tolist()))
         return f"{page.stock(stock)} is {stock.tested:.1%} contaminated."
+
+    def free_calls(self, known: Notebook, row: int) -> list[CallForm]:
+        page = self.page(known, row)
+        sites = tuple(map(page.site, range(len(page.sites))))
+        holders: dict[str, tuple[str, ...]] = {}
+        for stock in page.stocks:
+            holders[page.lot(stock)] = (*holders.get(page.lot(stock), ()), sites[stock.site])
+        forms = [CallForm.of(Notify, sites=[ListOf(sites)]), CallForm.of(Finalize, source=[*sites, None])]
+        for lot, held_at in holders.items():
+            forms.append(CallForm.of(Quarantine, lot=[lot], site=[ListOf(held_at)], quantity=[None]))
+            forms.append(CallForm.of(Quarantine, lot=[lot], site=held_at, quantity=[AnyValue.INTEGER]))
+        return forms
 
     def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
         page = self.page(known, row)

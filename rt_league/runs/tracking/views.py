@@ -11,12 +11,12 @@ from mlflow.utils.mlflow_tags import MLFLOW_GIT_COMMIT, MLFLOW_PARENT_RUN_ID
 from rt_core import InputError
 from rt_league.runs.atomic_io import write_whole
 from rt_league.runs.run import Run
-from rt_league.runs.state import RoundRecord
 from rt_league.runs.study import FAILURE, FIGURE, TABLE, Study
 from rt_league.runs.tracking import layout, plots
 from rt_league.runs.tracking.artifacts import upload
 from rt_league.runs.tracking.sidecar import ENTRY, MLFLOW
 from rt_league.runs.tracking.store import Store
+from rt_league.runs.tracking.traces import log_traces
 from rt_league.runs.updates import Update, UpdateLog
 
 RUN_TAG, ROUND_TAG, STUDY_TAG = "recalltrace.run", "recalltrace.round", "recalltrace.study"
@@ -57,7 +57,7 @@ class RunView:
             return
         run = Run.open(self._folder)
         for number in range(self._round + 1, run.standings().round + 1):
-            self._copy_round(number, run.record(number))
+            self._copy_round(run, number)
         self._log(run.updates.after(self._update))
 
         state = (self._round, run.config, run.attack(), run.scores(), (run.folder / FAILURE).exists())
@@ -71,11 +71,13 @@ class RunView:
             self._set_status(run, last)
         self._seen = changed if state == self._shown else None
 
-    def _copy_round(self, number: int, record: RoundRecord) -> None:
+    def _copy_round(self, run: Run, number: int) -> None:
+        record = run.record(number)
         self._log(Update(number=update, time=record.time, metrics=point) for update, point in record.points.items())
         if number > self._transcribed:
             for index, sample in enumerate(record.samples, 1):
                 self._client.log_text(self.id, sample, f"transcripts/round-{number:04}-{index}.txt")
+            log_traces(self._store, self.id, run, record)
             self._client.set_tag(self.id, ROUND_TAG, number)
         self._curves.add(number, record)
         self._round, self._update = number, max(record.points)
