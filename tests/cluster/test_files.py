@@ -39,15 +39,16 @@ def test_a_manifest_fits_kuberays_schema_and_a_misspelt_key_does_not(shared, nam
 
     spec = manifest["spec"].get("rayClusterSpec", manifest["spec"])
     assert spec["rayVersion"] == ray.__version__
-    assert (spec["authOptions"]["mode"], spec["enableInTreeAutoscaling"]) == ("token", True)
+    assert spec["authOptions"]["mode"] == "token"
+    assert spec.get("enableInTreeAutoscaling", False) == ("workerGroupSpecs" in spec)
     stored = {each["metadata"]["name"] for each in yaml.safe_load_all((CLUSTER / "kuberay/storage.yaml").read_text())}
     assert set(re.findall(r"(?:claimName: |http://)([\w-]+)", text)) == stored
 
 
 def test_each_command_in_the_files_parses():
     texts = [path.read_text() for path in (*CLUSTER.rglob("*.yaml"), CLUSTER / "slurm.sh")]
-    lines = re.findall(r"(?:entrypoint: rt|slurm\.sh|-- rt) ([a-z].*)", "\n".join(texts), re.MULTILINE)
-    assert len(lines) > 2
+    lines = re.findall(r"(?:entrypoint: rt|slurm\.sh|-- rt|'rt|&& rt) ([a-z][^'\n]*)", "\n".join(texts), re.MULTILINE)
+    assert len(lines) > 3
     for line in lines:
         parse(shlex.split(line, comments=True))
 
@@ -56,6 +57,8 @@ def test_the_launcher_file_fits_rays_schema():
     schema = json.loads((Path(ray.__file__).parent / "autoscaler" / "ray-schema.json").read_text())
     jsonschema.validate(launcher := yaml.safe_load((CLUSTER / "launcher.yaml").read_text()), schema)
     assert launcher["head_node_type"] in launcher["available_node_types"]
+    assert all("ImageId" in node["node_config"] for node in launcher["available_node_types"].values())
+    assert "--env NVIDIA_VISIBLE_DEVICES=all" in launcher["docker"]["run_options"]
 
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="there is no shellcheck on the path")
