@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import ModelCardData
+from huggingface_hub import ModelCard, ModelCardData
+from huggingface_hub.errors import RemoteEntryNotFoundError
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rt_core import Side, load_player
@@ -14,11 +15,22 @@ from rt_league.runs.run import Run
 from rt_league.runs.state import Member
 from rt_llm.rollout.loading import base_of, policy_keys
 
+LICENCE_KEYS = ("license", "license_name", "license_link")
+
 
 def public_name(run: Run) -> str:
     """A base in a folder goes by the folder's name: the path is this machine's business."""
     model = run.config.llm.model
     return Path(model).name if Path(model).is_absolute() else model
+
+
+def licence_of(base: str) -> dict[str, Any]:
+    """The keys of the base's own card that give its licence. There may be no card, or no licence on it."""
+    try:
+        card = ModelCard.load(Path(base, "README.md") if Path(base).is_dir() else base, ignore_metadata_errors=True)
+    except (FileNotFoundError, RemoteEntryNotFoundError):
+        return {}
+    return {key: value for key in LICENCE_KEYS if (value := card.data.get(key))}
 
 
 def measure(
@@ -45,7 +57,12 @@ def measure(
 
 
 def write_card(
-    run: Run, member: Member, repo: str, results: Mapping[str, Evaluation], options: Mapping[str, Any]
+    run: Run,
+    member: Member,
+    repo: str,
+    results: Mapping[str, Evaluation],
+    options: Mapping[str, Any],
+    licence: Mapping[str, Any],
 ) -> str:
     on_hub = not Path(base_of(run)).is_absolute()
     header = ModelCardData(
@@ -53,6 +70,7 @@ def write_card(
         library_name="peft",
         pipeline_tag="text-generation",
         tags=["lora", "recalltrace", run.kind.value],
+        **licence,
     )
     pages = Environment(loader=PackageLoader("rt_llm.hub", ""), undefined=StrictUndefined, trim_blocks=True)
     settings = run.config.game.settings | {key: path.name for key, path in run.config.game.files().items()}
@@ -62,6 +80,7 @@ def write_card(
         run=run,
         base=public_name(run),
         on_hub=on_hub,
+        licence=licence.get("license_name") or licence.get("license"),
         member=member,
         updates=max(run.record(member.round).points),
         results=results,

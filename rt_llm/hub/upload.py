@@ -13,9 +13,9 @@ from rt_core import InputError, Side
 from rt_core.players.slow import EPISODES
 from rt_league.evaluation.scoring import Evaluation
 from rt_league.runs.sources import open_source
-from rt_llm.hub.model_card import measure, public_name, write_card
+from rt_llm.hub.model_card import licence_of, measure, public_name, write_card
 from rt_llm.model.prompt_record import record_file
-from rt_llm.rollout.loading import find_origin, loadable_config
+from rt_llm.rollout.loading import base_of, find_origin, loadable_config
 
 
 class Upload(NamedTuple):
@@ -42,10 +42,11 @@ def push(
         raise InputError("the Hub needs a token: run `hf auth login`, or set HF_TOKEN")
     hub = HfApi()
     with _refusals(repo):  # before the measuring, which may take hours
+        licence = licence_of(base_of(run))
         url = hub.create_repo(repo, private=not public, exist_ok=True)
     results = measure(run, member, episodes, options, on_progress)
     files = adapter.on_base(public_name(run)).files() | record_file(loadable_config(run).llm)
-    files["README.md"] = write_card(run, member, url.repo_id, results, options).encode()
+    files["README.md"] = write_card(run, member, url.repo_id, results, options, licence).encode()
     with _refusals(repo):
         additions = [CommitOperationAdd(name, content) for name, content in files.items()]
         hub.create_commit(url.repo_id, additions, commit_message=f"Add a {run.game.name} investigator")

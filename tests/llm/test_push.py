@@ -6,6 +6,7 @@ from peft import PeftModel
 from transformers import AutoModelForCausalLM
 
 from rt_core import load_player
+from rt_llm.hub.model_card import licence_of
 from tests.language import episodes_of, gap, hub_server
 
 
@@ -18,6 +19,9 @@ def hub(monkeypatch):
 
 def test_the_card_has_the_measured_scores_and_plain_peft_loads_the_upload(rt, sft, tiny, hub, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_right")
+    (tmp_path / "README.md").write_text("---\nlicense: other\nlicense_name: research-only\n---\nA base.")
+    monkeypatch.setattr("rt_llm.hub.upload.licence_of", lambda base: licence_of(str(tmp_path)))
+    assert licence_of(tiny) == {}
     assert rt("llm", "push", sft.folder, "me/seeker", "--episodes=40")[0] == 0
     for name, content in hub["files"].items():
         assert str(sft.folder.parent).encode() not in content
@@ -26,6 +30,8 @@ def test_the_card_has_the_measured_scores_and_plain_peft_loads_the_upload(rt, sf
 
     card = ModelCard.load(tmp_path / "README.md")
     assert card.data.library_name == "peft"
+    assert (card.data.license, card.data.license_name) == ("other", "research-only")
+    assert "under the licence `research-only`" in card.text
     for row, player in (("adapter", sft.folder), ("expert", "expert")):
         printed = rt("eval", player, "--game=path", "--set=game.nodes=8", "--set=game.queries=3", "--episodes=40")[1]
         assert f"| {row} | {printed.splitlines()[1].removeprefix('Score: ')} |" in card.text
