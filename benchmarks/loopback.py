@@ -29,7 +29,7 @@ class Cluster:
     """Only the head node sees `disk`, where jobs keep their runs. Each node unpacks a job's files for itself."""
 
     def __init__(self, scratch: Path, namespace: int, disk: Path) -> None:
-        self.disk, self._scratch = disk, scratch
+        self.disk, self.scratch = disk, scratch
         self.nodes: list[subprocess.Popen[bytes]] = []
         self._enter = ["nsenter", f"--target={namespace}", "--user", "--net", "--preserve-credentials"]
         (scratch / "ray_bootstrap_config.yaml").write_text("{}\n")
@@ -55,7 +55,7 @@ class Cluster:
         """The first is the head."""
         if self.nodes:
             hide = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
-            unpacked = str(self._scratch / "session_latest" / "runtime_resources")
+            unpacked = str(self.scratch / "session_latest" / "runtime_resources")
             ray = [
                 "unshare",
                 "--mount",
@@ -69,12 +69,12 @@ class Cluster:
                 str(cpus),
             ]
         else:
-            ray = ["ray", "start", "--head", "--block", f"--temp-dir={self._scratch}", f"--num-cpus={cpus}"]
+            ray = ["ray", "start", "--head", "--block", f"--temp-dir={self.scratch}", f"--num-cpus={cpus}"]
             ray += [f"--{name.replace('_', '-')}={value}" for name, value in NODE.items()]
-        log = self._scratch / f"node-{secrets.token_hex(4)}.log"
+        log = self.scratch / f"node-{secrets.token_hex(4)}.log"
         with log.open("w") as file:
             self.nodes.append(
-                self.start(*ray, stdout=file, stderr=file, cwd=self._scratch, env={"PYTHONUNBUFFERED": "1"})
+                self.start(*ray, stdout=file, stderr=file, cwd=self.scratch, env={"PYTHONUNBUFFERED": "1"})
             )
         while STARTED not in log.read_text():
             if self.nodes[-1].poll() is not None:
@@ -88,7 +88,7 @@ class Cluster:
         node.wait()
 
     def log(self, job: str) -> str:
-        return "".join(path.read_text() for path in self._scratch.glob(f"session_latest/logs/job-driver-{job}.log"))
+        return "".join(path.read_text() for path in self.scratch.glob(f"session_latest/logs/job-driver-{job}.log"))
 
     def processes(self, title: str) -> list[psutil.Process]:
         """Those on any node whose command line begins so."""

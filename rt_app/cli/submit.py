@@ -17,7 +17,9 @@ def submit(
         str, typer.Option(metavar="URL", envvar="RAY_API_SERVER_ADDRESS", help="The cluster's dashboard.")
     ] = DASHBOARD,
     trainer: Annotated[Trainer, typer.Option(help="rt train, or one of rt llm's.")] = "league",
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="On the head node. By default, under runs/.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="On the head node, or here with --fetch. By default in runs/.")
+    ] = None,
     seed: TrainingSeed = None,
     exploit: Exploit = True,
     retries: Annotated[int, typer.Option(min=0, max=100, help="How often a killed driver is started again.")] = 3,
@@ -26,6 +28,8 @@ def submit(
     status: Annotated[str | None, typer.Option(metavar="JOB", help="Say how a job stands.")] = None,
     logs: Annotated[str | None, typer.Option(metavar="JOB", help="Show a job's log until it ends.")] = None,
     stop: Annotated[str | None, typer.Option(metavar="JOB", help="Stop a job, with a checkpoint.")] = None,
+    fetch: Annotated[str | None, typer.Option(metavar="JOB", help="Copy a job's run to this machine.")] = None,
+    listing: Annotated[bool, typer.Option("--list", help="List the cluster's jobs.")] = False,
     overrides: Set = None,
     json: Json = False,
 ) -> None:
@@ -35,10 +39,15 @@ def submit(
     from rt_core import InputError
     from rt_league.config.run_kind import Kind
 
-    if sum(each is not None for each in (config, resume, status, logs, stop)) != 1:
-        raise InputError("give one of CONFIG, --resume, --status, --logs and --stop")
-    if config is None and (out or seed is not None or trainer != "league" or (overrides and resume is None)):
-        raise InputError("--trainer, --out and --seed go with CONFIG, and --set with CONFIG or --resume")
+    if sum(each is not None for each in (config, resume, status, logs, stop, fetch)) + listing != 1:
+        raise InputError("give one of CONFIG, --resume, --status, --logs, --stop, --fetch and --list")
+    is_misplaced = (out and fetch is None) or (overrides and resume is None) or seed is not None or trainer != "league"
+    if config is None and is_misplaced:
+        raise InputError("--trainer and --seed go with CONFIG, --out also with --fetch, and --set also with --resume")
+    if listing:
+        return command.listing(address).show(json)
+    if fetch is not None:
+        return command.fetch(jobs.Job.find(fetch, address), out).show(json)
     if status is not None:
         return command.describe(jobs.Job.find(status, address), with_log=True).show(json)
     if stop is not None:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -17,6 +18,8 @@ from rt_league.runtime.ray_session import TIMEOUT, TOKEN_HINT, environment
 
 REPLY_TIMEOUT = 120
 """Seconds. A head node starts a job before it answers."""
+DOWNLOAD_TIMEOUT = 6 * 3600
+"""Seconds. By default the dashboard breaks off a file after 30."""
 
 for _module in ("job.sdk", "dashboard_sdk"):  # each sets its own level as it is imported
     logging.getLogger(f"ray.dashboard.modules.{_module}").setLevel(logging.WARNING)
@@ -55,6 +58,18 @@ class JobClient(JobSubmissionClient):
             asyncio.run(tail())
         except (RuntimeError, aiohttp.ClientError):
             raise ConnectionError(f"the connection to {self.url} broke") from None
+
+    def download_log(self, node: str, name: str, target: Path) -> None:
+        """Copy a file from a node's folder of logs, byte for byte."""
+        query = {"node_id": node, "filename": name, "lines": -1, "timeout": DOWNLOAD_TIMEOUT}
+        with self._do_request("GET", "/api/v0/logs/file", params=query, stream=True) as answer:
+            if answer.status_code != 200:
+                self._raise_error(answer)
+            try:
+                with target.open("wb") as file:
+                    file.writelines(answer.iter_content(2**20))
+            except requests.RequestException:
+                raise ConnectionError(f"the connection to {self.url} broke") from None
 
     def _do_request(self, method: str, endpoint: str, **options: Any) -> Any:
         try:

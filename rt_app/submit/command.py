@@ -1,10 +1,14 @@
 """What `rt submit` prints about a job."""
 
 import sys
+from pathlib import Path
 
 from rt_app.output import Result, notes
 from rt_app.places import command
-from rt_app.submit.jobs import Job
+from rt_app.submit.fetch import fetch_run
+from rt_app.submit.jobs import Job, list_jobs
+from rt_league import Run
+from rt_league.config.run_kind import Kind
 
 LOG_LINES = 5
 
@@ -32,6 +36,25 @@ def stop(job: Job) -> Result:
     return describe(job, with_log=True)
 
 
+def listing(address: str) -> Result:
+    jobs = list_jobs(address)
+    data = [job._asdict() | {"started": job.started.isoformat(timespec="seconds")} for job in jobs]
+    text = [f"{job.job}  {job.started.astimezone():%Y-%m-%d %H:%M}  {job.status:<9}  {job.run}" for job in jobs]
+    return Result({"jobs": data}, text or [f"The cluster at {address} has no job from `rt submit`."])
+
+
+def fetch(job: Job, out: Path | None) -> Result:
+    notes.print(f"Copying the run of {job.id}...")
+    has_ended = job.state().has_ended
+    folder = fetch_run(job, out)
+    text = [f"The run is in {folder}" + ("." if has_ended else ", as of its last checkpoint. The job goes on.")]
+    if Run.exists(folder):
+        text.append(f"Its score:  {command('rt', 'eval', str(folder))}")
+        if Run.open(folder).kind is Kind.LEAGUE:
+            text.append(f"The report: {command('rt', 'report', str(folder))}")
+    return Result({"job": job.id, "run": str(folder)}, text)
+
+
 def describe(job: Job, with_log: bool) -> Result:
     state = job.state()
     data = {
@@ -52,6 +75,8 @@ def describe(job: Job, with_log: bool) -> Result:
         text.append(f"To stop it:   {_line_to_paste(job, '--stop', job.id)}")
     elif state.status == "stopped" and state.run:
         text.append(f"To go on: {_line_to_paste(job, '--resume', state.run)}")
+    if state.status in ("succeeded", "stopped") and state.run:
+        text.append(f"To copy its run here: {_line_to_paste(job, '--fetch', job.id)}")
     return Result(data, text)
 
 

@@ -5,19 +5,21 @@ import re
 import secrets
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
-from rt_app.submit import upload
+from rt_app.submit import tracking, upload
 from rt_app.submit.client import JobClient
 from rt_league import Config
 from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
 from rt_league.run_setup import require_networks
+from rt_league.runtime.job import DASHBOARD
 
 STOP_SECONDS = 600
 """What a stopped job has for its checkpoint. Ray would give it three."""
@@ -95,11 +97,29 @@ class Job:
             time.sleep(0.5)
 
 
+class ListedJob(NamedTuple):
+    job: str
+    status: str
+    run: str
+    started: datetime
+
+
+def list_jobs(address: str) -> list[ListedJob]:
+    """Those that `rt submit` started, oldest first."""
+    ours = [info for info in JobClient(address).list_jobs() if info.submission_id and "run" in (info.metadata or {})]
+    return sorted(map(_listed, ours), key=lambda job: job.started)
+
+
+def _listed(info: Any) -> ListedJob:
+    started = datetime.fromtimestamp(info.start_time / 1000, UTC)
+    return ListedJob(info.submission_id, info.status.value.lower(), info.metadata["run"], started)
+
+
 def submit_training(config: Config, name: str, kind: Kind, out: Path | None, options: JobOptions) -> Job:
     """Without `out`, the run's folder is named after `name` and the job."""
     if kind is Kind.LEAGUE:
         require_networks(config)
-    job_id = _new_id()
+    job_id = new_id()
     run = str(out or Path("runs", f"{name}-{job_id}"))
     command = ["train", options.exploit_flag] if kind is Kind.LEAGUE else ["llm", kind]
     words = [*command, upload.CONFIG, f"--out={run}", "--or-resume"]
@@ -109,24 +129,37 @@ def submit_training(config: Config, name: str, kind: Kind, out: Path | None, opt
 def submit_resume(run: str, overrides: Sequence[str], options: JobOptions) -> Job:
     parse_overrides(overrides)  # a malformed one fails here, and not on the cluster
     words = ["resume", run, *(f"--set={override}" for override in overrides), options.exploit_flag]
-    return _submit(_new_id(), run, words, {}, options)
+    return _submit(new_id(), run, words, {}, options)
 
 
-def _new_id() -> str:
+def new_id() -> str:
     return secrets.token_hex(4)
 
 
 def _submit(job_id: str, run: str, words: Sequence[str], files: upload.Contents, options: JobOptions) -> Job:
-    client = JobClient(options.address)
+    job = Job(JobClient(options.address), job_id)
+    pad, sealed = tracking.seal()
+    entrypoint = f"{tracking.EXPORT}; " * bool(sealed) + _entrypoint(words, options)
+    variables = pad | {"RAY_JOB_STOP_WAIT_TIME_S": str(STOP_SECONDS), DASHBOARD: job.client.url}
+    start_job(job, entrypoint, {**files, **sealed}, variables, {"run": run})
+    return job
+
+
+def start_job(
+    job: Job,
+    entrypoint: str,
+    files: upload.Contents | None = None,
+    variables: Mapping[str, str] | None = None,
+    metadata: dict[str, str] | None = None,
+) -> None:
+    """It also gets the code that the cluster may lack."""
     with TemporaryDirectory() as scratch:
-        runtime: dict[str, Any] = {"env_vars": {"RAY_JOB_STOP_WAIT_TIME_S": str(STOP_SECONDS)}}
-        if contents := files | upload.code():
+        runtime: dict[str, Any] = {"env_vars": dict(variables or {})}
+        if contents := (files or {}) | upload.code():
             archive = Path(scratch, "job.zip")
             upload.pack(archive, contents)
             runtime["working_dir"] = str(archive)
-        entrypoint = _entrypoint(words, options)
-        client.submit_job(entrypoint=entrypoint, submission_id=job_id, runtime_env=runtime, metadata={"run": run})
-    return Job(client, job_id)
+        job.client.submit_job(entrypoint=entrypoint, submission_id=job.id, runtime_env=runtime, metadata=metadata)
 
 
 def _entrypoint(words: Sequence[str], options: JobOptions) -> str:

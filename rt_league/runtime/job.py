@@ -5,10 +5,17 @@ from pathlib import Path
 
 MARK = "RAY_JOB_CONFIG_JSON_ENV_VAR"
 HOME = "RECALLTRACE_HOME"
+DASHBOARD = "RECALLTRACE_DASHBOARD"
+"""Set by `rt submit`, to the URL at which its user reaches the cluster."""
 
 
 def job_address() -> str | None:
     return os.environ.get("RAY_ADDRESS") if MARK in os.environ else None
+
+
+def submitted_to() -> str | None:
+    """The dashboard's URL, in a job that `rt submit` started."""
+    return os.environ.get(DASHBOARD) if job_address() else None
 
 
 def lasting(path: Path) -> Path:

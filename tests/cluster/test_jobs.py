@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -72,11 +73,14 @@ def test_a_job_outlives_a_node_a_driver_and_a_stop_and_gets_the_table_of_a_local
     kill([driver])
     killed_at = latest(folder)[0]
     until(lambda: latest(folder)[0] > killed_at)
-    assert submit(cluster, "--status", started["job"])[0]["status"] == "running"
+    midway = Run.open(submit(cluster, "--fetch", started["job"], "--out", tmp_path / "midway", env=own_game)[0]["run"])
+    assert midway.standings().round > killed_at
+    (listed,) = submit(cluster, "--list")[0]["jobs"]
+    assert (listed["job"], listed["status"], listed["run"]) == (started["job"], "running", started["run"])
     assert submit(cluster, "--stop", started["job"])[0]["status"] == "stopped"
     log = cluster.run(*RT, "submit", "--logs", started["job"])[2]
     assert "was lost" in log
-    assert "To go on: rt submit --resume" in log
+    assert re.search(f"To go on: rt submit --resume .* --address {DASHBOARD}", log)
     assert "Traceback" not in log
 
     rounds = latest(folder)[0] + 1
@@ -97,12 +101,28 @@ def test_a_plain_ray_job_trains_a_language_model_on_workers_that_lack_its_base(c
     assert Run.open(cluster.disk / "runs" / "llm-smoke-grpo-1").standings().steps == 2
 
 
-def test_a_submitted_trainer_takes_its_demonstrations_along(cluster, tmp_path):
+def test_a_submitted_trainer_takes_its_data_and_its_store_along_and_its_run_is_fetched(cluster, tmp_path, monkeypatch):
     messages = [{"role": "user", "content": "Where?"}, {"role": "assistant", "content": "Here."}]
     (data := tmp_path / "mine.jsonl").write_text(json.dumps({"messages": messages}))
-    ended, _ = submit(cluster, "llm-smoke", "--trainer=sft", f"--set=data.file={data}", "--set=sft.epochs=1")
-    assert (ended["status"], ended["result"]["steps"]) == ("succeeded", 1)
-    assert not Run.open(cluster.disk / ended["run"]).config.data.file.startswith(str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    store = {"MLFLOW_TRACKING_URI": "sqlite:///mine.db", "MLFLOW_TRACKING_PASSWORD": "it's a $ecret"}
+    words = ("llm-smoke", "--trainer=sft", "--out=runs/taught", f"--set=data.file={data}", "--set=sft.epochs=1")
+    code, out, log = cluster.run(*RT, "submit", *words, env=store)
+    assert code == 0, log
+    assert "In MLflow: mlflow:" in log
+    assert (tmp_path / "mine.db").exists()
+    assert "rt eval" not in log  # it would name a folder of the head node's
+    assert subprocess.run(["grep", "-rqF", "a $ecret", cluster.scratch, cluster.disk]).returncode == 1
+
+    fetch = shlex.split(re.search("To copy its run here: .*rt (submit .*)", out)[1])
+    code, out, log = cluster.run(*RT, *fetch)
+    assert "rt eval runs/taught" in out, log
+    copy = Run.open(tmp_path / "runs" / "taught")
+    assert copy.standings() == Run.open(cluster.disk / "runs" / "taught").standings()
+    assert copy.standings().steps == 1
+    assert not copy.config.data.file.startswith(str(tmp_path))
+    assert not list(cluster.scratch.glob("session_latest/logs/*.zip"))
+    assert "never overwrites" in cluster.run(*RT, *fetch, "--out=runs/taught")[2]
 
 
 def test_a_request_that_the_cluster_can_never_meet_is_named(cluster):

@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from rt_app.submit import upload
+from rt_app.submit import tracking, upload
 from rt_core import InputError
 from rt_league.config.root import load_config
 from rt_league.config.run_kind import Kind
@@ -42,6 +42,27 @@ def test_a_path_that_is_only_on_the_cluster_is_left_for_it(tmp_path):
     config = load_config("llm-smoke", {"data.file": "/volume/data.jsonl", "grpo.start": "/volume/sft:i1"})
     assert unpacked(config, Kind.SFT, tmp_path / "sft").data.file == "/volume/data.jsonl"
     assert unpacked(config, Kind.GRPO, tmp_path / "grpo").grpo.start == "/volume/sft:i1"
+
+
+@pytest.mark.parametrize(
+    ("uri", "is_passed"),
+    [
+        ("postgresql://me:secret@db.example/runs", True),
+        ("https://10.0.0.7:5000", True),
+        ("databricks", True),
+        ("http://me:secret@127.0.0.1:5000", False),
+        ("http://localhost:5000", False),
+        ("sqlite:///runs.db", False),
+    ],
+)
+def test_a_store_is_passed_to_another_machine_unless_it_is_on_this_one(monkeypatch, capsys, uri, is_passed):
+    monkeypatch.setenv(tracking.URI, uri)
+    variables, files = tracking.seal()
+    assert "secret" not in repr((variables, files))
+    monkeypatch.setattr("socket.gethostname", lambda: "another")
+    given = tracking.unseal(variables[tracking.PAD], files[tracking.FILE])
+    assert given.get(tracking.URI) == (uri if is_passed else None)
+    assert ("is on your own machine" in capsys.readouterr().err) is not is_passed
 
 
 def test_too_much_is_refused_before_it_is_read(tmp_path):
