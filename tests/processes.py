@@ -31,6 +31,12 @@ def bearing(mark):
     return found
 
 
+def listening(processes):
+    """The addresses on which they listen."""
+    sockets = [socket for process in processes for socket in process.net_connections()]
+    return {socket.laddr.ip.removeprefix("::ffff:") for socket in sockets if socket.status == psutil.CONN_LISTEN}
+
+
 def on_loopback_alone(*programs):
     """The start of a command that runs where only loopback exists. Without the means, the test skips."""
     if not (

@@ -17,7 +17,9 @@ from rt_league.ppo.rllib import LeagueLearner, as_batch
 from rt_league.rollout.sample_batch import Array, Minibatch
 from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
 from rt_league.runtime.placement import Bundle, bundle, reserve, wants_gpus
+from rt_league.runtime.process_group import LearnerTorchConfig
 from rt_league.runtime.ray_session import on_cluster
+from rt_league.runtime.train_internals import rllib_process_group
 
 
 def learner_bundles(config: LearnerConfig) -> list[Bundle]:
@@ -43,7 +45,7 @@ class LearnerGroup:
             .multi_agent(policies=set(modules))
             .rl_module(rl_module_spec=spec)
         )
-        with ExitStack() as stack, self._watched():
+        with ExitStack() as stack, self._watched(), rllib_process_group(LearnerTorchConfig()):
             group = stack.enter_context(reserve(self._bundles, "the learners")) if self._bundles else None
             self._group = settings.build_learner_group(rl_module_spec=spec, placement_group=group)
             self._placed = stack.pop_all()

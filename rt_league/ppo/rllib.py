@@ -22,6 +22,7 @@ from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.ppo.muon import Muon
 from rt_league.rollout.sample_batch import Array, Minibatch
 from rt_league.runtime.ray_internals import quieten_rllib
+from rt_league.runtime.train_internals import rllib_device
 
 GRADIENT_CLIP = 1.0
 
@@ -66,7 +67,8 @@ class LeagueLearner(TorchLearner):
 
     def build(self) -> None:
         prepare_process(self.config.learner_config_dict["threads"])
-        super().build()
+        with rllib_device():
+            super().build()
 
     def configure_optimizers_for_module(self, module_id: str, config: AlgorithmConfig | None = None) -> None:
         """Muon for the hidden matrices, which learns far more from each step, and Adam for the rest."""

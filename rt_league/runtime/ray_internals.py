@@ -1,4 +1,4 @@
-"""Every use of a private name of Ray's, each for something that its public API lacks. Ray's minor version is pinned."""
+"""Uses of Ray's private names, each for something that its public API lacks. Ray's minor version is pinned."""
 
 import logging
 import sys

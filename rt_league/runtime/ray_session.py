@@ -10,7 +10,6 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +18,7 @@ import ray
 from rt_core import InputError
 from rt_league.runtime.job import job_address
 from rt_league.runtime.ray_internals import init_on_loopback
+from rt_league.runtime.sockets import socket_folder
 
 LOOPBACK = {
     # Without this, Ray finds its address by connecting outward, and listens on every interface.
@@ -34,22 +34,35 @@ LOCAL_MARK = "recalltrace-local"
 TOKEN_HINT = "Ray reads RAY_AUTH_TOKEN, or else the file at RAY_AUTH_TOKEN_PATH, or else ~/.ray/auth_token"
 TIMEOUT = 5
 """Seconds for an address to answer. Ray would try a dead one for minutes."""
+SOCKET_PATH = len("/session_2000-01-01_00-00-00_000000_4194304/sockets/plasma_store")
+"""What Ray adds to its temporary folder."""
+
+_session = ExitStack()
+_users: list[object] = []
 
 
 @contextmanager
 def ray_session(address: str | None, cpus: int | None) -> Iterator[None]:
-    """Use the Ray that is already connected, or else the cluster at `address` or of this job, or else a local one."""
-    with ExitStack() as stack:
+    """Use the Ray that is already connected, or else the cluster at `address` or of this job, or else a local one.
+
+    It ends with its last user, who need not be its first: the engines of two players close in any order.
+    """
+    _users.append(user := object())
+    try:
         if not ray.is_initialized():
             handler = signal.getsignal(signal.SIGTERM)
             if address := address or job_address():
                 _join(address)
             else:
-                _start(cpus, Path(stack.enter_context(TemporaryDirectory(prefix="rt", ignore_cleanup_errors=True))))
-            stack.callback(ray.shutdown)
+                _start(cpus, Path(_session.enter_context(socket_folder(SOCKET_PATH, os.environ.get("RAY_TMPDIR")))))
+            _session.callback(ray.shutdown)
             if callable(handler) and threading.current_thread() is threading.main_thread():
                 signal.signal(signal.SIGTERM, handler)  # Ray's own prints a stack trace
         yield
+    finally:
+        _users.remove(user)
+        if not _users:
+            _session.close()
 
 
 def cluster_session(address: str | None) -> AbstractContextManager[None]:

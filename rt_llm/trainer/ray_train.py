@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
@@ -12,11 +12,13 @@ from typing import Any
 import ray
 from accelerate.utils import broadcast_object_list
 from ray.train import RunConfig, ScalingConfig, TrainingFailedError, get_context
-from ray.train.torch import TorchConfig, TorchTrainer
+from ray.train.torch import TorchTrainer
 from ray.util.queue import Empty, Queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
+from rt_league.runtime.placement import holding
+from rt_league.runtime.process_group import LoopbackTorchConfig
 from rt_llm.model.base_files import BaseFiles
 from rt_llm.placement import placed_on_gpu, trainers
 from rt_llm.trainer.base import AdapterTrainer, TrainerStart
@@ -34,14 +36,16 @@ class RemoteTrainer:
         self._calls, self._answers = (
             Queue(actor_options={"num_cpus": 0, "scheduling_strategy": here}) for _ in range(2)
         )
-        self._scratch = TemporaryDirectory(prefix="rt-train", ignore_cleanup_errors=True)
+        self._held = ExitStack()
+        self._held.enter_context(holding(trainers(settings)))
+        scratch = self._held.enter_context(TemporaryDirectory(prefix="rt-train", ignore_cleanup_errors=True))
         self._ended: Future[object] = Future()
         self._idle = False
         workers = TorchTrainer(
             partial(_serve, build, ray.put((start, BaseFiles.of(settings.model))), self._calls, self._answers),
-            torch_config=TorchConfig(timeout_s=PATIENCE),
+            torch_config=LoopbackTorchConfig(timeout_s=PATIENCE),
             scaling_config=ScalingConfig(num_workers=len(trainers(settings)), use_gpu=placed_on_gpu(settings)),
-            run_config=RunConfig(storage_path=self._scratch.name),
+            run_config=RunConfig(storage_path=scratch),
         )
         Thread(target=self._fit, args=(workers,), daemon=True).start()
 
@@ -55,7 +59,7 @@ class RemoteTrainer:
             wait([self._ended])
         self._calls.shutdown(force=True)  # a worker that still uses a queue fails, and takes the others with it
         self._answers.shutdown(force=True)
-        self._scratch.cleanup()
+        self._held.close()
 
     def _fit(self, workers: TorchTrainer) -> None:
         try:

@@ -35,13 +35,16 @@ def test_local_mode_stays_on_loopback_and_leaves_nothing_behind(tmp_path):
     isolate = on_loopback_alone("strace")
     home, calls = tmp_path / "home", tmp_path / "calls"
     home.mkdir()
+    (temporary := tmp_path / "t".ljust(99 - len(str(tmp_path)), "t")).mkdir()  # too long for a socket's path
     given = (*LOOPBACK, *QUIET, "DO_NOT_TRACK", "CI", "PYTEST_CURRENT_TEST", "RAY_AUTH_TOKEN", "XDG_CACHE_HOME")
     env = {name: value for name, value in os.environ.items() if name not in given}
     watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind,sendto,sendmsg,sendmmsg", "-s", "0"]
     train = [*RT, "train", "smoke", "--out", tmp_path / "run"]
     inside = [*watch, "-o", calls, *train]
     # strace ends only when every process that it follows has, so one left behind is a time-out.
-    subprocess.run([*isolate, *inside], env=env | {"HOME": str(home)}, check=True, timeout=600)
+    subprocess.run(
+        [*isolate, *inside], env=env | {"HOME": str(home), "TMPDIR": str(temporary)}, check=True, timeout=600
+    )
 
     pattern = r'(\w+)\(.*?_port=htons\((\d+)\).*?(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"'
     seen = {

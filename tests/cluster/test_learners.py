@@ -1,4 +1,4 @@
-"""Two learners. A torch process group listens on every interface, so they run where only loopback exists."""
+"""Two learners. They run where only loopback exists, in case their process group should listen beyond it."""
 
 import os
 import signal
@@ -18,15 +18,14 @@ from rt_league.rollout.executor import Executor
 from rt_league.runtime.ray_session import ray_session
 from rt_league.trainer import ignore
 from tests.leagues import new_run
-from tests.processes import on_loopback_alone
+from tests.processes import listening, on_loopback_alone
 
 CHANGES = {"learner_count": 2, "league_rounds": 2, "learner_minibatch": 128}
 
 
 def test_two_learners_stay_in_step_and_a_death_changes_nothing(tmp_path):
     command = [*on_loopback_alone(), sys.executable, "-m", "tests.cluster.test_learners", tmp_path]
-    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
-    ended = subprocess.run(command, cwd=Path(__file__).parents[2], env=env, capture_output=True, text=True, timeout=900)
+    ended = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=900)
     assert ended.returncode == 0, ended.stderr
     assert ended.stderr.count("A learner was lost") == 1
     assert "Round 2 begins again" in ended.stderr
@@ -40,6 +39,7 @@ def scenario(folder):
         for _ in range(2):
             play_round(league, learner, ignore)
         states = learner._trainer._group._ask(lambda worker: worker.module["investigator"].get_state(), None)
+        assert listening(psutil.Process().children(recursive=True)) == {"127.0.0.1"}
     first, second = states
     assert all(np.array_equal(first[name], second[name]) for name in first)
     assert not np.array_equal(first["network.embed.weight"], start["embed.weight"])

@@ -32,7 +32,7 @@ from rt_llm.trainer.base import TrainerStart
 from rt_llm.trainer.grpo import GrpoTrainer, Sample
 from tests.language import BRIEF, episodes_of, flags, gap, points, result, smoke_config
 from tests.playing import seeds
-from tests.processes import bearing, wait_until
+from tests.processes import bearing, listening, wait_until
 
 pytestmark = pytest.mark.skipif(not shutil.which("vllm"), reason="there is no vllm command on the path")
 MARK = uuid.uuid4().hex
@@ -77,8 +77,7 @@ def test_each_replica_on_a_cluster_serves_each_swapped_adapter_as_peft_computes_
     base = base_at(tiny, llm_replicas=2)
     with ray_session(None, 2), closing(open_engine(base, 16)) as engine:
         started = {each.pid for each in servers()}
-        sockets = [socket for each in servers() for socket in each.net_connections()]
-        assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+        assert listening(servers()) == {"127.0.0.1"}
         with pytest.raises(InputError, match="already holds 2 CPUs"):  # a second model would wait for ever
             open_engine(base_at(tiny), 16)
         for name in ("i1", "i2", "i3", "i1"):

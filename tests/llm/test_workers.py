@@ -1,6 +1,5 @@
-"""Ray Train. A torch process group listens on every interface, so it runs where only loopback exists."""
+"""Ray Train. It runs where only loopback exists, in case its process group should listen beyond it."""
 
-import os
 import subprocess
 
 import torch
@@ -16,12 +15,16 @@ def test_two_workers_learn_what_one_process_does_though_one_dies(sft, tmp_path):
     changes = BRIEF | {"grpo_minibatches": 1, "grpo_groups": 4, "grpo_start": str(sft.folder)}
     flags = [f"--set={key.replace('_', '.', 1)}={value}" for key, value in changes.items()]
     command = [*RT, "llm", "grpo", "llm-smoke", "--out", tmp_path / "two", *flags, "--set=llm.workers=2"]
-    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
-    with subprocess.Popen([*on_loopback_alone(), *command], env=env, stderr=subprocess.PIPE, text=True) as driver:
+    with subprocess.Popen([*on_loopback_alone("nsenter", "ss"), *command], stderr=subprocess.PIPE, text=True) as driver:
         assert any(line.startswith("Training: 1/2") for line in driver.stderr)
-        kill([each for each in family(driver) if each.name().startswith("ray::RayTrainWo")][-1:])
+        workers = [each for each in family(driver) if each.name().startswith("ray::RayTrainWo")]
+        sockets = subprocess.check_output(
+            ["nsenter", f"--target={driver.pid}", "--user", "--net", "--preserve-credentials", "ss", "-Hltn"], text=True
+        )
+        kill(workers[-1:])
         log = driver.communicate(timeout=900)[1]
     assert driver.returncode == 0, log
+    assert {"127.0.0.1" in line.split()[3] for line in sockets.splitlines()} == {True}, sockets
     assert log.count("Round 1 begins again") == 1
     one, two = train(tmp_path / "one", **changes), Run.open(tmp_path / "two")
 
