@@ -12,7 +12,7 @@ from rt_core import InputError, TrainingError
 from rt_league import Config, Run
 from rt_league.config.run_kind import Kind
 from rt_league.runtime import stopping
-from rt_league.runtime.job import job_address, lasting
+from rt_league.runtime.job import job_address, lasting, submitted_to
 
 
 def begin(
@@ -30,7 +30,8 @@ def begin(
 def way_back(folder: Path, address: str | None) -> str:
     """The command that continues a run or a study."""
     if job_address():
-        return command("rt", "submit", "--resume", str(folder))
+        dashboard = ("--address", url) if (url := submitted_to()) else ()
+        return command("rt", "submit", "--resume", str(folder), *dashboard)
     return command("rt", "resume", str(folder), *(("--address", address) if address else ()))
 
 

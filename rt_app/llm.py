@@ -9,7 +9,7 @@ from typing import Any
 import rt_llm
 from rt_app.driving import begin, resumable
 from rt_app.output import Result, notes, progress
-from rt_app.places import command, how_to_view, unused
+from rt_app.places import command, how_to_view, next_steps, unused
 from rt_app.setting import Setting, read_options
 from rt_core import Side
 from rt_league.config.root import Config
@@ -84,15 +84,15 @@ def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Resul
     newest = {side: str(run.adapter(member.id)) for side in Side if (member := standings.newest(side))}
     figures = {"run": str(run.folder), "rounds": standings.round, "steps": standings.steps, "seconds": seconds}
     figures |= {"adapter": newest.get(Side.INVESTIGATOR), "generator": newest.get(Side.ADVERSARY)}
-    text = [
-        f"{run.folder} has made {standings.steps:,} updates in {standings.round} rounds. This took {seconds:.0f} s."
-    ]
+    made = f"{run.folder} has made {standings.steps:,} updates in {standings.round} rounds. This took {seconds:.0f} s."
+    text = []
     if adapter := figures["adapter"]:
         text += [f"The adapter:   {adapter}", f"Its score:     {command('rt', 'eval', str(run.folder))}"]
     if generator := figures["generator"]:
         export = command("rt", "llm", "tasks", str(run.folder), "--out=tasks.jsonl")
         text += [f"The generator: {generator}", f"Its tasks:     {export}"]
-    return Result(figures | {"mlflow": mlflow_name(run)}, [*text, f"The curves:    {how_to_view(run)}"])
+    text.append(f"The curves:    {how_to_view(run)}")
+    return Result(figures | {"mlflow": mlflow_name(run)}, [made, *next_steps(*text)])
 
 
 def tasks(setting: Setting, author: str, out: Path, episodes: int, seed: int) -> Result:

@@ -11,7 +11,7 @@ from rt_core import InputError
 from rt_league.runs import atomic_io
 from rt_league.runs.run import Run
 from rt_league.runs.tracking.sidecar import charts_url, given_uri
-from rt_league.runtime.job import job_address, lasting
+from rt_league.runtime.job import job_address, lasting, submitted_to
 
 
 def unused(stem: str, kind: str = "", suffix: str = "") -> Path:
@@ -37,6 +37,13 @@ def how_to_view(run: Run, folder: Path | None = None) -> str:
     """The address of the charts of a run, or of its study's `folder`, or else the command that serves them."""
     folder = folder or run.folder
     return charts_url(folder, given_uri(run)) or command("rt", "dashboard", str(folder))
+
+
+def next_steps(*lines: str) -> list[str]:
+    """Lines to paste that name a run's folder. A job's is on the head node, and `rt submit` says how to fetch it."""
+    if submitted_to():
+        return []
+    return ["On the head node:", *lines] if job_address() else list(lines)
 
 
 def command(program: str, *arguments: str) -> str:

@@ -12,7 +12,7 @@ from rich.table import Table
 import rt_league
 from rt_app.driving import way_back
 from rt_app.output import Result, notes
-from rt_app.places import command, how_to_view, unused
+from rt_app.places import command, how_to_view, next_steps, unused
 from rt_app.setting import read_sweeps
 from rt_league import Config, Run, Study
 from rt_league.runs.study import FIGURE, TABLE, RunResult, StudyResult
@@ -48,9 +48,11 @@ def _drive(complete: Callable[..., Study], folder: Path, address: str | None) ->
         _table(results),
         *_caveats(study, results),
         *([] if results.is_whole else [f"To try again: {way_back(folder, address)}"]),
-        f"A row for each run: {files['csv']}",
-        f"The figure:         {files['figure']}",
-        f"The curves:         {how_to_view(Run.open(results.runs[0].run), folder)}",
+        *next_steps(
+            f"A row for each run: {files['csv']}",
+            f"The figure:         {files['figure']}",
+            f"The curves:         {how_to_view(Run.open(results.runs[0].run), folder)}",
+        ),
     ]
     return Result(results.model_dump() | files, text, int(not results.is_whole))
 

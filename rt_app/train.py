@@ -9,7 +9,7 @@ import rt_league
 from rt_app import sweep
 from rt_app.driving import begin, resumable
 from rt_app.output import SHOWN_SPOTS, Result, convergence, notes, played, stages
-from rt_app.places import command, how_to_view
+from rt_app.places import command, how_to_view, next_steps
 from rt_core import InputError, Side
 from rt_league import Config, Run, Study
 from rt_league.config.root import parse_overrides
@@ -86,8 +86,10 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
         *([convergence(attacked.last_gain)] if attacked and attacked.last_gain is not None else []),
         *["The blind spots, by the score that the league's adversary takes at each:"] * bool(spots),
         *(f"  {spot}: {spot.cost}, used in {spot.used:.0%} of episodes" for spot in spots[:SHOWN_SPOTS]),
-        f"The populations: {command('rt', 'league', str(run.folder))}",
-        f"The report:      {command('rt', 'report', str(run.folder))}",
-        f"The curves:      {how_to_view(run)}",
+        *next_steps(
+            f"The populations: {command('rt', 'league', str(run.folder))}",
+            f"The report:      {command('rt', 'report', str(run.folder))}",
+            f"The curves:      {how_to_view(run)}",
+        ),
     ]
     return Result(data, text)

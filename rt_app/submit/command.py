@@ -52,6 +52,7 @@ def fetch(job: Job, out: Path | None) -> Result:
         text.append(f"Its score:  {command('rt', 'eval', str(folder))}")
         if Run.open(folder).kind is Kind.LEAGUE:
             text.append(f"The report: {command('rt', 'report', str(folder))}")
+    text.append(f"The curves: {command('rt', 'dashboard', str(folder))}")
     return Result({"job": job.id, "run": str(folder)}, text)
 
 

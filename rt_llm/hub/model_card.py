@@ -26,9 +26,12 @@ def public_name(run: Run) -> str:
 
 def licence_of(base: str) -> dict[str, Any]:
     """The keys of the base's own card that give its licence. There may be no card, or no licence on it."""
+    local = Path(base, "README.md")
+    if local.parent.is_dir() and not local.is_file():
+        return {}
     try:
-        card = ModelCard.load(Path(base, "README.md") if Path(base).is_dir() else base, ignore_metadata_errors=True)
-    except (FileNotFoundError, RemoteEntryNotFoundError):
+        card = ModelCard.load(local if local.is_file() else base, ignore_metadata_errors=True)
+    except RemoteEntryNotFoundError:
         return {}
     return {key: value for key in LICENCE_KEYS if (value := card.data.get(key))}
 

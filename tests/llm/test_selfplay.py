@@ -1,9 +1,11 @@
 """Self-play and orchestrators, on the tiny model."""
 
+import gc
 import json
 import signal
 import subprocess
 import sys
+import weakref
 
 import pytest
 from peft import AutoPeftModelForCausalLM
@@ -14,6 +16,7 @@ from rt_league.runs.run import Run
 from rt_llm.launch import play_rounds
 from rt_llm.loops import selfplay
 from rt_llm.loops.learner import trainer_start
+from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
 from rt_llm.rollout.episodes import Setup, play_episodes
 from rt_llm.run_setup import create_run
@@ -57,6 +60,33 @@ def test_each_role_has_its_own_weights_optimiser_and_curves(duel):
     assert terms <= set(first)
     assert ("investigator/kl" in second, "adversary/kl" in third, third["task/generated"] > 0) == (False, False, True)
     assert fifth["adversary/kl"] > max(first["adversary/kl"], third["investigator/kl"])  # it goes on from a1
+
+
+def test_ten_rounds_keep_one_base_for_the_trainer_beside_the_engines(both, tmp_path, monkeypatch):
+    loaded, alive, load = [], [], Base.load
+
+    def watched(base, **options):
+        model = load(base, **options)
+        loaded.append(weakref.ref(model.get_input_embeddings().weight))
+        return model
+
+    def count(*reported):
+        alive.append(sum(weight() is not None for weight in loaded))
+
+    monkeypatch.setattr(Base, "load", watched)
+    least = {"league_rounds": 10, "league_updates": 1, "league_table_episodes": 2, "league_retrials": 0}
+    least |= {"grpo_groups": 1, "grpo_group": 2, "grpo_refills": 0, "grpo_validation_episodes": 0, "llm_turns": 5}
+    gc.freeze()  # so that each collection is quick
+    gc.disable()  # or one might happen to come at the right time
+    try:
+        train(tmp_path, Kind.SELFPLAY, count, **BRIEF | least, grpo_start=str(both.folder))
+        count()
+    finally:
+        gc.enable()
+        gc.unfreeze()
+    assert len(loaded) == 11
+    assert alive[:-1] == [2] * 10
+    assert alive[-1] <= 1, alive
 
 
 def test_a_shared_adapter_carries_on_from_role_to_role_and_across_a_pause(both, duel, tmp_path):
