@@ -18,7 +18,7 @@ from rt_league.launch import train_to_end
 from rt_league.run_setup import create_run
 from rt_league.trainer import ignore
 
-CHANGES = ("league.rounds=4", "league.updates=8", "exploit.episodes=200", "rollout.actors=0")
+CHANGES = ("league.rounds=4", "league.updates=4", "exploit.episodes=200", "rollout.actors=0")
 DRIVER, TRIAL = "python -m rt_app", "ray::ImplicitFunc"
 
 

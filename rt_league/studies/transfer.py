@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,21 +11,49 @@ import ray
 
 from rt_league.runs.atomic_io import files_in, partial_of, write_whole
 from rt_league.runs.run import LOCK
+from rt_league.runtime.ray_session import on_cluster
+
+WRITERS = 8
+"""Threads, on the study's node, for all of its runs."""
 
 
-def this_node() -> str:
-    return str(ray.get_runtime_context().get_node_id())
+class _Caller:
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        return function(*arguments)
+
+
+@dataclass(frozen=True)
+class Home:
+    """The node that has a study's folder."""
+
+    node: str
+    actor: Any
+    """It reads and writes there. Tasks would each wait for a new process, since a full node keeps none idle."""
+
+    @contextmanager
+    def working_folder(self, folder: Path) -> Iterator[tuple[Path, Callable[[], None]]]:
+        """Yield where to work on a folder from this node, and a function that sends the changes home."""
+        if self.node == _this_node():
+            yield folder, lambda: None
+            return
+        with TemporaryDirectory(prefix="rt-run") as scratch:
+            copy = WorkingCopy(folder, Path(scratch), lambda *call: ray.get(self.actor.call.remote(*call)))
+            yield Path(scratch), copy.send
 
 
 @contextmanager
-def working_folder(folder: Path, node: str) -> Iterator[tuple[Path, Callable[[], None]]]:
-    """Yield where to work on a folder that lies on a node, and a function that sends the changes there."""
-    if node == this_node():
-        yield folder, lambda: None
-        return
-    with TemporaryDirectory(prefix="rt-run") as scratch:
-        copy = WorkingCopy(folder, Path(scratch), partial(_call_on, node))
-        yield Path(scratch), copy.send
+def open_home() -> Iterator[Home]:
+    """On this node. A write can be repeated, so one that is lost is."""
+    node, actor = _this_node(), None
+    if on_cluster():
+        remote: Any = ray.remote(_Caller)
+        options = {"num_cpus": 0, "max_concurrency": WRITERS, "max_restarts": -1, "max_task_retries": -1}
+        actor = remote.options(label_selector={"ray.io/node-id": node}, **options).remote()
+    try:
+        yield Home(node, actor)
+    finally:
+        if actor:
+            ray.kill(actor)
 
 
 class WorkingCopy:
@@ -43,14 +71,8 @@ class WorkingCopy:
         self._sent = now
 
 
-@ray.remote(num_cpus=0, scheduling_strategy="DEFAULT")  # and so outside the run's own reservation
-def _apply(function: Callable[..., Any], arguments: Sequence[object]) -> Any:
-    return function(*arguments)
-
-
-def _call_on(node: str, function: Callable[..., Any], *arguments: object) -> Any:
-    task: Any = _apply
-    return ray.get(task.options(label_selector={"ray.io/node-id": node}).remote(function, arguments))
+def _this_node() -> str:
+    return str(ray.get_runtime_context().get_node_id())
 
 
 def _versions(folder: Path) -> dict[str, tuple[int, int, int]]:

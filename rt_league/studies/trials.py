@@ -20,7 +20,7 @@ from rt_league.runtime import stopping
 from rt_league.runtime.fault_tolerance import cause_of
 from rt_league.runtime.placement import Bundle, bundle, require
 from rt_league.runtime.ray_session import environment
-from rt_league.studies.transfer import this_node, working_folder
+from rt_league.studies.transfer import Home, open_home
 
 RETRIES = 5
 """Of a run whose process dies. One that dies every time, as for want of memory, must not be restarted for ever."""
@@ -55,15 +55,11 @@ def train_all(runs: Sequence[Run], on_round: Callable[[int], None], on_end: Call
     machine: dict[str, Any] = {"rollout.actors": share.actors}
     if runs[0].config.learner.device == "auto":  # or a score would depend on the node that its run came to
         machine["learner.device"] = "cpu"
-    folders, node = [run.folder.absolute() for run in runs], this_node()
-
-    def trial(chosen: Mapping[str, int]) -> None:
-        _train(folders[chosen["run"]], node, machine)
-
+    folders = [run.folder.absolute() for run in runs]
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)  # a failure is reported once, in a line
-    with TemporaryDirectory(prefix="rt-tune") as scratch, environment(TUNE):
+    with TemporaryDirectory(prefix="rt-tune") as scratch, environment(TUNE), open_home() as home:
         tune.run(
-            trial,
+            tune.with_parameters(_train, folders=folders, home=home, machine=machine),
             config={"run": tune.grid_search(range(len(runs)))},
             resources_per_trial=tune.PlacementGroupFactory([share.driver]),
             max_concurrent_trials=share.at_once,
@@ -77,12 +73,12 @@ def train_all(runs: Sequence[Run], on_round: Callable[[int], None], on_end: Call
         )
 
 
-def _train(folder: Path, node: str, machine: Mapping[str, Any]) -> None:
+def _train(trial: Mapping[str, int], folders: Sequence[Path], home: Home, machine: Mapping[str, Any]) -> None:
     """In a worker. An error that we name would only come again, so it is a result and no cause for a retry."""
     from rt_league.launch import train_to_end  # the study's own process needs neither torch nor RLlib
 
     try:
-        with working_folder(folder, node) as (here, send), Run.open(here).driving({}) as saved:
+        with home.working_folder(folders[trial["run"]]) as (here, send), Run.open(here).driving({}) as saved:
 
             def on_round(standings: object) -> None:
                 send()
