@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from rt_app.cli.flags import CONFIG, Exploit, Json, Set, TrainingSeed
+from rt_app.cli.flags import CONFIG, SEEDS, Exploit, Json, Seeds, Set, TrainingSeed, Vary
 
 DASHBOARD = "http://127.0.0.1:8265"
 Trainer = Literal["league", "sft", "grpo", "selfplay"]
@@ -21,6 +21,8 @@ def submit(
         Path | None, typer.Option(metavar="DIR", help="On the head node, or here with --fetch. By default in runs/.")
     ] = None,
     seed: TrainingSeed = None,
+    vary: Vary = None,
+    seeds: Seeds = None,
     exploit: Exploit = True,
     retries: Annotated[int, typer.Option(min=0, max=100, help="How often a killed driver is started again.")] = 3,
     detach: Annotated[bool, typer.Option("--detach", help="Return at once, instead of showing the log.")] = False,
@@ -44,6 +46,9 @@ def submit(
     is_misplaced = (out and fetch is None) or (overrides and resume is None) or seed is not None or trainer != "league"
     if config is None and is_misplaced:
         raise InputError("--trainer and --seed go with CONFIG, --out also with --fetch, and --set also with --resume")
+    is_study = bool(vary or seeds)
+    if is_study and (config is None or trainer != "league" or not exploit):
+        raise InputError("--vary and --seeds go with the CONFIG of a league of networks, and not with --no-exploit")
     if listing:
         return command.listing(address).show(json)
     if fetch is not None:
@@ -56,7 +61,11 @@ def submit(
     if config is not None:
         kind = Kind(trainer)
         chosen = configure(config, overrides or [], {"seed": seed}, kind)
-        result = command.submitted(jobs.submit_training(chosen, Path(config).stem, kind, out, options), detach)
+        if is_study:
+            job = jobs.submit_study(chosen, Path(config).stem, vary or [], seeds or SEEDS, out, options)
+        else:
+            job = jobs.submit_training(chosen, Path(config).stem, kind, out, options)
+        result = command.submitted(job, detach)
     elif resume is not None:
         result = command.submitted(jobs.submit_resume(resume, overrides or [], options), detach)
     else:

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from rt_app.setting import read_sweeps
 from rt_app.submit import tracking, upload
 from rt_app.submit.client import JobClient
 from rt_league import Config
@@ -20,6 +21,7 @@ from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
 from rt_league.run_setup import require_networks
 from rt_league.runtime.job import DASHBOARD
+from rt_league.studies.plan import variants_of
 
 STOP_SECONDS = 600
 """What a stopped job has for its checkpoint. Ray would give it three."""
@@ -124,6 +126,17 @@ def submit_training(config: Config, name: str, kind: Kind, out: Path | None, opt
     command = ["train", options.exploit_flag] if kind is Kind.LEAGUE else ["llm", kind]
     words = [*command, upload.CONFIG, f"--out={run}", "--or-resume"]
     return _submit(job_id, run, words, upload.config_and_files(config, kind), options)
+
+
+def submit_study(
+    config: Config, name: str, vary: Sequence[str], seeds: int, out: Path | None, options: JobOptions
+) -> Job:
+    require_networks(config)
+    variants_of(config, read_sweeps(vary), seeds)  # a malformed one fails here, and not on the cluster
+    job_id = new_id()
+    study = str(out or Path("runs", f"{name}-sweep-{job_id}"))
+    words = ["sweep", upload.CONFIG, *(f"--vary={each}" for each in vary), f"--seeds={seeds}", f"--out={study}"]
+    return _submit(job_id, study, words, upload.config_and_files(config, Kind.LEAGUE), options)
 
 
 def submit_resume(run: str, overrides: Sequence[str], options: JobOptions) -> Job:

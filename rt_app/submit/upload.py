@@ -15,6 +15,7 @@ from rt_league import Config, Run
 from rt_league.config.run_kind import Kind
 from rt_league.runs.atomic_io import files_in
 from rt_league.runs.sources import is_run, open_source
+from rt_league.runs.versions import PACKAGE, installed
 
 CONFIG = "config.toml"
 MAX_BYTES = 100 * 2**20
@@ -71,6 +72,8 @@ def code() -> Contents:
         contents |= {place: file for module in sorted(modules) for place, file in _module(module)}
         info = f"{name.replace('-', '_')}-{dist.version}.dist-info"
         contents[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: {name}\nVersion: {dist.version}\n".encode()
+        if name == PACKAGE:  # as pip would record it, so that the run can
+            contents[f"{info}/direct_url.json"] = json.dumps({"vcs_info": {"commit_id": installed().commit}}).encode()
         contents[f"{info}/entry_points.txt"] = (dist.read_text("entry_points.txt") or "").encode()
     return contents
 

@@ -54,3 +54,8 @@ def test_a_failed_run_loses_no_other_and_is_tried_again(rt, tmp_path):
     assert not [
         path for path in folder.rglob("*") if path.is_file() and path.read_bytes()[:2] in (b"\x80\x04", b"\x80\x05")
     ]
+
+
+def test_a_bad_study_is_refused_before_a_cluster_is_asked(rt):
+    assert "the same attack" in rt("submit", "smoke", "--vary=exploit.budget=8,16")[2]
+    assert "--vary and --seeds go with" in rt("submit", "llm-smoke", "--trainer=sft", "--seeds=2")[2]
