@@ -13,7 +13,7 @@ from rt_core.players.slow import SlowPlayer
 from rt_league.evaluation.scoring import Evaluation, evaluate
 from rt_league.runs.run import Run
 from rt_league.runs.state import Member
-from rt_llm.rollout.loading import base_of, policy_keys
+from rt_llm.rollout.loading import base_of, loadable_config, policy_keys
 
 LICENCE_KEYS = ("license", "license_name", "license_link")
 
@@ -85,6 +85,7 @@ def write_card(
         on_hub=on_hub,
         licence=licence.get("license_name") or licence.get("license"),
         member=member,
+        protocol=loadable_config(run).llm.protocol,
         updates=max(run.record(member.round).points),
         results=results,
         settings=settings,

@@ -1,5 +1,6 @@
 """The compact protocol tells all that the plain one does, and plays the same."""
 
+import hashlib
 import re
 from pathlib import Path
 
@@ -123,3 +124,21 @@ def test_the_expert_scores_the_same_in_fewer_characters(name):
         assert [score for _, score in played] == pytest.approx(scores, abs=1e-9)
         lengths.append(np.sum([len(said.content) for dialogue, _ in played for said in dialogue.messages]))
     assert lengths[1] < lengths[0] * (0.5 if name == "recall" else 0.9)
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"),
+    [
+        ("recall", "0bf9232f"),
+        ("mystery", "f8da6255"),
+        ("osint", "4d568e38"),
+        ("audit", "1d127cbd"),
+        ("path", "b0deb628"),
+    ],
+)
+def test_the_text_that_adapters_were_trained_on_stays(name, digest):
+    """Other words need another value of `llm.protocol`."""
+    game = make_game(name)
+    dialogues = [converse(game, load_player("random", game), seed, COMPACT)[0] for seed in seeds(3)[:, None]]
+    text = "\n".join(message.content for dialogue in dialogues for message in dialogue.messages)
+    assert hashlib.sha256(text.encode()).hexdigest()[:8] == digest

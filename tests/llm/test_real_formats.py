@@ -103,10 +103,10 @@ def test_a_model_that_thinks_has_room_to_and_is_not_scored_without_it(tmp_path):
 
 def test_an_untrained_model_reads_its_history_as_the_template_rewrites_it(tmp_path):
     folder = save_model(tmp_path, tokenizer := tokenizer_under("qwen3"))
-    seat = played(f"llm:{folder}", reply=2, temperature=2)
+    seat = played(f"llm:{folder}", reply=2, temperature=0.05)
     assert tokenizer.decode(seat.trajectory.ids).count("<think>\n\n</think>") == 1
     assert (seat.dialogue.turns, seat.forgotten + sum(seat.trajectory.loss_mask)) == (3, 6)
-    assert gap(AutoModelForCausalLM.from_pretrained(folder), seat.trajectory, 2) < 1e-3
+    assert gap(AutoModelForCausalLM.from_pretrained(folder), seat.trajectory, 0.05) < 1e-3
 
 
 def test_sft_closes_the_reasoning_that_the_template_opens(tmp_path):
