@@ -91,7 +91,7 @@ def untrained_model(folder, kind, **options):
     shape = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 4, "num_key_value_heads": 2}
     tokens = {"vocab_size": len(tokenizer), "pad_token_id": 0, "bos_token_id": 0, "eos_token_id": 1}
     torch.manual_seed(0)
-    config = AutoConfig.for_model(kind, num_hidden_layers=2, initializer_range=0.3, **shape, **tokens, **options)
+    config = AutoConfig.for_model(kind, num_hidden_layers=2, **shape, **tokens, **{"initializer_range": 0.3} | options)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 

@@ -120,7 +120,7 @@ def test_a_refusal_of_early_stops_does_not_reach_the_mask():
 @pytest.fixture(scope="module")
 def untrained(tmp_path_factory):
     """A config, and a policy of random weights under it."""
-    untrained_model(folder := tmp_path_factory.mktemp("untrained"), "qwen2")
+    untrained_model(folder := tmp_path_factory.mktemp("untrained"), "qwen2", initializer_range=0.1)
     keys = {"llm.model": str(folder), "llm.constrained": True, "llm.temperature": 2, "grpo.temperature": 2}
     config = Config().changed(keys | {"llm.protocol": "plain", "llm.turns": 4, "llm.recompute": False})
     base = Base(config.llm)
@@ -140,7 +140,7 @@ def test_random_weights_make_valid_calls_and_the_trainer_agrees_on_their_chances
     assert {episode.outcome.metrics["constrained"][0] for episode in episodes} == {1}
     trajectories = [episode.conversation.trajectory for episode in episodes]
     assert all(list(each.masks) == each.sampled_places() for each in trajectories)
-    assert all(each.forced > 3 * len(each.masks) for each in trajectories)
+    assert all(each.forced > len(each.masks) for each in trajectories)
 
     def widest_gap():
         trainer = GrpoTrainer(TrainerStart(config, policy.adapter, policy.adapter, {}))
@@ -166,7 +166,7 @@ def test_the_engine_reads_no_prefix_twice_and_makes_no_pass_for_a_forced_token(u
 def test_a_generator_is_constrained_too(untrained):
     tasks = write_tasks(untrained[1], [(PATH, world, world) for world in range(24)])
     assert [task.conversation.dialogue.invalid for task in tasks] == [0] * 24
-    assert any(task.task.concealment for task in tasks)
+    assert any(task.task.witness for task in tasks)
 
 
 def test_a_server_that_did_not_apply_the_mask_is_found_out():

@@ -137,6 +137,12 @@ class CompactText(InvestigatorText):
     def result(self, known: Notebook, row: int, action: Action) -> str:
         return super().result(known, row, action).removesuffix("\nNothing unlocked.")
 
+    def free_calls(self, known: Notebook, row: int) -> list[CallForm]:
+        (closing,) = super().free_calls(known, row)
+        return [
+            CallForm.of(Accuse, culprit=closing.options["culprit"], evidence=[ListOf(tuple(_evidence(known, row)))])
+        ]
+
     def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
         closing = [call for call in super().closing_calls(known, row, verdict) if isinstance(call, CloseCase)]
         return [Accuse(culprit=call.culprit, evidence=json.loads(call.citations_json)) for call in closing]
