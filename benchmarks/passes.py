@@ -16,7 +16,7 @@ from torch import Tensor
 
 from rt_core import Side
 from rt_league.models.device import prepare_process
-from rt_league.models.network import Network
+from rt_league.models.network import GraphNetwork
 from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.rollout.sample_batch import Minibatch
 from rt_league.rollout.worker import play_match
@@ -29,7 +29,7 @@ def main(folder: Path, batches: int = 8) -> None:
     """FOLDER is a league's run. `torch.compile` needs a C++ compiler."""
     prepare_process(1)
     run = Run.open(folder)
-    network = Network.fresh(run.game.views[Side.INVESTIGATOR].layout, run.config.investigator.network, 0)
+    network = GraphNetwork.fresh(run.game.views[Side.INVESTIGATOR].layout, run.config.investigator.network, 0)
     minibatches = [
         each.on("cpu") for match in matches(run, run.game, batches) for each in play_match(match).minibatches
     ]

@@ -22,13 +22,13 @@ from rt_core.adapters import ZooEnv
 from rt_league.config.root import Config
 from rt_league.models.batching import Packed, locate, pack
 from rt_league.models.compaction import focus_on
-from rt_league.models.network import MASKED, Network, Reading
+from rt_league.models.network import MASKED, GraphNetwork, Reading
 
 
 class Module(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
         spec: Any = self.model_config
-        self.network = Network.fresh(spec["layout"], spec["shape"], seed=0)
+        self.network = GraphNetwork.fresh(spec["layout"], spec["shape"], seed=0)
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         seen, reading = batch[Columns.OBS], self._read(batch)

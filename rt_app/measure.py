@@ -13,6 +13,7 @@ from rt_core import Side
 from rt_core.players import slow
 from rt_core.players.slow import SlowPlayer
 from rt_league import Evaluation, Exploitation, GameConfig
+from rt_league.evaluation.exploitability import has_exact_nash_conv
 from rt_league.evaluation.scoring import EPISODES
 
 
@@ -32,7 +33,7 @@ def exploit(setting: Setting, player: str, both: bool, seed: int, address: str |
     config, game = setting.config, setting.config.game.build()
     with stages() as report:
         where: dict[str, Any] = {"seed": seed, "actors": config.rollout.actors, "address": address}
-        if both:
+        if both or (config.exploit.exact and has_exact_nash_conv(player, game)):
             result = rt_league.exploit_both(player, game, config.exploit, **where, on_progress=report)
         else:
             result = rt_league.exploit(game, setting.load(player, game), config.exploit, **where, on_progress=report)
@@ -45,7 +46,7 @@ def _details(result: Exploitation) -> list[RenderableType]:
     if result.best_response and result.nash_conv:
         response = result.best_response
         text.append(f"The best response to the adversaries' champion ({response.name}): {response.score}")
-        text.append(f"NashConv: {result.nash_conv}")
+        text.append(f"NashConv: {result.nash_conv}. Exploitability, which is half of it: {result.exploitability:.4f}")
     if not result.exact:
         attacks = Table("Attack", "Leaves", "", box=None)
         attacks.columns[0].overflow = "fold"

@@ -110,7 +110,7 @@ def played(game: GameConfig) -> dict[str, Any]:
 
 def convergence(last_gain: float | None) -> str:
     if last_gain is None:
-        return "The search is not known to have converged: it had too few trials, or no moves before the inquiry."
+        return "The search is not known to have converged: it had too few trials, or no moves that it may search."
     took = f"the second half of its trials took {max(last_gain, 0):.3f} from the score"
     if last_gain < CONVERGED:
         return f"The search had converged: {took}."

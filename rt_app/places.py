@@ -7,7 +7,7 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from rt_core import InputError
+from rt_core import InputError, plugins
 from rt_league.runs import atomic_io
 from rt_league.runs.run import Run
 from rt_league.runs.tracking.sidecar import charts_url, given_uri
@@ -47,7 +47,12 @@ def next_steps(*lines: str) -> list[str]:
 
 
 def command(program: str, *arguments: str) -> str:
-    """After `make train`, the environment's programs are not on the path."""
+    """After `make train`, the environment's programs are not on the path. `rt` goes on trusting what it does now."""
+    if program == "rt":
+        arguments = (
+            *(f"--trust={Path(code).name if job_address() else code}" for code in plugins.trusted()),
+            *arguments,
+        )
     ours = Path(sys.executable).with_name(program)
     on_path = shutil.which(program) == str(ours) or not ours.exists() or job_address()
     return shlex.join([program if on_path else os.path.relpath(ours), *arguments])

@@ -18,6 +18,7 @@ from rt_core.players.registry import load_player, make_game
 from rt_core.players.scripts import Mixture
 from rt_core.players.task_set import held_out_worlds
 from rt_core.players.transcript import Transcript, transcribe
+from rt_core.plugins import trust
 from rt_core.protocol.dialogue import TextPlayer
 from rt_core.protocol.messages import Message
 from rt_core.seeds import Purpose, world_seeds
@@ -77,6 +78,7 @@ __all__ = [
     "play",
     "stops",
     "transcribe",
+    "trust",
     "uniforms",
     "world_seeds",
 ]

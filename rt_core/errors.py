@@ -18,6 +18,20 @@ class TooLargeError(InputError):
     """Too large for one part of a command, whose other parts can go on."""
 
 
+class GameError(InputError):
+    """A game breaks the contract. It is no fault of whoever was playing."""
+
+
+class MissingPartError(InputError):
+    """A game lacks an optional part that is needed here."""
+
+    def __init__(self, game: str, part: str) -> None:
+        super().__init__(game, part)
+
+    def __str__(self) -> str:
+        return "{} has no {}".format(*self.args)
+
+
 class TrainingError(RuntimeError):
     """Training cannot go on. What it has saved is whole."""
 

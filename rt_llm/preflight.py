@@ -7,6 +7,7 @@ import torch
 
 from rt_core import InputError, Purpose, Side, load_player, world_seeds
 from rt_core.contract.game import AnyGame
+from rt_core.players.scripts import benchmark_script
 from rt_core.players.slow import SlowPlayer
 from rt_core.protocol.protocols import protocol_named
 from rt_league.config.root import Config
@@ -64,11 +65,11 @@ def _can_conceal(game: AnyGame) -> bool:
 
 
 def require_room(config: Config, base: Base, roles: Sequence[str]) -> None:
-    """The expert's episodes must fit, at every stage of the curriculum."""
+    """The expert's episodes, or else random ones, must fit at every stage of the curriculum."""
     for (name, game), role in product(build_stages(config, config.game.build_for_training()), roles):
         if role == "generator" and not _can_conceal(game):
             continue
-        expert, adversary = load_player("expert", game), load_player("random", game, Side.ADVERSARY)
+        expert, adversary = load_player(benchmark_script(game), game), load_player("random", game, Side.ADVERSARY)
         seeds, protocol = world_seeds(Purpose.TRAINING, SAMPLE, "room"), protocol_named(base.format.protocol)
         shown = demonstrate_role(game, role, expert, adversary, seeds, protocol=protocol)
         episodes = [base.format.demonstration(each.messages, each.schemas) for each in shown]

@@ -35,6 +35,12 @@ def untracked(request, monkeypatch):
         monkeypatch.setattr("rt_league.runs.tracking.sidecar.VIEW", ("true",))
 
 
+@pytest.fixture(autouse=True)
+def distrustful(monkeypatch):
+    """Trust lasts as long as a process, and must not pass from one test to the next."""
+    monkeypatch.setenv("RECALLTRACE_TRUST", "")
+
+
 @pytest.fixture
 def rt(monkeypatch, capsys):
     """Run the command in this process. Return its exit code, output and errors."""

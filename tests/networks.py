@@ -1,13 +1,13 @@
 import numpy as np
 
 from rt_league.config.league import NetworkConfig
-from rt_league.models.network import Network
+from rt_league.models.network import GraphNetwork
 from rt_league.models.policy import NetworkPlayer
 
 
 def untrained(game, side, seed=0):
     layout, shape = game.views[side].layout, NetworkConfig()
-    weights = {name: tensor.numpy() for name, tensor in Network.fresh(layout, shape, seed).state_dict().items()}
+    weights = {name: tensor.numpy() for name, tensor in GraphNetwork.fresh(layout, shape, seed).state_dict().items()}
     return NetworkPlayer(layout, shape, weights, np.full(len(layout.fields), 0.5))
 
 

@@ -52,7 +52,15 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def rt(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print it, and exit.")] = False,
-) -> None: ...
+    trust: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CODE", help="Let a run use this file.py or module, if it names it. May be repeated."),
+    ] = None,
+) -> None:
+    for source in trust or []:
+        import rt_core
+
+        rt_core.trust(source)
 
 
 @app.command()
@@ -169,6 +177,23 @@ def exploit(
     changes = [*(overrides or []), *([f"exploit.episodes={episodes}"] if episodes else [])]
     chosen = setting.choose([player], game, level, changes, ("game.", "exploit.", "rollout.actors", "llm."))
     measure.exploit(chosen, player, both, seed, address).show(json)
+
+
+@app.command()
+def export(
+    run: RunSource,
+    out: Annotated[
+        Path, typer.Option(metavar="PATH", help="A .safetensors file, or .json for a small OpenSpiel game.")
+    ],
+    side: Annotated[
+        Literal["investigator", "adversary"] | None, typer.Option(help="By default the investigator, or in JSON both.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Write a run's champion, for use elsewhere."""
+    from rt_app import export
+
+    export.export(run, out, side).show(json)
 
 
 @app.command()
@@ -308,7 +333,12 @@ def trace(
 
 @app.command()
 def check(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="An installed game.", autocompletion=completion.games)],
+    game: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME", help="An installed game, file.py:Class or openspiel:NAME.", autocompletion=completion.games
+        ),
+    ],
     level: Annotated[str, typer.Option(help="The level to check.", autocompletion=completion.levels)] = "hard",
     overrides: Set = None,
     json: Json = False,

@@ -57,7 +57,7 @@ def measure(run: Run, cast: Cast, terms: Terms, report: OnProgress) -> Answer:
     players = dict(reversed(cast.stages.items())) | cast.baselines
     episodes = terms.episodes or (EPISODES if run.kind is Kind.LEAGUE else slow.EPISODES)
     targets = [name for name in players if terms.exploit and (terms.fresh or name in (cast.subject, EXPERT))]
-    config = terms_for(_attack_config(run, terms), list(players.values()))
+    config = terms_for(run.game, _attack_config(run, terms), list(players.values()))
     scores: dict[str, dict[str, Floats]] = {rival: {} for rival in [*[FRESH] * terms.exploit, *cast.adversaries]}
     stats, unconverged = {}, []
     actors = min(run.config.rollout.actors, os.cpu_count() or 1)  # the run may have had a cluster

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rt_core import Player, Side, load_player
+from rt_core.players import scripts
 from rt_core.seeds import stream
 from rt_league import Run, load_champion
 from rt_league.config.run_kind import Kind
@@ -37,13 +38,14 @@ def versus(rival: str) -> str:
 
 
 def cast_of(run: Run, options: Mapping[str, Any]) -> Cast:
-    baselines = {name: load_player(name, run.game) for name in (EXPERT, "blind")}
+    baselines = scripts.baselines(run.game, EXPERT, "blind")
     adversaries = {RANDOM: load_player("random", run.game, Side.ADVERSARY)}
     if run.standings().newest(Side.ADVERSARY):
         name = "the league's adversary" if run.kind is Kind.LEAGUE else "the generator"
         adversaries[name] = load_player(f"run:{run.folder}", run.game, Side.ADVERSARY, options)
     if not run.standings().newest(Side.INVESTIGATOR):  # a generator alone is judged by what it does to the expert
-        return Cast({EXPERT: baselines.pop(EXPERT)}, baselines, adversaries)
+        baselines.pop(EXPERT, None)
+        return Cast({EXPERT: load_player(EXPERT, run.game)}, baselines, adversaries)
     return Cast(_networks(run) if run.kind is Kind.LEAGUE else _models(run, options), baselines, adversaries)
 
 

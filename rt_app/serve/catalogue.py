@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 
 from rt_app.serve.refusal import RefusalError
 from rt_app.setting import Setting
-from rt_core import Player, Purpose, Side, load_player, make_game, world_seeds
+from rt_core import Player, Purpose, Side, world_seeds
 from rt_core.contract.game import AnyGame
 from rt_core.errors import unknown
 from rt_core.players.registry import game_names, game_type
+from rt_core.players.scripts import baselines
 from rt_core.players.slow import SlowPlayer
 from rt_core.players.task_set import TaskSet
 from rt_league.config.run_kind import Kind
 from rt_league.runs.sources import is_run, open_source
 
 SCRIPTS = {"expert": "the scripted expert", "random": "the random script", "blind": "the blind guess"}
-"""The investigators that every game has, and what a page calls them."""
+"""The investigators that a game may have, and what a page calls them."""
 
 
 class Matchup(NamedTuple):
@@ -62,6 +63,8 @@ class Catalogue:
         self._players = {_label(name, players): name for name in players}
         self.own, self.allows_seeds = setting.config.game, allows_seeds
         self._titles = {label: _title(name, label, Side.INVESTIGATOR) for label, name in self._players.items()}
+        self._own_levels = list(game_type(self.own.name).levels)
+        self._own_scripts = list(baselines(self.own.build(), *SCRIPTS))
         self._matchup = cache(self._load)
         self.matchup()  # a player that cannot be loaded fails now
 
@@ -74,10 +77,9 @@ class Catalogue:
         return self._matchup(game, level)
 
     def menu(self) -> dict[str, MenuEntry]:
-        entries = {name: MenuEntry(levels, "hard", list(SCRIPTS)) for name, levels in _installed().items()}
-        own_levels = entries.pop(self.own.name).levels
-        own_players = list(dict.fromkeys([*self._players, *SCRIPTS]))
-        return {self.own.name: MenuEntry(own_levels, self.own.level, own_players)} | entries
+        entries = {name: _entry(name) for name in _installed() if name != self.own.name}
+        own_players = list(dict.fromkeys([*self._players, *self._own_scripts]))
+        return {self.own.name: MenuEntry(self._own_levels, self.own.level, own_players)} | entries
 
     def title(self, player: str) -> str:
         """What a page calls one of the menu's investigators."""
@@ -96,13 +98,13 @@ class Catalogue:
     def _load(self, name: str, level: str) -> Matchup:
         is_own = name == self.own.name
         is_home = is_own and level == self.own.level
-        game = self.own.build() if is_home else make_game(name, level)
+        game = self.own.build() if is_home else game_type(name).at(level)
         # A set of tasks holds the worlds of one level.
         opponent_fits = is_home or (is_own and not isinstance(self.matchup().adversary, TaskSet))
         against = self._against if opponent_fits else "random"
         adversary = self._setting.load(against, game, Side.ADVERSARY)
         players = {label: self._setting.load(source, game) for label, source in self._players.items() if is_own}
-        players |= {script: load_player(script, game) for script in SCRIPTS}
+        players |= baselines(game, *SCRIPTS)
         opponent = _label(against)
         title = _title(against, opponent, Side.ADVERSARY)
         return Matchup(game, name, level, opponent, title, adversary, players, self.lock_for(adversary))
@@ -111,9 +113,13 @@ class Catalogue:
         return self._model_lock if any(isinstance(player, SlowPlayer) for player in players) else nullcontext()
 
 
+_installed = cache(game_names)
+
+
 @cache
-def _installed() -> dict[str, list[str]]:
-    return {name: list(game_type(name).levels) for name in game_names()}
+def _entry(name: str) -> MenuEntry:
+    kind = game_type(name)
+    return MenuEntry(list(kind.levels), "hard", list(baselines(kind.at("hard"), *SCRIPTS)))
 
 
 def _label(name: str, among: Sequence[str] = ()) -> str:

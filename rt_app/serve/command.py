@@ -22,6 +22,7 @@ from rt_app.serve.page import PageGames
 from rt_app.serve.refusal import RefusalError, error_message
 from rt_core import InputError, Side, load_player
 from rt_core.players.registry import game_type
+from rt_core.players.scripts import benchmark_script
 
 STANDARD = "1.0.0"
 """Of OpenEnv's HTTP API, which its validator reads from the OpenAPI document."""
@@ -52,7 +53,7 @@ def serve(catalogue: Catalogue, host: str, port: int, limits: Limits, as_json: b
 def _compile(matchup: Matchup) -> None:
     """Play one episode, so that no client waits for the game's kernels."""
     adversary = load_player("random", matchup.game, Side.ADVERSARY)
-    record_film(matchup.game, "", matchup.players["expert"], adversary, 0)
+    record_film(matchup.game, "", matchup.players[benchmark_script(matchup.game)], adversary, 0)
 
 
 def application(catalogue: Catalogue, limits: Limits) -> Guard:

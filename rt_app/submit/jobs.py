@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from rt_app.setting import read_sweeps
 from rt_app.submit import tracking, upload
 from rt_app.submit.client import JobClient
+from rt_core import plugins
 from rt_league import Config
 from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
@@ -168,7 +169,10 @@ def start_job(
     """It also gets the code that the cluster may lack."""
     with TemporaryDirectory() as scratch:
         runtime: dict[str, Any] = {"env_vars": dict(variables or {})}
-        if contents := (files or {}) | upload.code():
+        own_code, trusted = upload.trusted_code()
+        if trusted:
+            runtime["env_vars"][plugins.TRUSTED] = ":".join(trusted)
+        if contents := (files or {}) | own_code | upload.code():
             archive = Path(scratch, "job.zip")
             upload.pack(archive, contents)
             runtime["working_dir"] = str(archive)

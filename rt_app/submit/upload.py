@@ -1,6 +1,7 @@
 """What a job takes to the cluster: the config, the files that it names, and code that the cluster may lack."""
 
 import json
+import site
 from collections.abc import Iterator
 from importlib.metadata import Distribution, entry_points
 from importlib.util import find_spec
@@ -9,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import tomli_w
 
-from rt_core import InputError
+from rt_core import InputError, plugins
 from rt_core.players.registry import GAMES, PLAYERS
 from rt_league import Config, Run
 from rt_league.config.run_kind import Kind
@@ -78,6 +79,24 @@ def code() -> Contents:
     return contents
 
 
+def trusted_code() -> tuple[Contents, list[str]]:
+    """The files and modules that the user has trusted, but for installed libraries, and what the job is to trust."""
+    contents: Contents = {}
+    sources = []
+    libraries = [*site.getsitepackages(), site.getusersitepackages()]
+    for source in plugins.trusted():
+        if file := plugins.file_of(f"{source}:"):
+            sources.append(f"code/{file[0].name}")
+            contents[sources[-1]] = file[1]
+            continue
+        sources.append(source)
+        if (package := source.partition(".")[0]) not in OWN_PACKAGES and plugins.find_module(package):
+            contents |= {
+                place: path for place, path in _module(package) if not any(map(path.is_relative_to, libraries))
+            }
+    return contents, sources
+
+
 def _files_of(run: Run) -> list[Path]:
     """Enough to play its members."""
     sums, standings, _ = run.checkpoints.files(run.checkpoints.standings().round)
@@ -92,7 +111,7 @@ def _is_checkout(dist: Distribution) -> bool:
 def _module(name: str) -> Iterator[tuple[str, Path]]:
     """Compiled kernels go too, and spare a node with the same processor half a minute."""
     spec = find_spec(name)
-    assert spec, "its entry point is installed"
+    assert spec, "it is installed, or has been found"
     for root in map(Path, spec.submodule_search_locations or [spec.origin or ""]):
         for file in files_in(root) if root.is_dir() else [root]:
             if file.suffix != ".pyc":

@@ -6,7 +6,7 @@ import gymnasium
 from gymnasium import spaces
 
 from rt_core.adapters.spaces import Seen, action_space, observation_space
-from rt_core.adapters.stepper import Stepper, as_player
+from rt_core.adapters.stepper import Stepper, as_judge, as_player
 from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player
@@ -29,11 +29,8 @@ class GymEnv(gymnasium.Env[Seen, Any]):
     ) -> None:
         self._game, self._side, self._purpose = game, Side(side), purpose
         rival = as_player(opponent, game, self._side.other)
-        self._players, self._judge = {self._side.other: rival}, None
-        if self._side is Side.ADVERSARY:
-            self._judge = rival
-        elif verdict is not None:
-            self._judge = as_player(verdict, game, self._side)
+        self._players = {self._side.other: rival}
+        self._judge = rival if self._side is Side.ADVERSARY else as_judge(verdict, game)
         view = game.views[self._side]
         self.observation_space = observation_space(view, len(game.seats))
         self.action_space = action_space(view, with_verdict=self._judge is None)

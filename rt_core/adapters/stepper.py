@@ -25,6 +25,12 @@ def as_player(player: Player | str, game: AnyGame, side: Side) -> Player:
     return load_player(player, game, side) if isinstance(player, str) else player
 
 
+def as_judge(verdict: Player | str | None, game: AnyGame) -> Player | None:
+    """Who gives the verdict in the agent's place. A game without a verdict needs nobody, not even an expert."""
+    has_verdict = game.views[Side.INVESTIGATOR].layout.fields
+    return as_player(verdict, game, Side.INVESTIGATOR) if verdict is not None and has_verdict else None
+
+
 class Stepper:
     """`players` move for their sides. `judge` gives the verdict or, if None, one last step asks for it."""
 

@@ -7,9 +7,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from rt_core.adapters.spaces import Seen, action_space, encode, observation_space
-from rt_core.adapters.stepper import Stepper, as_player
+from rt_core.adapters.stepper import Stepper, as_judge
 from rt_core.contract.game import AnyGame
-from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player
 from rt_core.seeds import Purpose
 
@@ -28,7 +27,7 @@ class ZooEnv(AECEnv):  # type: ignore[misc]
         self.metadata = {"name": f"{game.name}_v{game.rules_version}", "render_modes": [], "is_parallelizable": False}
         self.render_mode = None
         self._game, self._purpose, self._rng = game, purpose, np.random.default_rng()
-        self._judge = None if verdict is None else as_player(verdict, game, Side.INVESTIGATOR)
+        self._judge = as_judge(verdict, game)
         sides = [seat.side for seat in game.seats]
         self._sides = {f"{side}_{sides[:i].count(side)}": side for i, side in enumerate(sides)}
         self.possible_agents = list(self._sides)

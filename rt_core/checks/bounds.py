@@ -11,10 +11,9 @@ from rt_core.checks.loops import loopers
 from rt_core.checks.playing import Composite, both_sides, worlds
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
-from rt_core.contract.layout import Form, Side
-from rt_core.contract.turn import Player, Turn, Verdict
-from rt_core.dice import branch, uniforms
-from rt_core.players.scripts import scripts
+from rt_core.contract.layout import Side
+from rt_core.contract.turn import Player, Turn
+from rt_core.players.scripts import baselines, random_verdict, scripts
 
 EPISODES = 200
 LONG_BUDGET = 100
@@ -53,7 +52,8 @@ def _late_earnings(game: AnyGame, looper: Player) -> Floats:
 
 def score_range(game: AnyGame) -> str:
     known = scripts(game, Side.INVESTIGATOR)
-    players = [*known.values(), *(Composite(known[name].act, _guess) for name in ("blind", "random", "expert"))]
+    guessers = [Composite(each.act, random_verdict) for each in baselines(game, "blind", "random", "expert").values()]
+    players = [*known.values(), *guessers]
     scores = np.concatenate(
         [
             Episodes(game, worlds(EPISODES)).play(both_sides(game, player, adversary)).score
@@ -65,16 +65,3 @@ def score_range(game: AnyGame) -> str:
     if not ((scores >= 0) & (scores <= 1)).all():
         raise UnfairError(detail)
     return detail
-
-
-def _guess(turn: Turn[Any]) -> Verdict:
-    """Anything eligible, from none of it to all of it, whole or in part."""
-    fields = turn.view.blank_fields(len(turn))
-    for i, (field, named) in enumerate(zip(turn.view.layout.fields, fields.values(), strict=True)):
-        eligible = turn.observation.eligible[:, i, : named.shape[1]]
-        rolls = uniforms(branch(turn.luck, i), eligible.shape[1] + 1)
-        parts = eligible * np.clip(rolls[:, 1:] + 3 * rolls[:, :1] - 1.5, 0, 1)
-        if field.form is Form.ONE:
-            parts *= np.arange(parts.shape[1]) == (eligible * rolls[:, 1:]).argmax(axis=1, keepdims=True)
-        named[:, : eligible.shape[1]] = parts if field.form is Form.FRACTION else parts > 0
-    return Verdict(fields)

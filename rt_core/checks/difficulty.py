@@ -12,7 +12,8 @@ from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Form, Side
 from rt_core.contract.turn import Player, Turn, Verdict
-from rt_core.players.scripts import scripts
+from rt_core.players.registry import load_player
+from rt_core.players.scripts import baselines, benchmark_script, scripts
 
 EPISODES = 1000
 FEW, NEARLY_ALL, WHOLE = 0.01, 0.95, 0.99
@@ -24,8 +25,8 @@ def witness(game: AnyGame) -> str:
     means = []
     for adversary in scripts(game, Side.ADVERSARY):
         episodes, free = Episodes(game, worlds(EPISODES)), np.zeros(EPISODES)
-        state, expert = episodes.state, scripts(game, Side.INVESTIGATOR)["expert"]
-        guide = Composite(lambda turn, state=state: game.witness(state, turn.movers), expert.decide)  # type: ignore[misc]
+        state, judge = episodes.state, load_player(benchmark_script(game), game)
+        guide = Composite(lambda turn, state=state: game.witness(state, turn.movers), judge.decide)  # type: ignore[misc]
         outcome = episodes.play(both_sides(game, guide, adversary))
         best = game.score(state, episodes.rows, outcome.answer, free).score
         if best.min() < WHOLE:
@@ -33,7 +34,7 @@ def witness(game: AnyGame) -> str:
                 f"against {adversary}, {(best < WHOLE).sum()} of {EPISODES} worlds cannot be answered in full "
                 f"after their witness; the worst allows {best.min():.3f}"
             )
-        scores = game.score(state, episodes.rows, outcome.verdict.fields, free).score
+        scores = game.score(state, episodes.rows, outcome.verdict.fields, free).score if game.expert else best
         means.append(scores.mean())
         if scores.mean() < NEARLY_ALL or (scores < 0.5).mean() > FEW:
             raise UnfairError(
@@ -41,12 +42,13 @@ def witness(game: AnyGame) -> str:
                 f"and under a half in {(scores < 0.5).sum()} of {EPISODES} worlds"
             )
     return (
-        f"after the witness, all {EPISODES * len(means):,} worlds can be answered in full, "
-        f"and the expert's verdict scores {min(means):.3f}"
+        f"after the witness, all {EPISODES * len(means):,} worlds can be answered in full"
+        + f", and the expert's verdict scores {min(means):.3f}" * bool(game.expert)
     )
 
 
 def solvable(game: AnyGame) -> str:
+    _require_budgets(game)
     budget = LIFT * max(seat.budget for seat in game.seats if seat.side is Side.INVESTIGATOR)
     least = min(
         Episodes(game, worlds(EPISODES), inquiry_budget=budget).play(both_sides(game, "expert", adversary)).score.mean()
@@ -59,6 +61,7 @@ def solvable(game: AnyGame) -> str:
 
 
 def doing_nothing(game: AnyGame) -> str:
+    _require_budgets(game)
     idle = scripts(game, Side.INVESTIGATOR)["blind"]
     return _trails(game, [Composite(idle.act, lambda turn: Verdict(turn.view.blank_fields(len(turn))))])
 
@@ -66,8 +69,8 @@ def doing_nothing(game: AnyGame) -> str:
 def accusing_everything(game: AnyGame) -> str:
     if all(field.form is Form.ONE for field in game.views[Side.INVESTIGATOR].layout.fields):
         raise InapplicableError("no verdict can name more than one thing in a field")
-    known = scripts(game, Side.INVESTIGATOR)
-    return _trails(game, [Composite(known[name].act, _accuse_all(known["expert"])) for name in ("blind", "random")])
+    accuse = _accuse_all(load_player("expert", game))
+    return _trails(game, [Composite(each.act, accuse) for each in baselines(game, "blind", "random").values()])
 
 
 def repeating(game: AnyGame) -> str:
@@ -76,8 +79,14 @@ def repeating(game: AnyGame) -> str:
 
 def blind(game: AnyGame, learned: Player | None = None) -> str:
     """`learned` is a network that was trained with no budget. The better of it and the script counts."""
+    _require_budgets(game)
     script = scripts(game, Side.INVESTIGATOR)["blind"]
     return _trails(game, [script, *([Composite(script.act, learned.decide)] if learned else [])])
+
+
+def _require_budgets(game: AnyGame) -> None:
+    if not game.may_stop:
+        raise InapplicableError("the game's own rules say when it ends, and no budget or stop does")
 
 
 def _accuse_all(expert: Player) -> Callable[[Turn[Any]], Verdict]:
@@ -98,7 +107,7 @@ def _trails(game: AnyGame, players: Iterable[Player]) -> str:
     def score(player: Player | str) -> float:
         return float(Episodes(game, worlds(EPISODES)).play(both_sides(game, player)).score.mean())
 
-    best, expert = max(map(score, players)), score("expert")
+    expert, best = score("expert"), max(map(score, players))
     detail = f"it scores {best:.3f}, and the expert {expert:.3f}"
     if best > expert - MARGIN:
         raise UnfairError(f"{detail}; the margin must be {MARGIN}")

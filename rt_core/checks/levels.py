@@ -17,7 +17,7 @@ EPISODES = 16
 
 
 def levels(game: AnyGame) -> str:
-    if missing := {"hard", "unseen", *game.ladder, *game.held_out} - set(game.levels):
+    if missing := {"hard", *game.ladder, *(set(game.held_out) - {"unseen"})} - set(game.levels):
         raise UnfairError(f"there is no level {' or '.join(sorted(missing))}")
     for name in ("hard", *game.ladder):
         if game.at(name).is_held_out():

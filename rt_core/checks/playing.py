@@ -11,6 +11,7 @@ from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player, Turn, Verdict
 from rt_core.contract.view import Observation
+from rt_core.players.registry import load_player
 from rt_core.players.scripts import scripts
 from rt_core.seeds import Purpose, world_seeds
 
@@ -20,7 +21,7 @@ def worlds(count: int) -> Seeds:
 
 
 def both_sides(game: AnyGame, investigator: str | Player = "random", adversary: str = "random") -> dict[Side, Player]:
-    chosen = scripts(game, Side.INVESTIGATOR)[investigator] if isinstance(investigator, str) else investigator
+    chosen = load_player(investigator, game) if isinstance(investigator, str) else investigator
     return {Side.INVESTIGATOR: chosen, Side.ADVERSARY: scripts(game, Side.ADVERSARY)[adversary]}
 
 

@@ -10,17 +10,21 @@ from typing import Any
 import numpy as np
 
 from rt_core.arrays import Ints
-from rt_core.checks.finding import UnfairError
+from rt_core.checks.finding import InapplicableError, UnfairError
 from rt_core.checks.playing import both_sides, open_inquiry, row_bytes, worlds
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import STOP, Side
 from rt_core.contract.turn import Turn
+from rt_core.outside.plain import PlainGame
 
 WORLDS, CONCEALMENTS = 16, 6
+PLAIN_WORLDS = 200
 
 
 def secrecy(game: AnyGame) -> str:
+    if isinstance(game, PlainGame):
+        return _compare_descriptions(game)
     _swap_whole_truths(game)
     _swap_concealments(game)
     return f"swapped truths and concealments go unseen, and {_compare_twins(game)} twin turns look the same"
@@ -31,6 +35,31 @@ def _sights(game: AnyGame, turn: Turn[Any]) -> list[tuple[bytes, str]]:
     return [
         (row_bytes(turn.observation, i), text.brief(turn.known, row)) for i, row in enumerate(turn.movers.rows.tolist())
     ]
+
+
+def _compare_descriptions(game: PlainGame) -> str:
+    """A plain class keeps no notebook apart. But what its tensor view shows a side, its words must have told it."""
+    if not hasattr(game.rules, "describe"):
+        raise InapplicableError("the game has no `describe`, with which its observations could be compared")
+    episodes, twins = Episodes(game, worlds(PLAIN_WORLDS)), 0
+    told: dict[tuple[Side, int], str] = defaultdict(str)
+    sights: dict[tuple[Side, str], bytes] = {}
+
+    def watch(turn: Turn[Any], actions: Ints) -> None:
+        nonlocal twins
+        for i, row in enumerate(turn.movers.rows.tolist()):
+            told[turn.side, row] += (words := game.text_for(turn).result(turn.known, row, ()))
+            history, sight = (turn.side, told[turn.side, row]), row_bytes(turn.observation, i)
+            twins += history in sights
+            if sights.setdefault(history, sight) != sight:
+                raise UnfairError(f"the {turn.side} observes more than it is told, which is last {words!r}")
+            told[turn.side, row] += f"\n{actions[i]}\n"
+        episodes.advance(turn, actions)
+
+    episodes.play(both_sides(game), watch)
+    if not twins:
+        raise InapplicableError(f"no two of {PLAIN_WORLDS} episodes read the same")
+    return f"{twins} turns that read as an earlier one did also look the same"
 
 
 def _swap_whole_truths(game: AnyGame) -> None:

@@ -11,7 +11,6 @@ from rt_core.arrays import NONE, Floats, Ints, Seeds
 from rt_core.contract.game import AnyGame, Scorecard
 from rt_core.contract.layout import STOP, Seat, Side
 from rt_core.contract.spending import charge, mask_by_cost, start_spending
-from rt_core.contract.state import take_episodes
 from rt_core.contract.turn import Fields, Player, Turn, Verdict
 from rt_core.contract.view import Movers, Observation, View, erase
 from rt_core.dice import branch
@@ -92,13 +91,12 @@ class Episodes:
             raise ValueError(f"a fork of {len(rows)} episodes needs as many seeds for its luck and its chance")
         forked = copy(self)
         forked.rows = np.arange(len(rows))
-        forked.state = take_episodes(self.state, rows, len(self.rows))
+        forked.state = self.game.fork(self.state, rows, len(self.rows), chance)
         forked.points = self.points.take(rows, axis=0)
         forked._luck = {side: luck_of(side, luck[side]) if side in luck else self._luck[side][rows] for side in Side}
         forked._spending = self._spending.take(rows)
         forked._to_move = self._to_move[rows]
         forked._buffers = {}
-        self.game.redraw(forked.state, forked.rows, chance)
         return forked
 
     def next_turn(self, orchestrating: bool = False) -> Turn[Any] | None:
@@ -113,9 +111,10 @@ class Episodes:
         if self.game.orchestrator and turn.orchestrating and not orchestrating:
             self.advance(turn, self.game.orchestrator.script.act(turn))
             return self.next_turn()
-        if seat == self._refused_seat:
+        if seat == self._refused_seat or not self.game.may_stop:
             legal = turn.observation.legal
-            legal[:, STOP, 0] = self.game.has_enough(self.state, turn.movers) | ~legal[:, STOP + 1 :].any(axis=(1, 2))
+            is_done = self.game.may_stop and self.game.has_enough(self.state, turn.movers)
+            legal[:, STOP, 0] = is_done | ~legal[:, STOP + 1 :].any(axis=(1, 2))
         return turn
 
     def last_turn(self) -> Turn[Any]:

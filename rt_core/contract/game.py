@@ -3,8 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
@@ -12,11 +14,11 @@ from rt_core.contract.explanation import Explanation
 from rt_core.contract.layout import STOP, Seat, Side
 from rt_core.contract.optional import AnalysisSupport, AuthoringSupport, SwarmSupport, TrainingHints
 from rt_core.contract.scene import Guide, Scene, default_scene
-from rt_core.contract.state import N, State, T, reseed
+from rt_core.contract.state import N, State, T, reseed, take_episodes
 from rt_core.contract.text import Text
 from rt_core.contract.turn import Fields, Player, Turn
 from rt_core.contract.view import Movers, View
-from rt_core.errors import InputError, explain, unknown
+from rt_core.errors import InputError, MissingPartError, explain, unknown
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 
@@ -43,17 +45,17 @@ class Scorecard:
 class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSupport, ABC, Generic[S, T, N]):
     """One game with fixed settings. It holds no episode, so one instance serves any number of batches.
 
-    A game sets the attributes below, and writes the abstract methods. All that it inherits is optional.
+    A game sets `name`, `rules_version`, `seats` and `views`, and writes the abstract methods. The rest is optional.
     """
 
     name: ClassVar[str]
     rules_version: ClassVar[int]
     """Raised whenever a seed and the same actions would give another episode, observation or score."""
-    settings_type: ClassVar[type[Settings]]
-    levels: ClassVar[Mapping[str, Mapping[str, Any]]]
-    """Each level's settings, where they differ from the defaults. `hard` and `unseen` are required."""
+    settings_type: ClassVar[type[Settings]] = Settings
+    levels: ClassVar[Mapping[str, Mapping[str, Any]]] = {"hard": {}}
+    """Each level's settings, where they differ from the defaults. `hard` is required."""
     held_out: ClassVar[tuple[str, ...]] = ("unseen",)
-    """The levels that no investigator may train on."""
+    """The levels that no investigator may train on, if the game has them."""
     guide: ClassVar[Guide] = Guide()
     """The rules and the key of the scenes, for people."""
 
@@ -61,12 +63,27 @@ class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSu
     seats: tuple[Seat, ...]
     """Both sides' seats. The first investigator among them gives the verdict."""
     views: Mapping[Side, View[Any]]
-    texts: Mapping[Side, Text[Any]]
-    scripts: Mapping[Side, Mapping[str, Player]]
-    """The game's own scripts by name, the investigators' `expert` among them."""
+    may_stop: bool = True
+    """Whether a seat may end its part when it likes. Otherwise the stop is masked for as long as it has a move."""
+    adversary_sees_all: bool = True
+    """Whether the adversary knows each world. If not, a search of the world would lend it what is hidden from it."""
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
+
+    @cached_property
+    def texts(self) -> Mapping[Side, Text[Any]]:
+        """Each side's text view."""
+        raise MissingPartError(self.name, "text views, which people and language models need")
+
+    @cached_property
+    def scripts(self) -> Mapping[Side, Mapping[str, Player]]:
+        """The game's own scripts by name. The investigators' `expert` is the best that its author could write."""
+        return {}
+
+    @property
+    def expert(self) -> Player | None:
+        return self.scripts.get(Side.INVESTIGATOR, {}).get("expert")
 
     @classmethod
     def at(cls, level: str = "hard", /, **changes: Any) -> Self:
@@ -82,10 +99,12 @@ class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSu
 
     def is_held_out(self) -> bool:
         """Whether it is a held-out level, under whatever name."""
-        return any(self.settings == self.at(level).settings for level in self.held_out)
+        return any(self.settings == self.at(level).settings for level in self.held_out if level in self.levels)
 
     def text_for(self, turn: Turn[Any]) -> Text[Any]:
         """The text view of the seat that is to move."""
+        if turn.side not in self.texts:
+            raise MissingPartError(self.name, f"text view for the {turn.side}")
         return self.orchestrator.text if self.orchestrator and turn.orchestrating else self.texts[turn.side]
 
     @abstractmethod
@@ -97,20 +116,22 @@ class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSu
         """Carry out legal actions, none a stop, and add their dense rewards to `points` [batch, terms]."""
 
     @abstractmethod
-    def answer(self, state: State[T, N], rows: Ints) -> Fields:
-        """The truth, as far as today's notebook can name it. In a field of one, every 1 is a right answer."""
-
-    @abstractmethod
     def score(self, state: State[T, N], rows: Ints, verdict: Fields, spent: Floats) -> Scorecard:
         """Score verdicts from 0 to 1, given the share of their budget that the investigators `spent`."""
 
-    @abstractmethod
+    def answer(self, state: State[T, N], rows: Ints) -> Fields:
+        """The truth, as far as today's notebook can name it. In a field of one, every 1 is a right answer."""
+        if self.views[Side.INVESTIGATOR].layout.fields:
+            raise MissingPartError(self.name, "`answer`, which a game with a verdict needs")
+        return {}
+
     def witness(self, state: State[T, N], movers: Movers) -> Ints:
         """The next of the inquiries that show the truth within the budget, chosen by looking at it."""
+        raise MissingPartError(self.name, "witness")
 
-    @abstractmethod
     def reveal(self, state: State[T, N], row: int) -> str:
         """The truth in words, for after the verdict."""
+        return "The game does not tell its truth."
 
     def next_seats(self, state: State[T, N], rows: Ints, last: int, stopped: Bools) -> Ints:
         """The index in `seats` of who moves next in each of `rows`, or -1 (`NONE`) to end the inquiry there.
@@ -120,6 +141,12 @@ class Game(TrainingHints, SwarmSupport[T, N], AnalysisSupport[T, N], AuthoringSu
         """
         seats: Ints = stopped.argmin(axis=1)
         return seats
+
+    def fork(self, state: State[T, N], rows: Ints, episodes: int, seeds: Seeds) -> State[T, N]:
+        """A copy of `rows` out of a batch of `episodes`, with new `seeds` for the chance that is still to come."""
+        forked = take_episodes(state, rows, episodes)
+        self.redraw(forked, np.arange(len(rows)), seeds)
+        return forked
 
     def redraw(self, state: State[T, N], rows: Ints, seeds: Seeds) -> None:
         """Give `rows` new seeds for the chance that is still to come, and change nothing that has happened.

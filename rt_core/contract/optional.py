@@ -3,8 +3,9 @@
 `Game` inherits them all. Each has a default that suits a game which does not need it.
 """
 
-from typing import Any, ClassVar, Generic, NamedTuple, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias
 
+from rt_core.contract.layout import Side
 from rt_core.contract.state import N, State, T
 from rt_core.contract.text import Text
 from rt_core.contract.turn import Player
@@ -70,11 +71,18 @@ class Response(NamedTuple):
     score: float
 
 
+PolicyTable: TypeAlias = dict[str, dict[int, float]]
+"""The probability of each legal action in each information state."""
+
+
 class AnalysisSupport(Generic[T, N]):
     """For a game that can say more about an investigator's weaknesses than its score does."""
 
     one_map: bool = False
     """Whether every world has the same places, so that a league can find the blind spots among them."""
+
+    utility_range: float = 1.0
+    """What a score of 1 is worth over a score of 0 in the game's own units, such as chips. NashConv is in those."""
 
     def hiding_places(self, state: State[T, N], row: int) -> list[tuple[str, ...]]:
         """Where the concealments lie, each a site or a link between two. A game with `one_map` must say."""
@@ -82,6 +90,14 @@ class AnalysisSupport(Generic[T, N]):
 
     def best_response(self, investigator: Player) -> Response | None:
         """The exact best response. Most games cannot compute one, and it is approximated instead."""
+        return None
+
+    def best_score_against(self, adversary: Player) -> float | None:
+        """The exact score of a best-responding investigator."""
+        return None
+
+    def policy_table(self, player: Player, side: Side) -> PolicyTable | None:
+        """A player's whole policy, in a game that is small enough to list it."""
         return None
 
 

@@ -22,6 +22,8 @@ class Text(ABC, Generic[K]):
     """
 
     tools: tuple[type[Tool], ...]
+    has_budget: bool = True
+    """Whether a player is told its budget. A game whose own rules end it has none to speak of."""
 
     @abstractmethod
     def brief(self, known: K, row: int) -> str:

@@ -9,6 +9,7 @@ from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Form, Side
 from rt_core.contract.view import Movers, Observation, View
 from rt_core.dice import branch
+from rt_core.errors import GameError
 from rt_core.kernels import kernel
 
 K = TypeVar("K")
@@ -63,6 +64,12 @@ class Turn(Generic[K]):
         if len(asked):
             narrowed = np.zeros((len(asked), options.shape[1]), np.bool_)
             self.view.narrow(self.known, self.movers.select(asked), actions.take(asked, axis=0), position, narrowed)
+            if not (is_open := narrowed.any(axis=1)).all():
+                verb, *start = actions[asked[is_open.argmin()], : 1 + position].tolist()
+                raise GameError(
+                    f"the game's {type(self.view).__name__}.narrow allows nothing as argument {position + 1} of "
+                    f"{self.view.layout.verbs[verb].name}, after the legal start {start}"
+                )
             options[asked] = narrowed
         return options
 
@@ -132,7 +139,13 @@ class Player(Protocol):
 
     def decide(self, turn: Turn[Any]) -> Verdict:
         """The verdict for each episode, once the inquiry is over. Only investigators are asked."""
-        raise TypeError(f"{type(self).__name__} gives no verdict, so it cannot investigate")
+        if turn.view.layout.fields:
+            raise TypeError(f"{type(self).__name__} gives no verdict, so it cannot investigate")
+        return Verdict({})
+
+    def components(self) -> "list[tuple[Player, float]]":
+        """The players of which one plays each whole episode, each with its chance."""
+        return [(self, 1.0)]
 
     def chances(self, turn: Turn[Any]) -> Floats | None:
         """How likely it is to play each verb with each first argument, [rows, verbs, slots], if it can say."""

@@ -10,8 +10,10 @@ from typing import Any, Protocol
 from rt_core.contract.game import AnyGame
 from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player
-from rt_core.errors import InputError, unknown
+from rt_core.errors import InputError, MissingPartError, unknown
+from rt_core.outside.loading import outside_type
 from rt_core.players.scripts import scripts
+from rt_core.plugins import adopt
 
 GAMES = "recalltrace.games"
 PLAYERS = "recalltrace.players"
@@ -23,9 +25,16 @@ def game_names() -> list[str]:
     return sorted(entry_points(group=GAMES).names)
 
 
-@cache  # each search reads the metadata of every installed package
 def game_type(name: str) -> type[AnyGame]:
+    """For any name, stored ones too: it runs no code that the user has not trusted."""
+    return outside_type(name) if ":" in name else _installed_type(name)
+
+
+@cache  # each search reads the metadata of every installed package
+def _installed_type(name: str) -> type[AnyGame]:
     found = entry_points(group=GAMES)
+    if name.endswith(".py"):
+        raise InputError(f"name the game's class too, as in {name}:Class")
     if name not in found.names:
         raise unknown("game", name, found.names)
     loaded: type[AnyGame] = found[name].load()
@@ -33,13 +42,13 @@ def game_type(name: str) -> type[AnyGame]:
 
 
 def make_game(name: str, level: str = "hard", **settings: Any) -> AnyGame:
-    """An installed game at a level, with some of its settings changed."""
-    return game_type(name).at(level, **settings)
+    """A game that the user names, at a level, with some of its settings changed. Code that it names is trusted."""
+    return game_type(adopt(name)).at(level, **settings)
 
 
 @dataclass(frozen=True)
 class GameChoice:
-    """What `make_game` needs."""
+    """A game by its name, as a run or a set of tasks stores it."""
 
     name: str
     level: str = "hard"
@@ -68,6 +77,8 @@ def load_player(
     if found := _find_kind(name):
         kind, source = found
         return kind.load(source, game, side, options or {})
+    if side is Side.INVESTIGATOR and name in ("expert", "blind"):
+        raise MissingPartError(game.name, f"{name} script; its scripts are {', '.join(known)}")
     raise InputError(f"{name!r} is neither a run's folder nor one of {game.name}'s {side} scripts: {', '.join(known)}")
 
 

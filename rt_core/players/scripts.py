@@ -7,7 +7,7 @@ import numpy as np
 
 from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.contract.game import AnyGame
-from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Side
+from rt_core.contract.layout import MAX_ARGUMENTS, STOP, Form, Side
 from rt_core.contract.turn import Player, Turn, Verdict, stops
 from rt_core.dice import branch, draw, uniforms
 
@@ -25,14 +25,27 @@ def random_actions(turn: Turn[Any], dice: Seeds, may_stop: bool) -> Ints:
 
 def _open_verbs(legal: Bools, may_stop: bool) -> Bools:
     verbs = np.asarray(legal.any(axis=2))
-    verbs[:, STOP] = may_stop | ~verbs[:, STOP + 1 :].any(axis=1)
+    verbs[:, STOP] = (may_stop & verbs[:, STOP]) | ~verbs[:, STOP + 1 :].any(axis=1)
     return verbs
 
 
-class Blind(Player):
-    """Makes no inquiry, and gives the expert's verdict."""
+def random_verdict(turn: Turn[Any]) -> Verdict:
+    """Anything eligible, from none of it to all of it, whole or in part."""
+    fields = turn.view.blank_fields(len(turn))
+    for i, (field, named) in enumerate(zip(turn.view.layout.fields, fields.values(), strict=True)):
+        eligible = turn.observation.eligible[:, i, : named.shape[1]]
+        rolls = uniforms(branch(turn.luck, i), eligible.shape[1] + 1)
+        parts = eligible * np.clip(rolls[:, 1:] + 3 * rolls[:, :1] - 1.5, 0, 1)
+        if field.form is Form.ONE:
+            parts *= np.arange(parts.shape[1]) == (eligible * rolls[:, 1:]).argmax(axis=1, keepdims=True)
+        named[:, : eligible.shape[1]] = parts if field.form is Form.FRACTION else parts > 0
+    return Verdict(fields)
 
-    def __init__(self, expert: Player) -> None:
+
+class Blind(Player):
+    """Makes no inquiry, and gives the expert's verdict or, in a game that has no expert, a random one."""
+
+    def __init__(self, expert: Player | None) -> None:
         self._expert = expert
 
     def act(self, turn: Turn[Any]) -> Ints:
@@ -44,7 +57,7 @@ class Blind(Player):
         return chances
 
     def decide(self, turn: Turn[Any]) -> Verdict:
-        return self._expert.decide(turn)
+        return self._expert.decide(turn) if self._expert else random_verdict(turn)
 
 
 class Random(Blind):
@@ -118,6 +131,9 @@ class Mixture(Player):
                     array[index] = part[name]
         return Verdict(fields, belief)
 
+    def components(self) -> list[tuple[Player, float]]:
+        return list(zip(self.members, self.weights, strict=True))
+
     def drawn(self, turn: Turn[Any]) -> Ints:
         """The number of the member that plays each episode."""
         return draw(np.tile(self.weights, (len(turn), 1)), uniforms(turn.luck, 1)[:, 0])
@@ -131,8 +147,18 @@ class Mixture(Player):
 
 def scripts(game: AnyGame, side: Side) -> dict[str, Player]:
     """Every script that can play a side, by name."""
-    expert = game.scripts[Side.INVESTIGATOR]["expert"]
-    reference: dict[str, Player] = {"random": Random(expert)}
-    if side is Side.INVESTIGATOR:
-        reference["blind"] = Blind(expert)
+    reference: dict[str, Player] = {"random": Random(game.expert)}
+    if side is Side.INVESTIGATOR and game.may_stop:
+        reference["blind"] = Blind(game.expert)
     return reference | dict(game.scripts.get(side, {}))
+
+
+def baselines(game: AnyGame, *names: str) -> dict[str, Player]:
+    """Those of some investigators' scripts that the game has."""
+    known = scripts(game, Side.INVESTIGATOR)
+    return {name: known[name] for name in names if name in known}
+
+
+def benchmark_script(game: AnyGame) -> str:
+    """The investigator that stands in where any script will do, though a good one is better."""
+    return "expert" if game.expert else "random"

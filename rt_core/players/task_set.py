@@ -15,7 +15,7 @@ from rt_core.contract.layout import Side
 from rt_core.contract.turn import Player, Turn, stops
 from rt_core.errors import InputError, explain
 from rt_core.lines import read_lines
-from rt_core.players.registry import GameChoice, make_game
+from rt_core.players.registry import GameChoice, game_type
 from rt_core.protocol.tasks import Task, replay
 from rt_core.seeds import Purpose, world_seeds
 
@@ -104,6 +104,6 @@ class TaskFiles:
 def _require_same(game: AnyGame, line: _Line, name: str) -> None:
     if (line.game, line.rules) != (game.name, game.rules_version):
         raise InputError(f"{name} is for {line.game} rules {line.rules}, not {game.name} rules {game.rules_version}")
-    own, theirs = (dict(each.solo().settings) for each in (game, make_game(line.game, line.level, **line.settings)))
+    own, theirs = (dict(each.solo().settings) for each in (game, game_type(line.game).at(line.level, **line.settings)))
     if other := [f"game.{key}" for key in own if own[key] != theirs[key]]:
         raise InputError(f"{name} is for {line.game} at {line.level}, with another {', '.join(other)}")

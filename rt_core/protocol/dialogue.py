@@ -64,7 +64,8 @@ class Dialogue:
         elif self._played is not None:
             row = int(turn.movers.rows[0])
             parts = self.text.result(turn.known, row, self._played), self.text.news(turn.known, row, turn.movers.seat)
-            self._tell("\n".join([*filter(None, parts), self.protocol.budget_left(turn.movers.left[0])]))
+            budget = [self.protocol.budget_left(turn.movers.left[0])] * self.text.has_budget
+            self._tell("\n".join([*filter(None, parts), *budget]))
         self._played = None
 
     def change_seat(self, text: Text[Any], turn: Turn[Any], preface: str) -> None:
@@ -87,7 +88,8 @@ class Dialogue:
             verdict = self._read(turn, draft)
             if call.effect is Effect.STOP and not turn.observation.legal[0, STOP, 0]:
                 self.early_stops += 1
-                raise CallError(f"{call.tool} is refused, since the evidence is not complete")
+                reason = "the evidence is not complete" if self.text.has_budget else "the game is not over"
+                raise CallError(f"{call.tool} is refused, since {reason}")
         except CallError as error:
             self.refused.append(len(self.messages) - 1)
             self.error = error
@@ -111,7 +113,7 @@ class Dialogue:
 
     def _opening(self, turn: Turn[Any], instructions: str) -> str:
         brief = self.text.brief(turn.known, int(turn.movers.rows[0]))
-        return f"{brief}\n\n{instructions}\nBudget: {turn.movers.left[0]}."
+        return f"{brief}\n\n{instructions}" + f"\nBudget: {turn.movers.left[0]}." * self.text.has_budget
 
     def _legal_action(self, turn: Turn[Any], call: Tool, may_act: bool) -> Action:
         action = self.text.resolve(turn.known, int(turn.movers.rows[0]), call)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rt_league.config.base import Rate, Section, Share
+from rt_league.config.base import Rate, Section, Share, plug_in
 
 WORLDS = 1000
 """What an attack plays on by default."""
@@ -19,6 +19,10 @@ Epochs = Annotated[int, Field(ge=1, le=100)]
 class LeagueConfig(Section):
     scheme: Literal["league", "psro", "selfplay", "fixed"] = "league"
     """Who the learners play: a whole league, the other champion, the latest opponent, or a random adversary."""
+    matchmaking: Annotated[str, plug_in("pfsp", "uniform", "champion")] = "pfsp"
+    """Under `league`, how a learner's opponents are drawn from the other side's members."""
+    meta_solver: Annotated[str, plug_in("nash", "uniform", "latest", "recent")] = "nash"
+    """What makes each side's champion out of the payoff table."""
     rounds: int = Field(6, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
     updates: int = Field(28, ge=1, le=100_000)
@@ -50,6 +54,12 @@ class LeagueConfig(Section):
             raise ValueError("tremble and sparring are shares of the same moves, and add up to more than 1")
         return self
 
+    @model_validator(mode="after")
+    def _matchmaking_has_a_say(self) -> Self:
+        if self.matchmaking != "pfsp" and self.scheme != "league":
+            raise ValueError(f"matchmaking has no effect under the scheme {self.scheme}, which fixes the opponents")
+        return self
+
 
 class CurriculumConfig(Section):
     kind: Literal["adaptive", "ladder", "none"] = "none"
@@ -76,6 +86,7 @@ class RolloutConfig(Section):
 
 
 class NetworkConfig(Section):
+    architecture: Annotated[str, plug_in("gnn")] = "gnn"
     width: int = Field(48, ge=4, le=1024)
     layers: int = Field(2, ge=0, le=16)
     """Rounds of messages along links."""
@@ -117,6 +128,8 @@ class SideConfig(NetworkConfig):
     batches: Batches = 2
     """Batches behind each update of a main."""
     exploiter_batches: Batches = 1
+    reward: Annotated[str, plug_in("score")] = "score"
+    """What training pays for an episode."""
     epochs: Epochs = 1
     learning_rate: Rate = 0.008
     entropy: Bonus = 0.16

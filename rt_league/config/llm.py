@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, model_validator
 
 from rt_core import InputError
-from rt_league.config.base import Rate, Section, Share
+from rt_league.config.base import Rate, Section, Share, plug_in
 
 MACHINE = (
     *("engine", "device", "concurrency", "workers", "microbatch", "recompute"),
@@ -147,6 +147,8 @@ class GrpoConfig(Section):
     """The weight of the divergence from where it started. Above 0, it costs a pass of the reference."""
     correction: float = Field(2.0, ge=1, le=100)
     """Truncated importance sampling: the cap on a token's probability under the trainer over that under the sampler."""
+    reward: Annotated[str, plug_in("score")] = "score"
+    """What training pays a solver or an orchestrator for an episode, before the costs below."""
     invalid_cost: Share = 0.02
     """Charged for each invalid call. The score alone does not mind a loop of them."""
     shuffle: bool = False

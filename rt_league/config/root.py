@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from rt_core import Game, InputError, Side, make_game
+from rt_core import Game, InputError, Side, plugins
 from rt_core.errors import explain
 from rt_core.players.registry import folders_named, game_type
 from rt_league.config.base import Section
@@ -36,6 +36,17 @@ _MAY_BE_PATHS = {
     "grpo": ("start", "league"),
     "selfplay": ("generator",),
 }
+CODE_KEYS = (
+    "game.name",
+    "league.matchmaking",
+    "league.meta_solver",
+    "investigator.architecture",
+    "investigator.reward",
+    "adversary.architecture",
+    "adversary.reward",
+    "grpo.reward",
+)
+"""The keys that may name code."""
 
 
 class GameConfig(Section):
@@ -60,7 +71,7 @@ class GameConfig(Section):
         return {"name": self.name, **dict(self.build().settings), **files}
 
     def build(self) -> Game[Any, Any, Any]:
-        return make_game(self.name, self.level, **self.settings)
+        return game_type(self.name).at(self.level, **self.settings)
 
     def build_for_training(self) -> Game[Any, Any, Any]:
         game = self.build()
@@ -69,7 +80,9 @@ class GameConfig(Section):
         return game
 
     def files(self) -> dict[str, Path]:
-        """The settings that name a file."""
+        """The settings that name a file. A game whose code is not trusted cannot say."""
+        if not plugins.may_load(self.name):
+            return {}
         fields = game_type(self.name).settings_type.model_fields
         paths = {key for key, field in fields.items() if field.annotation in (Path, Path | None)}
         return {key: Path(value) for key, value in self.settings.items() if key in paths and isinstance(value, str)}
@@ -116,6 +129,10 @@ class Config(Section):
         """The sections that some keys lie in, as TOML takes them."""
         return self.model_dump(mode="json", include={key.partition(".")[0] for key in keys}, exclude_none=True)
 
+    def code(self) -> dict[str, str]:
+        """The keys that name code, with those names."""
+        return {key: name for key, name in self.flat(CODE_KEYS).items() if key in CODE_KEYS and plugins.is_code(name)}
+
     def with_paths(self, change: Callable[[Path], str]) -> "Config":
         """With each file, folder, run and `RUN:ID` that it names changed."""
 
@@ -131,8 +148,11 @@ class Config(Section):
         return self.model_copy(update=sections)
 
     def changed(self, changes: Mapping[str, Any]) -> "Config":
-        """With values replaced by dotted key. Relative files are taken from the working directory."""
-        tree = self.model_dump()
+        """With values replaced by dotted key. Relative files are taken from the working directory.
+
+        The changes are the user's, so code that they name is trusted.
+        """
+        tree, changes = self.model_dump(), {**changes, **_adopted(changes, Path())}
         if changes.get("game.name", self.game.name) != self.game.name:  # one game's settings mean nothing to another
             tree["game"] = {"level": self.game.level}
         if self.learner.shaping and _unshaped(changes):
@@ -151,17 +171,38 @@ def presets() -> dict[str, Path]:
 
 
 def load_config(source: str | Path = "quick", changes: Mapping[str, Any] | None = None) -> Config:
-    """Read a TOML file or a preset by its name. Files that it names are taken from its own folder."""
+    """Read a TOML file or a preset by its name. Files that it names are taken from its own folder.
+
+    Code that it names is trusted.
+    """
     path = Path(source) if Path(source).is_file() else presets().get(str(source))
     if path is None:
         raise InputError(f"{str(source)!r} is neither a config file nor a preset: {', '.join(presets())}")
+    tree = _read_tree(path)
+    kept = {key: value for key, value in flatten(tree) if key not in (changes or {})}
+    for key, name in _adopted(kept, path.parent).items():
+        section, _, own = key.partition(".")
+        tree.setdefault(section, {})[own] = name
+    return _validate(tree, path.parent).changed(changes or {})
+
+
+def read_stored_config(path: Path, changes: Mapping[str, Any] | None = None) -> Config:
+    """A run's config, which may be someone else's. Nothing that it names is trusted."""
+    return _validate(_read_tree(path), path.parent).changed(changes or {})
+
+
+def _read_tree(path: Path) -> dict[str, Any]:
     try:
         tree = read_toml(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     if _unshaped(dict(flatten(tree))):
         tree.setdefault("investigator", {})["discount"] = 1.0
-    return _validate(tree, path.parent).changed(changes or {})
+    return tree
+
+
+def _adopted(keys: Mapping[str, Any], folder: Path) -> dict[str, str]:
+    return {key: plugins.adopt(name, folder) for key in CODE_KEYS if isinstance(name := keys.get(key), str)}
 
 
 def read_toml(text: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from rt_league.config.llm import MACHINE
 
 _EVERY = ("seed", "game.", "tracking.")
 _TABLE = ("rounds", "updates", "active", "retrials", "table_episodes", "table_extra", "investigators", "adversaries")
+_METHODS = ("matchmaking", "meta_solver")
 _NETWORKS = ("rollout.", "learner.", "investigator.", "adversary.", "exploit.")
 
 
@@ -23,7 +24,7 @@ class Kind(StrEnum):
         if self is Kind.SFT:
             return (*_EVERY, "llm.", "lora.", "data.", "sft.")
         own = "swarm." if self is Kind.GRPO else "selfplay."
-        return (*_EVERY, "llm.", "lora.", "grpo.", own, *(f"league.{key}" for key in _TABLE), "curriculum.")
+        return (*_EVERY, "llm.", "lora.", "grpo.", own, *(f"league.{key}" for key in _TABLE + _METHODS), "curriculum.")
 
     @property
     def resumable(self) -> tuple[str, ...]:

@@ -100,13 +100,37 @@ class Attacker:
         self._surrogates = {name: load_player(name, game) for name in config.surrogates}
 
     def attack(self, investigator: Player) -> Attacked:
+        sees_all = self._game.adversary_sees_all
         if self._surrogates:
-            return self._transfer(investigator)
+            return self._transfer(investigator) if sees_all else self._without_search(investigator)
         if self._config.exact and (response := self._game.best_response(investigator)):
             stats = self._replay(Executor(), investigator, response.adversary, range(self._config.replays))
             score = Interval(mean=response.score, low=response.score, high=response.score)
             return Attacked(stats, self._by_world(stats), {EXACT: score}, EXACT, None, response.score)
+        if not sees_all:
+            return self._without_search(investigator)
         return self._play_strongest(investigator, self._search(investigator))
+
+    def _without_search(self, investigator: Player) -> Attacked:
+        """The best of the pool and of learned best responses. A search would see the investigator's cards."""
+        game, config, pool = self._game, self._config, dict(self._pool)
+
+        def on_update(done: int) -> None:
+            self._report("Training an adversary", done, config.updates)
+
+        for name, target in (self._surrogates or {"": investigator}).items():
+            found = pools.learned_adversaries(self._executor(), game, target, config.updates, self._seed, on_update, 1)
+            pool |= {kind + f", against {name}" * bool(name): each for kind, each in found.items()}
+        trials = config.trials if self._surrogates else config.worlds * config.replays
+        scores = self._try_each(investigator, pool, world_seeds(Purpose.TABLE, trials, self._seed, "pool"))
+        best = min(pool, key=lambda name: scores[name].mean())
+        if self._surrogates or pools.is_slow(pool[best]):
+            stats = play_on(Executor(), game, investigator, pool[best], self._worlds, self._scoring)
+        else:
+            stats = self._replay(self._executor(), investigator, pool[best], range(config.replays))
+        replays = self._by_world(stats)
+        attacks = {name: Interval.of(own) for name, own in (scores | {best: replays.mean(axis=1)}).items()}
+        return Attacked(stats, replays, attacks, best, None)
 
     def _search(self, investigator: Player) -> _Found:
         game, config, executor = self._game, self._config, self._executor()

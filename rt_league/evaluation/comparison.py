@@ -94,20 +94,24 @@ def compare(
         {name: load_player(name, game, Side.ADVERSARY) for name in contest.adversaries() if name != FRESH}
         for game in games
     ]
-    contest = _as_playable(contest, loaded[0], rivals[0])
+    contest = _as_playable(contest, games[0], loaded[0], rivals[0])
     if board and kept:
         require_terms(board, kept, contest)
     entries = _play(contest, games, loaded, rivals, dict(options or {}), actors, on_progress)
     return _rank(contest, add_entries(board, contest, entries) if board else entries)
 
 
-def _as_playable(contest: Contest, players: Mapping[str, Player], rivals: Mapping[str, Player]) -> Contest:
+def _as_playable(
+    contest: Contest, game: AnyGame, players: Mapping[str, Player], rivals: Mapping[str, Player]
+) -> Contest:
     """With no more episodes than a set of tasks has, and with an attack that every player can meet."""
     episodes = min([contest.episodes, *(len(held_out_worlds(each, contest.episodes, 0)) for each in rivals.values())])
     attack = contest.exploit
     if FRESH in contest.adversaries():
         champions = [name for name in players if is_run(name) and open_source(name)[0].kind is Kind.LEAGUE]
-        attack = terms_for(attack, list(players.values()), champions).model_copy(update={"episodes": attack.episodes})
+        attack = terms_for(game, attack, list(players.values()), champions).model_copy(
+            update={"episodes": attack.episodes}
+        )
     return contest.model_copy(update={"episodes": episodes, "exploit": attack})
 
 

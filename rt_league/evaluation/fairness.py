@@ -20,7 +20,7 @@ def check(game: Game[Any, Any, Any]) -> Iterator[Finding]:
 
 def _blind(game: Game[Any, Any, Any]) -> str:
     """A network with no budget finds whatever the opening gives away, also where the expert does not look."""
-    if not game.views[Side.INVESTIGATOR].layout.fields:
+    if not (game.expert and game.views[Side.INVESTIGATOR].layout.fields):
         return difficulty.blind(game)
     config, rival = Config().changed(BLIND), load_player("random", game, Side.ADVERSARY)
     learned = train_best_response(Executor(), game, Side.INVESTIGATOR, rival, config, BLIND_UPDATES, inquiry_budget=0)

@@ -62,7 +62,13 @@ def named_adversaries(game: AnyGame, names: Sequence[str]) -> dict[str, Player]:
 
 
 def learned_adversaries(
-    executor: Executor, game: AnyGame, investigator: Player, updates: int, seed: int, on_update: Callable[[int], None]
+    executor: Executor,
+    game: AnyGame,
+    investigator: Player,
+    updates: int,
+    seed: int,
+    on_update: Callable[[int], None],
+    best_of: int = BEST_OF,
 ) -> dict[str, Player]:
     """A best response by PPO, playing its likeliest moves and sampling them."""
     from rt_league.ppo.best_response import train_best_response  # RLlib takes seconds to import
@@ -73,7 +79,7 @@ def learned_adversaries(
         on_update(update)
 
     learned = train_best_response(
-        executor, game, Side.ADVERSARY, investigator, config, updates, report, best_of=BEST_OF
+        executor, game, Side.ADVERSARY, investigator, config, updates, report, best_of=best_of
     )
     return {LEARNED: replace(learned, temperature=0), SAMPLED: learned}
 

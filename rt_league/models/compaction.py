@@ -51,9 +51,21 @@ def focus_on(seen: Observation, layout: Layout) -> Focus:
     )
     if not _copy_rows(seen, focus, layout.ports, np.empty(slots, np.int64), np.empty(slots * layout.ports, np.int32)):
         raise ValueError("a link names an entity or a kind that does not exist; `rt check` says where")
+    if not entities:
+        _find_equal_summaries(focus)
     entities, links = focus.entities.sum(), focus.link_counts.sum()
     used = {name: getattr(focus, name)[:entities] for name in ("masks", "features", "slots")}
     return focus._replace(**used, ports=focus.ports[:links], damping=focus.damping[:links])
+
+
+def _find_equal_summaries(focus: Focus) -> None:
+    """Rows without entities are cheap to compare with all others, and in a game like poker most are copies."""
+    rows = len(focus.back)
+    keys = np.hstack([focus.summary.view(np.uint8), focus.offers.reshape(rows, -1).view(np.uint8)])
+    firsts: dict[bytes, int] = {}
+    focus.back[:] = [
+        row - firsts.setdefault(key, row) for row, key in enumerate(keys.view(f"V{keys.shape[1]}").ravel().tolist())
+    ]
 
 
 @kernel

@@ -1,16 +1,17 @@
-"""One network for every game: messages along links, then a pointer, a value and a belief.
+"""One network for every game: an encoder, by default of messages along links, then a pointer, a value and a belief.
 
 The policy picks a verb and its first argument together, in one softmax, so that it weighs every
 inquiry against every other. Later arguments are picked in turn, each knowing the earlier ones.
 """
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rt_core import Layout
+from rt_core import InputError, Layout, plugins
 from rt_league.config.league import NetworkConfig
 from rt_league.models.batching import Packed, outputs_of
 from rt_league.models.message_passing import exchange, spread, total
@@ -57,19 +58,16 @@ class Layer(nn.Module):
         return entities + updated.addmm_(messages, self.listen.weight.T).relu_()
 
 
-class Network(nn.Module):
+class Network(nn.Module, ABC):
+    """The heads, over an encoder that a subclass supplies. Every `nn.Linear` in it is initialised orthogonally."""
+
+    total, spread, exchange = staticmethod(total), staticmethod(spread), staticmethod(exchange)
+
     def __init__(self, layout: Layout, shape: NetworkConfig) -> None:
         super().__init__()
         self.layout, width = layout, shape.width
         verbs, outputs = len(layout.verbs), outputs_of(layout)
-        self.embed = nn.Linear(len(layout.features), width)
-        self.layers = nn.ModuleList(Layer(width, layout.ports) for _ in range(shape.layers))
-        self.attend = nn.Linear(width, 1)
-        self.summarise = nn.Sequential(
-            nn.Linear(width + len(layout.summary), 2 * width), nn.ReLU(), nn.Linear(2 * width, width), nn.ReLU()
-        )
-        self.inform = nn.Linear(width, width)
-        self.conclude = nn.Linear(width, width, bias=False)
+        self.build(layout, shape)
         self.entity_head = nn.Linear(width, outputs)
         # Lets a head copy a feature exactly, which matters for fractions.
         self.shortcut = nn.Linear(len(layout.features), outputs, bias=False)
@@ -81,6 +79,14 @@ class Network(nn.Module):
             self.choices = nn.Parameter(torch.randn(verbs, layout.arity, layout.choices, width) / width**0.5)
             self.asks = nn.Parameter(torch.zeros(verbs, layout.arity, width))
             self.queries = nn.ModuleList(nn.Linear((1 + n) * width, width) for n in range(1, layout.arity))
+
+    @abstractmethod
+    def build(self, layout: Layout, shape: NetworkConfig) -> None:
+        """Make the encoder's layers."""
+
+    @abstractmethod
+    def encode(self, graph: Packed[Tensor]) -> tuple[Tensor, Tensor]:
+        """A vector for each entity, [entities, width], and one for each scene as a whole, [scenes, width]."""
 
     @classmethod
     def fresh(cls, layout: Layout, shape: NetworkConfig, seed: int) -> "Network":
@@ -96,15 +102,8 @@ class Network(nn.Module):
         return network
 
     def forward(self, graph: Packed[Tensor]) -> Reading:
-        features = graph.features.to(self.embed.weight.dtype)
-        entities = torch.addmm(self.embed.bias, features, self.embed.weight.T, alpha=GAIN).relu_()
-        for layer in self.layers:
-            entities = layer(entities, graph)
-        # A gated mean: idle entities can be ignored, so a larger world does not dilute it.
-        gate = self.attend(entities).sigmoid()
-        pooled = total(graph, gate * entities) / (1 + total(graph, gate))
-        context = self.summarise(torch.cat([pooled, graph.summary.to(pooled.dtype)], dim=1))
-        entities = spread(graph, self.inform(context)).addmm_(entities, self.conclude.weight.T).relu_()
+        features, summary = (part.to(self.value_head.weight.dtype) for part in (graph.features, graph.summary))
+        entities, context = self.encode(graph._replace(features=features, summary=summary))
 
         # With few outputs, a product is twice as fast this way round.
         by_entity = torch.addmm(self.entity_head.bias[:, None], self.entity_head.weight, entities.T)
@@ -146,3 +145,35 @@ class Network(nn.Module):
         rows, slot = options.nonzero(as_tuple=True)
         fits: Tensor = (named(rows, slot, position) * query.index_select(0, rows)).sum(1)
         return fits.new_full(options.shape, MASKED).masked_scatter(options, fits)
+
+
+class GraphNetwork(Network):
+    """It embeds each entity, passes messages along the links, pools a context, and tells each entity that."""
+
+    def build(self, layout: Layout, shape: NetworkConfig) -> None:
+        width = shape.width
+        self.embed = nn.Linear(len(layout.features), width)
+        self.layers = nn.ModuleList(Layer(width, layout.ports) for _ in range(shape.layers))
+        self.attend = nn.Linear(width, 1)
+        self.summarise = nn.Sequential(
+            nn.Linear(width + len(layout.summary), 2 * width), nn.ReLU(), nn.Linear(2 * width, width), nn.ReLU()
+        )
+        self.inform = nn.Linear(width, width)
+        self.conclude = nn.Linear(width, width, bias=False)
+
+    def encode(self, graph: Packed[Tensor]) -> tuple[Tensor, Tensor]:
+        entities = torch.addmm(self.embed.bias, graph.features, self.embed.weight.T, alpha=GAIN).relu_()
+        for layer in self.layers:
+            entities = layer(entities, graph)
+        # A gated mean: idle entities can be ignored, so a larger world does not dilute it.
+        gate = self.attend(entities).sigmoid()
+        pooled = total(graph, gate * entities) / (1 + total(graph, gate))
+        context = self.summarise(torch.cat([pooled, graph.summary], dim=1))
+        return spread(graph, self.inform(context)).addmm_(entities, self.conclude.weight.T).relu_(), context
+
+
+def network_type(shape: NetworkConfig) -> type[Network]:
+    kind: type[Network] = plugins.choose(shape.architecture, {"gnn": GraphNetwork})
+    if not (isinstance(kind, type) and issubclass(kind, Network)) or kind.__abstractmethods__:
+        raise InputError(f"{shape.architecture} must be a subclass of rt_league.Network, with `build` and `encode`")
+    return kind

@@ -19,10 +19,12 @@ from rt_league.config.league import NetworkConfig
 from rt_league.models.batching import Packed, locate, pack, to_slots
 from rt_league.models.compaction import Focus, focus_on
 from rt_league.models.device import one_thread, playing_device
-from rt_league.models.network import Network, Reading
+from rt_league.models.network import Network, Reading, network_type
 
 Weights: TypeAlias = dict[str, Floats]
 
+THRESHOLDS = "thresholds"
+"""What they are stored as, beside the weights."""
 UNFITTED = 0.5
 COLDEST = 1e-6
 """A temperature below this counts as 0, before dividing by it could overflow."""
@@ -57,22 +59,34 @@ class NetworkPlayer(Player):
 
     @classmethod
     def untrained(cls, layout: Layout, shape: NetworkConfig, seed: int) -> "NetworkPlayer":
-        weights = {name: tensor.numpy() for name, tensor in Network.fresh(layout, shape, seed).state_dict().items()}
+        network = network_type(shape).fresh(layout, shape, seed)
+        weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
         return cls(layout, shape, weights, np.full(len(layout.fields), UNFITTED))
+
+    @classmethod
+    def fits(cls, layout: Layout, shape: NetworkConfig, stored: Weights) -> bool:
+        """Whether some stored arrays are the weights of such a network, and its `THRESHOLDS`."""
+        blank = cls.untrained(layout, shape, 0)
+        shapes = {key: array.shape for key, array in (blank.weights | {THRESHOLDS: blank.thresholds}).items()}
+        return {key: array.shape for key, array in stored.items()} == shapes
+
+    @cached_property
+    def architecture(self) -> type[Network]:
+        return network_type(self.shape)
 
     @cached_property
     def network(self) -> Network:
-        network = Network(self.layout, self.shape)
+        network = self.architecture(self.layout, self.shape)
         network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
-        return network.requires_grad_(False)
+        return network.requires_grad_(False).eval()
 
     @cached_property
     def _moved(self) -> Callable[[str], Network]:
         return cache(partial(_copy_to, self.network))
 
     def __getstate__(self) -> dict[str, Any]:
-        """The weights alone travel to an actor."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        """The weights travel to an actor, and their class, since the actor trusts no code by its name."""
+        return {name: getattr(self, name) for name in ("architecture", *(field.name for field in fields(self)))}
 
     def act(self, turn: Turn[Any]) -> Ints:
         return self.choose(turn, self.read(self.focus(turn))).actions
@@ -106,16 +120,22 @@ class NetworkPlayer(Player):
     @one_thread()
     def choose(self, turn: Turn[Any], reading: Reading) -> Choice:
         randoms, actions = uniforms(turn.dice(), MAX_ARGUMENTS), stops(len(turn))
-        opening, logp = self._pick(reading.opening, randoms[:, 0])
+        opening, logp = _pick(self._temper(reading.opening), randoms[:, 0])
         places = reading.graph.legal.numpy()[np.arange(len(turn)), opening]
         actions[:, 0], actions[:, 1] = locate(places, reading.graph.slots.numpy())
         options = no_options(turn)
         for position in range(1, self.layout.arity):
             allowed = options[:, position - 1] = turn.options(actions, position)
-            logits = self.network.argument(reading, torch.from_numpy(actions), position, torch.from_numpy(allowed))
-            actions[:, 1 + position], more = self._pick(logits, randoms[:, position])
+            chances = self.argument_chances(reading, actions, position, allowed)
+            actions[:, 1 + position], more = _pick(chances, randoms[:, position])
             logp += more
         return Choice(opening, actions, logp, options)
+
+    @torch.inference_mode()
+    def argument_chances(self, reading: Reading, actions: Ints, position: int, allowed: Bools) -> Floats:
+        """Of argument `position` (1 or 2), given the start of each action: [rows, slots]."""
+        logits = self.network.argument(reading, torch.from_numpy(actions), position, torch.from_numpy(allowed))
+        return self._temper(logits)
 
     @torch.inference_mode()
     def believe(self, reading: Reading) -> Belief:
@@ -137,11 +157,6 @@ class NetworkPlayer(Player):
                 named[:, i] = np.arange(named.shape[2]) == belief.chances[:, i].argmax(axis=1)[:, None]
         return _by_field(turn, belief, named * belief.fractions)
 
-    def _pick(self, logits: Tensor, randoms: Floats) -> tuple[Ints, Floats]:
-        chances = self._temper(logits)
-        picked = draw(chances, randoms)
-        return picked, np.log(chances[np.arange(len(picked)), picked])
-
     def _temper(self, logits: Tensor) -> Floats:
         if self.temperature < COLDEST:
             return torch.zeros_like(logits).scatter_(1, logits.argmax(1, keepdim=True), 1).numpy()
@@ -153,6 +168,11 @@ def no_options(turn: Turn[Any]) -> Bools:
     options = np.zeros((len(turn), max(turn.view.layout.arity - 1, 0), turn.observation.legal.shape[2]), np.bool_)
     options[..., 0] = True
     return options
+
+
+def _pick(chances: Floats, randoms: Floats) -> tuple[Ints, Floats]:
+    picked = draw(chances, randoms)
+    return picked, np.log(chances[np.arange(len(picked)), picked])
 
 
 def _copy_to(network: Network, device: str) -> Network:

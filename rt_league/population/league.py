@@ -9,6 +9,7 @@ import numpy as np
 
 from rt_core import Mixture, Player, Purpose, Side, world_seeds
 from rt_core.contract.game import AnyGame
+from rt_core.players.scripts import benchmark_script
 from rt_core.seeds import stream
 from rt_league.config.run_kind import Kind
 from rt_league.population.curriculum import Curriculum, gain
@@ -106,7 +107,7 @@ class League:
         newest = [member.id for member in self.table.members[side] if member.role.leads and member.round == self.round]
         if not newest:  # a generator's round of self-play
             return
-        players = [{newest[0]: 1.0}, {"expert": 1.0}]
+        players = [{newest[0]: 1.0}, {benchmark_script(self.run.game): 1.0}]
         last_champion = {member.id: member.weight for member in self.standings.members(side) if member.weight}
         if last_champion and self.run.kind is Kind.LEAGUE:  # a mixture of language models plays too slowly
             players.append(last_champion)

@@ -1,20 +1,25 @@
 """Who a trainee plays next."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from rt_core import Player, Side
+from rt_core import Player, Side, plugins
 from rt_core.arrays import Floats
 from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import UniformPlayer
 from rt_league.config.league import LeagueConfig
 from rt_league.config.roles import Role, Trainee
 from rt_league.config.root import Config
-from rt_league.runs.state import Standings
+from rt_league.population.meta_solver import as_shares
+from rt_league.runs.state import Member, Standings
 
 PAST_OPPONENTS = 2
 """Drawn for each batch. Every network in a batch costs its own forward pass."""
+
+Rule: TypeAlias = Callable[[Floats, Sequence[Member]], Floats]
+"""Weighs some opponents, given what the learner earns against each."""
 
 
 class Opponents(NamedTuple):
@@ -37,6 +42,19 @@ def opponent_weights(scores: Floats) -> Floats:
     return weights
 
 
+RULES: dict[str, Rule] = {
+    "pfsp": lambda rewards, pool: opponent_weights(rewards),
+    "uniform": lambda rewards, pool: np.ones(len(pool)),
+    "champion": lambda rewards, pool: np.array([member.weight or 1e-9 for member in pool]),
+}
+
+
+def weigh_opponents(config: LeagueConfig, rewards: Floats, pool: Sequence[Member]) -> Floats:
+    """The chance of meeting each, by `league.matchmaking`."""
+    weights = plugins.choose(config.matchmaking, RULES)(rewards.copy(), list(pool))
+    return as_shares(weights, len(pool), f"the matchmaking rule {config.matchmaking}")
+
+
 def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.random.Generator) -> Opponents:
     if config.league.scheme == "fixed":
         return Opponents(0, {"random": 1})
@@ -46,7 +64,8 @@ def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.ra
     if trainee.role is Role.RESPONSE:
         return Opponents(0, {member.id: member.weight for member in pool if member.weight})
     live = config.of(trainee.side).latest if trainee.role is Role.MAIN else 0
-    draws = rng.multinomial(PAST_OPPONENTS, opponent_weights(standings.results(trainee.side, trainee.name)))
+    weights = weigh_opponents(config.league, standings.results(trainee.side, trainee.name), pool)
+    draws = rng.multinomial(PAST_OPPONENTS, weights)
     shares = (1 - live) * draws / PAST_OPPONENTS
     return Opponents(live, {member.id: share for member, share in zip(pool, shares.tolist(), strict=True) if share})
 

@@ -1,19 +1,22 @@
-"""Equilibria of the payoff table A, in which the row player maximises.
+"""Meta-solvers, which make each side's champion out of the payoff table A, in which the row player maximises.
 
-The value v solves  max v  subject to  p'A >= v,  sum p = 1,  p >= 0.  Many mixtures may reach it. The one of
-greatest entropy is unique, and a player's *Nash average* is its payoff against the other side's (Balduzzi and
-others, "Re-evaluating evaluation", 2018). Entropy alone would let a clone draw weight to its original where
-equilibria are many, so clones are merged first, and share their weight.
+The default is an equilibrium. Its value v solves  max v  subject to  p'A >= v,  sum p = 1,  p >= 0.
+Many mixtures may reach it. The one of greatest entropy is unique, and a player's *Nash average* is its payoff
+against the other side's (Balduzzi and others, "Re-evaluating evaluation", 2018). Entropy alone would let a clone
+draw weight to its original where equilibria are many, so clones are merged first, and share their weight.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.linalg import null_space
 from scipy.optimize import LinearConstraint, linprog, minimize
 from scipy.special import entr
 
+from rt_core import InputError, plugins
 from rt_core.arrays import Floats, Ints
+from rt_league.runs.state import Member
 
 TINY = 1e-7
 REACH = 1e4
@@ -24,6 +27,52 @@ class Equilibrium(NamedTuple):
     rows: Floats
     columns: Floats
     value: float
+
+
+MetaSolver: TypeAlias = Callable[[Floats, Sequence[Member], Sequence[Member]], tuple[Floats, Floats]]
+"""Weighs the investigators and the adversaries, which are the table's rows and columns."""
+
+
+def nash(payoff: Floats, investigators: Sequence[Member], adversaries: Sequence[Member]) -> tuple[Floats, Floats]:
+    return solve(payoff)[:2]
+
+
+def uniform(payoff: Floats, investigators: Sequence[Member], adversaries: Sequence[Member]) -> tuple[Floats, Floats]:
+    """Under PSRO, this is fictitious play."""
+    return np.ones(len(investigators)), np.ones(len(adversaries))
+
+
+def latest(payoff: Floats, investigators: Sequence[Member], adversaries: Sequence[Member]) -> tuple[Floats, Floats]:
+    """The newest snapshots, for a method whose last iterate converges. A side that has none is weighed evenly."""
+    rows, columns = map(_rounds, (investigators, adversaries))
+    return 1.0 * (rows == rows.max()), 1.0 * (columns == columns.max())
+
+
+def recent(payoff: Floats, investigators: Sequence[Member], adversaries: Sequence[Member]) -> tuple[Floats, Floats]:
+    """The snapshots of the last third of the rounds, evenly. Their mixture averages out cycles and noise."""
+    rows, columns = map(_rounds, (investigators, adversaries))
+    return 1.0 * (rows >= rows.max() * 2 / 3), 1.0 * (columns >= columns.max() * 2 / 3)
+
+
+SOLVERS: dict[str, MetaSolver] = {"nash": nash, "uniform": uniform, "latest": latest, "recent": recent}
+
+
+def champions(name: str, payoff: Floats, investigators: Sequence[Member], adversaries: Sequence[Member]) -> Equilibrium:
+    """By the meta-solver of that name. The value is what the two score against each other."""
+    solver: MetaSolver = plugins.choose(name, SOLVERS)
+    weights, who = solver(payoff.copy(), list(investigators), list(adversaries)), f"the meta-solver {name}"
+    if not isinstance(weights, tuple | list) or len(weights) != 2:
+        raise InputError(f"{who} must give a pair: the investigators' weights, and the adversaries'")
+    rows, columns = (as_shares(own, count, who) for own, count in zip(weights, payoff.shape, strict=True))
+    return Equilibrium(rows, columns, float(rows @ payoff @ columns))
+
+
+def as_shares(weights: Any, count: int, who: str) -> Floats:
+    """Weights that a plug-in may have given, scaled to add up to 1. Those that do already are kept to the bit."""
+    shares = np.asarray(weights, float)
+    if shares.shape != (count,) or not (np.isfinite(shares).all() and shares.min() >= 0 and shares.any()):
+        raise InputError(f"{who} must give {count} finite weights, none negative and not all 0, and gave {weights}")
+    return shares if abs(shares.sum() - 1) < 1e-13 else shares / shares.sum()
 
 
 def solve(payoff: Floats) -> Equilibrium:
@@ -58,6 +107,11 @@ def maximin(payoff: Floats) -> Floats:
     if solution.x is None:
         raise ArithmeticError(f"the payoff table has no solution: {solution.message}")
     return _normalise(solution.x[:rows])
+
+
+def _rounds(members: Sequence[Member]) -> Ints:
+    """When each was frozen, and 0 for all but the snapshots that stand for their side."""
+    return np.array([member.round * member.role.leads for member in members])
 
 
 def _widen(payoff: Floats, optimal: Floats) -> Floats:

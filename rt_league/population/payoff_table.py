@@ -66,7 +66,7 @@ class PayoffTable:
 
     def weights(self, side: Side) -> Floats:
         """Each member's share of the side's champion."""
-        return meta_solver.solve(self.rewards(side)).rows
+        return self._champions(side).rows
 
     def champion(self, side: Side) -> dict[str, float]:
         return {member.id: x for member, x in zip(self.members[side], self.weights(side).tolist(), strict=True) if x}
@@ -108,10 +108,8 @@ class PayoffTable:
         for side, members in self.members.items():
             while len(members) > self._config.league.active:
                 kept = [each.role.fixed or (each.role.leads and each.round == round_number) for each in members]
-                rewards = self.rewards(side)
-                row = least_missed(
-                    rewards, meta_solver.solve(rewards), [i for i, stays in enumerate(kept) if not stays]
-                )
+                candidates = [i for i, stays in enumerate(kept) if not stays]
+                row = least_missed(self.rewards(side), self._champions(side), candidates)
                 unranked = {"weight": 0.0, "nash_average": None, "elo": None}
                 self._retired[side].append(members.pop(row).model_copy(update=unranked))
         self._cells = {pair: self._cells[pair] for pair in self._pairs()}
@@ -119,7 +117,7 @@ class PayoffTable:
     def ranking(self) -> Mapping[str, Any]:
         """The table's part of the standings."""
         payoff, variance, episodes, fingerprints = self._arrays()
-        rows, columns, value = meta_solver.solve(payoff)
+        rows, columns, value = self._champions(Side.INVESTIGATOR)
         row_elo, column_elo = elo.ratings(payoff)
         return {
             "investigators": self._ranked(Side.INVESTIGATOR, rows, payoff @ columns, row_elo),
@@ -131,6 +129,12 @@ class PayoffTable:
             "value": value,
             "retired": {side: list(members) for side, members in self._retired.items()},
         }
+
+    def _champions(self, side: Side) -> meta_solver.Equilibrium:
+        """With that side as the rows."""
+        payoff, members = self.rewards(Side.INVESTIGATOR), (self.members[each] for each in Side)
+        rows, columns, value = solved = meta_solver.champions(self._config.league.meta_solver, payoff, *members)
+        return solved if side is Side.INVESTIGATOR else meta_solver.Equilibrium(columns, rows, 1 - value)
 
     def _mixture(self, side: Side, weights: Floats) -> Player:
         pool = [member.id for member, weight in zip(self.members[side], weights, strict=True) if weight]

@@ -16,7 +16,7 @@ from ray.rllib.policy.sample_batch import MultiAgentBatch, SampleBatch
 from rt_core import Layout
 from rt_league.config.league import NetworkConfig
 from rt_league.models.device import prepare_process
-from rt_league.models.network import HEADS, Network
+from rt_league.models.network import HEADS, Network, network_type
 from rt_league.models.policy import Weights
 from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.ppo.muon import Muon
@@ -32,7 +32,7 @@ quieten_rllib()
 class LeagueModule(TorchRLModule):
     def setup(self) -> None:
         spec: Any = self.model_config
-        self.network = Network.fresh(spec["layout"], spec["shape"], spec["seed"])
+        self.network: Network = spec["network"].fresh(spec["layout"], spec["shape"], spec["seed"])
         self._precision = getattr(torch, spec["precision"])
         self._magnets: list[Network] = []  # in a list, so that it is no part of the module's weights
 
@@ -42,7 +42,7 @@ class LeagueModule(TorchRLModule):
             self._magnets[0].load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        minibatch = batch["minibatch"][0].on(self.network.embed.weight.device)
+        minibatch = batch["minibatch"][0].on(self.network.value_head.weight.device)
         now, *magnet = (evaluate_actions(each, minibatch, self._precision) for each in (self.network, *self._magnets))
         return {"steps": minibatch.steps, "now": now, "magnet": magnet[0] if magnet else None}
 
@@ -58,7 +58,13 @@ def module_spec(layout: Layout, shape: NetworkConfig, seed: int, precision: str)
         LeagueModule,
         observation_space=spaces.Box(-np.inf, np.inf, (len(layout.features),)),
         action_space=spaces.Discrete(len(layout.verbs)),
-        model_config={"layout": layout, "shape": shape, "seed": seed, "precision": precision},
+        model_config={
+            "network": network_type(shape),
+            "layout": layout,
+            "shape": shape,
+            "seed": seed,
+            "precision": precision,
+        },
     )
 
 

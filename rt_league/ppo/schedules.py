@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rt_core import Side
 from rt_league.config.root import Config
 from rt_league.rollout.collector import AdvantageConfig
+from rt_league.rollout.rewards import reward_named
 
 FINAL_RATE = 0.1
 """The share of the learning rate that annealing leaves."""
@@ -33,7 +34,10 @@ def advantage_config(config: Config, side: Side, progress: float) -> AdvantageCo
     minibatch = ceil(shared.minibatch / max(shared.count, 1))  # each learner's part of a gradient step
     refusing = side is Side.INVESTIGATOR and config.curriculum.refuse_early_stops
     discount, gae_lambda = settings.discount, settings.gae_lambda
-    return AdvantageConfig(side, discount, gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing)
+    reward = reward_named(settings.reward)
+    return AdvantageConfig(
+        side, discount, gae_lambda, minibatch, shared.shaping, dense, shared.shuffle, refusing, reward=reward
+    )
 
 
 def _anneal(first: float, last: float, progress: float) -> float:

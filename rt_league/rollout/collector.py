@@ -21,6 +21,7 @@ from rt_league.models.network import Reading
 from rt_league.models.policy import Belief, Choice, NetworkPlayer, no_options
 from rt_league.models.thresholds import try_thresholds
 from rt_league.rollout.advantages import best_of, gae, leave_one_out, shaped_rewards
+from rt_league.rollout.rewards import Reward, pay, score
 from rt_league.rollout.sample_batch import Array, Columns, Minibatch, concatenate
 
 
@@ -38,6 +39,7 @@ class AdvantageConfig:
     refuse_early_stops: bool = False
     best_of: int = 1
     """An adversary is paid for the best of this many tries at a world. With 1, that is its mean."""
+    reward: Reward = score
 
 
 class _Step(NamedTuple):
@@ -114,13 +116,14 @@ class Collector(Player):
 
     def _final_rewards(self, outcome: Outcome) -> tuple[float, Floats]:
         """The weight that keeps dense rewards within their share of the mean score, and what each episode earns."""
+        paid = pay(self._config.reward, outcome, self._config.side)
         if self._config.side is Side.ADVERSARY:
-            rewards, k = 1 - outcome.score.reshape(-1, TRIES), self._config.best_of
+            rewards, k = paid.reshape(-1, TRIES), self._config.best_of
             return 0.0, (best_of(rewards, k) if k > 1 else leave_one_out(rewards)).ravel()
         dense = outcome.points.sum(axis=1)
         largest = max(np.abs(dense).max(), *(np.abs(step.dense_rewards).max() for step in self._steps), 1e-9)
         weight = self._config.dense * outcome.score.mean() / largest
-        return weight, outcome.score + weight * dense
+        return weight, paid + weight * dense
 
     def _record(
         self, turn: Turn[Any], focus: Focus, reading: Reading, belief: Belief | None, choice: Choice, acted: bool

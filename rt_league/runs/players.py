@@ -8,12 +8,10 @@ from rt_core import InputError, Mixture, Player, Side, load_player
 from rt_core.contract.game import AnyGame
 from rt_core.players.registry import GameChoice
 from rt_core.players.scripts import scripts
-from rt_league.models.policy import NetworkPlayer
+from rt_league.models.policy import THRESHOLDS, NetworkPlayer
 from rt_league.runs.run import Run, Snapshot
 from rt_league.runs.sources import open_source
 from rt_league.runs.tracking.sidecar import MLFLOW
-
-THRESHOLDS = "thresholds"
 
 
 def save_member(run: Run, name: str, player: NetworkPlayer) -> None:
@@ -28,8 +26,7 @@ def load_member(run: Run, game: AnyGame, side: Side, name: str, options: Mapping
         return load_player(f"llm:{run.folder}:{name}", game, side, options)
     snapshot, weights = run.member(name)
     layout = game.views[side].layout
-    shapes = {key: array.shape for key, array in NetworkPlayer.untrained(layout, snapshot.network, 0).weights.items()}
-    if {key: array.shape for key, array in weights.items()} != shapes | {THRESHOLDS: (len(layout.fields),)}:
+    if not NetworkPlayer.fits(layout, snapshot.network, weights):
         raise InputError(f"the member {name} of {run.folder} is damaged: its weights are not those of an {side}")
     thresholds = weights.pop(THRESHOLDS)
     return NetworkPlayer(layout, snapshot.network, weights, thresholds, snapshot.temperature)

@@ -13,11 +13,11 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 from safetensors.numpy import save
 
-from rt_core import Game, InputError, Side
+from rt_core import Game, InputError, Side, plugins
 from rt_core.errors import unknown
 from rt_core.players.registry import game_type
 from rt_league.config.league import NetworkConfig
-from rt_league.config.root import Config, load_config, require_keys
+from rt_league.config.root import Config, read_stored_config, require_keys
 from rt_league.config.run_kind import Kind
 from rt_league.runs.atomic_io import Arrays, digest_of, files_in, read_arrays, read_model, require_finite, write_whole
 from rt_league.runs.checkpoints import Checkpoints
@@ -28,6 +28,8 @@ from rt_league.runs.versions import VersionHistory, installed
 
 DATA = "data.jsonl"
 """SFT's demonstrations."""
+CODE = "code"
+"""The folder with a copy of each Python file that the config names. It is a record, and is never run unasked."""
 LOCK, UNFINISHED, ATTACK = "driver.lock", "run.unfinished", "exploit.json"
 SCORES, VERSIONS = "scores.json", "versions.json"
 
@@ -64,6 +66,7 @@ class Run:
         `asked` is the config as it was given, if founding has filled some of it in.
         """
         cls.require_free(folder)
+        code = _code_files(config)
         folder.mkdir(parents=True, exist_ok=True)
         asked = asked or config
         if not config.learner.anneal_updates:  # fixed now, so that extending the run changes no round already played
@@ -73,7 +76,7 @@ class Run:
         with lock(folder):
             cls.require_free(folder)  # another driver may have been quicker
             (folder / UNFINISHED).touch()
-            run.add_files(files or {})
+            run.add_files({**code, **(files or {})})
             for key, path in config.game.files().items():
                 write_whole(run._copy_of(key, path), path.read_bytes())
             for name, guest in guests.items():
@@ -81,7 +84,7 @@ class Run:
             write_whole(folder / "config.toml", run.config_file())
             keys = {
                 "asked": defining_keys(asked, kind),
-                "defined": defining_keys(load_config(folder / "config.toml"), kind),
+                "defined": defining_keys(read_stored_config(folder / "config.toml"), kind),
             }
             header = Header(format=FORMAT, id=run.id, kind=kind, rules=rules, **keys)
             run.checkpoints.save(founders, {}, run._fixed_files())
@@ -109,10 +112,8 @@ class Run:
         if (found := read_model(folder / "run.json", Format).format) != FORMAT:
             raise InputError(f"{folder} has run format {found}, and this version reads format {FORMAT}")
         header = read_model(folder / "run.json", Header)
-        for name, version in header.rules.items():
-            if version != (ours := game_type(name).rules_version):
-                raise InputError(f"{folder} was played under {name} rules {version}, and these are rules {ours}")
-        run = cls(folder, header.id, load_config(folder / "config.toml", header.predated()), header.kind)
+        _require_rules(folder, header)
+        run = cls(folder, header.id, read_stored_config(folder / "config.toml", header.predated()), header.kind)
         files = run.config.game.files()
         copied = [f"game.{key}" for key, path in files.items() if path == run._copy_of(key, path).absolute()]
         if edits := header.edits(run.config, copied):  # the rounds already played would belong to another config
@@ -134,7 +135,9 @@ class Run:
     @cached_property
     def game(self) -> Game[Any, Any, Any]:
         """At the run's own level and settings."""
-        return self.config.game.build()
+        if plugins.is_code(self.config.game.name):  # it may have been trusted only since the run was opened
+            _require_rules(self.folder, read_model(self.folder / "run.json", Header))
+        return self.config.game.within(self.folder).build()
 
     @contextmanager
     def driving(self, changes: Mapping[str, Any]) -> Iterator["Run"]:
@@ -143,6 +146,7 @@ class Run:
         before = self.config.flat()
         changed = [key for key, value in config.flat().items() if value != before.get(key)]
         require_keys(changed, self.kind.resumable, "cannot change once a run has begun; only these can:")
+        self._require_same_methods()
         with lock(self.folder):
             if (run := replace(self, config=config)).rounds < (played := self.standings().round):
                 raise InputError(f"league.rounds = {config.league.rounds}, but {played} are played already")
@@ -279,7 +283,7 @@ class Run:
         """All that makes the run, but its config and its checkpoints."""
         names = ["run.json", *(path.name for path in self.config.game.files().values())]
         names += [name for name in (VERSIONS, SCORES, ATTACK) if (self.folder / name).exists()]
-        folders = [file for name in ("members", "base", "rounds") for file in files_in(self.folder / name)]
+        folders = [file for name in ("members", "base", "rounds", CODE) for file in files_in(self.folder / name)]
         return [*(self.folder / name for name in names), *self.folder.glob("*.jsonl"), *folders]
 
     def _record_versions(self) -> None:
@@ -293,7 +297,15 @@ class Run:
         members = self.folder / "members"
         starts = [file for side in Side for file in files_in(members / f"{side[0]}0")]
         guests = sorted(members.glob("g*.safetensors"))
-        return [*self._game_files(), *self.folder.glob(DATA), *files_in(self.folder / "base"), *starts, *guests]
+        copies = [*self._game_files(), *sorted(self.folder.glob(f"{CODE}/*.py"))]
+        return [*copies, *self.folder.glob(DATA), *files_in(self.folder / "base"), *starts, *guests]
+
+    def _require_same_methods(self) -> None:
+        """Later rounds must be played by the plug-ins that played the first. A game has its rules version for that."""
+        for key, name in self.config.code().items():
+            file, copy = plugins.file_of(name), self.folder / CODE / plugins.source_of(name)
+            if key != "game.name" and file and file[1].splitlines() != copy.read_bytes().splitlines():
+                raise InputError(f"{file[0]} has changed since {self.folder} began, when it was as {copy} is")
 
     def _game_files(self) -> list[Path]:
         return [self._copy_of(key, path) for key, path in self.config.game.files().items()]
@@ -307,6 +319,25 @@ class Run:
 
     def _record(self, number: int) -> Path:
         return self.folder / "rounds" / f"{number:06}.json"
+
+
+def _code_files(config: Config) -> dict[str, bytes]:
+    """The copies that a run keeps. A name that cannot be loaded fails here, before anything is written."""
+    files = {}
+    for name in config.code().values():
+        plugins.load(name)
+        if file := plugins.file_of(name):
+            files[f"{CODE}/{file[0].name}"] = file[1]
+    return files
+
+
+def _require_rules(folder: Path, header: Header) -> None:
+    """A game whose code is not trusted cannot be asked, and cannot be played either."""
+    for name, version in header.rules.items():
+        if plugins.may_load(name) and version != (ours := game_type(name).rules_version):
+            copy = folder / CODE / plugins.source_of(name)
+            hint = f"; its code was then as {copy} is" if copy.is_file() else ""
+            raise InputError(f"{folder} was played under {name} rules {version}, and these are rules {ours}{hint}")
 
 
 def lock(folder: Path) -> AbstractContextManager[object]:

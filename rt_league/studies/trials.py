@@ -13,7 +13,7 @@ from typing import Any
 import ray
 from ray import tune
 
-from rt_core import InputError, TrainingError
+from rt_core import InputError, TrainingError, plugins
 from rt_league.config.root import Config
 from rt_league.runs.run import Run
 from rt_league.runtime import stopping
@@ -59,7 +59,7 @@ def train_all(runs: Sequence[Run], on_round: Callable[[int], None], on_end: Call
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)  # a failure is reported once, in a line
     with TemporaryDirectory(prefix="rt-tune") as scratch, environment(TUNE), open_home() as home:
         tune.run(
-            tune.with_parameters(_train, folders=folders, home=home, machine=machine),
+            tune.with_parameters(_train, folders=folders, home=home, machine=machine, trust=plugins.handover()),
             config={"run": tune.grid_search(range(len(runs)))},
             resources_per_trial=tune.PlacementGroupFactory([share.driver]),
             max_concurrent_trials=share.at_once,
@@ -73,10 +73,13 @@ def train_all(runs: Sequence[Run], on_round: Callable[[int], None], on_end: Call
         )
 
 
-def _train(trial: Mapping[str, int], folders: Sequence[Path], home: Home, machine: Mapping[str, Any]) -> None:
+def _train(
+    trial: Mapping[str, int], folders: Sequence[Path], home: Home, machine: Mapping[str, Any], trust: Callable[[], None]
+) -> None:
     """In a worker. An error that we name would only come again, so it is a result and no cause for a retry."""
     from rt_league.launch import train_to_end  # the study's own process needs neither torch nor RLlib
 
+    trust()
     try:
         with home.working_folder(folders[trial["run"]]) as (here, send), Run.open(here).driving({}) as saved:
 

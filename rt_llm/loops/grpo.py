@@ -9,7 +9,7 @@ from rt_core import Purpose, Side, world_seeds
 from rt_core.seeds import stream
 from rt_league.config.run_kind import Kind
 from rt_league.population.league import League, Metrics
-from rt_league.population.matchmaking import opponent_weights
+from rt_league.population.matchmaking import weigh_opponents
 from rt_league.runs.atomic_io import Arrays
 from rt_llm.engines import Engine, SamplingPolicy
 from rt_llm.loops.groups import Attempt, Group, Matchup
@@ -77,7 +77,10 @@ class GrpoLearner(AdapterLearner):
         rivals = standings.members(side.other)
         # A generator's tasks are measured on language models alone.
         pool = [number for number, rival in enumerate(rivals) if side is Side.INVESTIGATOR or rival.role.leads]
-        weights = opponent_weights(standings.results(side, side)[pool]) if standings.payoff else None
+        weights = None
+        if standings.payoff:
+            members = [rivals[number] for number in pool]
+            weights = weigh_opponents(self._config.league, standings.results(side, side)[pool], members)
         opponents = (rivals[number].id for number in rng.choice(pool, len(worlds), p=weights))
         return list(map(Matchup, stages, worlds, opponents))
 

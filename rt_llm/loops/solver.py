@@ -10,6 +10,7 @@ from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.population.league import League, Metrics
 from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.rewards import pay, reward_named
 from rt_llm.engines import SamplingPolicy
 from rt_llm.loops.groups import INVALID, Attempt, Matchup
 from rt_llm.rewards.swarm import swarm_terms
@@ -28,7 +29,8 @@ class SolverEnvironment:
         grpo, attempts, bonuses = self._config.grpo, [], []
         for number, episode in enumerate(episodes):
             invalid = sum(seat.dialogue.invalid for seat in episode.conversations)
-            terms = {"score": episode.score, INVALID: -grpo.invalid_cost * invalid}
+            (paid,) = pay(reward_named(grpo.reward), episode.outcome, Side.INVESTIGATOR).tolist()
+            terms = {"score": paid, INVALID: -grpo.invalid_cost * invalid}
             if self._config.llm.role == "orchestrator":
                 game = matchups[number // grpo.group].stage.game
                 bonuses.append(swarm_terms(game, episode.outcome, self._config.swarm, update))

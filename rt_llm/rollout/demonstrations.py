@@ -88,7 +88,7 @@ def demonstrate_role(
         ]
     if role == "solver" or isinstance(teacher, LanguagePlayer):
         return demonstrate(game, teacher, adversary, seeds=seeds, on_episode=on_episode, protocol=protocol)
-    expert = game.scripts[Side.INVESTIGATOR]["expert"]
+    expert = load_player("expert", game)
     if not (teacher is expert or isinstance(teacher, Blind)):
         raise InputError("an orchestrator's teacher is expert, random or a language model")
     assert game.orchestrator

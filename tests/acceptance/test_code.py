@@ -17,6 +17,7 @@ from rt_core import Side, load_player, make_game
 from rt_league import load_config
 from rt_llm.data.sft_dataset import read_data
 from tests.acceptance.manual import PAGES, ROOT, blocks
+from tests.outside import save_smuggler
 
 READERS = {
     ("config", "toml"): lambda file: load_config(file).game.build(),
@@ -27,8 +28,9 @@ READERS = {
     ("llm", "json"): read_data,
     ("selfplay", "json"): lambda file: load_player(f"tasks:{file}", make_game("path"), Side.ADVERSARY),
 }
-PROGRAMS = ("new-game", "new-player", "python", "adapters", "architecture", "tour")
-"""`test_commands.py` runs the tour's, which needs the files that its commands write."""
+PROGRAMS = ("first-game", "methods", "new-game", "new-player", "python", "adapters", "architecture", "tour")
+"""`test_commands.py` runs the tour's, which needs the files that its commands write.
+`tests/league` runs the methods and the poker."""
 
 
 def test_no_block_is_left_out():
@@ -42,6 +44,26 @@ def test_a_file_on_a_page_is_accepted(tmp_path, page, kind):
     for block in blocks(page, kind):
         (file := tmp_path / f"file.{kind}").write_text(block)
         assert READERS[page, kind](file)
+
+
+def test_the_first_game_is_one_short_file_and_is_checked_trained_attacked_and_played(rt, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("rt_llm.rollout.demonstrations.RANDOM_EPISODES", 128)
+    assert len(save_smuggler(tmp_path).read_text().splitlines()) < 50
+    attack = ["exploit.updates=1", "exploit.budget=4", "exploit.episodes=20", "rollout.actors=0"]
+    brief = {"train": ["league.rounds=1", *attack], "exploit": attack, "play": ["llm.turns=6"]}
+    results = []
+    for _, *words in map(shlex.split, blocks("first-game", "sh")[0].splitlines()):
+        monkeypatch.setenv("RECALLTRACE_TRUST", "")
+        code, out, errors = rt(*words, *(f"--set={key}" for word in words for key in brief.get(word, ())), "--json")
+        assert code == 0, errors
+        results.append(json.loads(out))
+    checked, trained, attacked, played = results
+    assert checked["ok"]
+    assert trained["settings"] == {"towns": 5}
+    assert "search" in [each["name"] for each in attacked["attacks"]]
+    assert "A parcel is hidden" in played["messages"][0]["content"]
+    assert played["messages"][1]["role"] == "assistant"
 
 
 def test_the_game_on_its_page_installs_passes_the_checks_and_trains(tmp_path):
@@ -93,8 +115,9 @@ def test_ten_lines_of_python_train_load_and_evaluate(capsys):
     assert printed[-2:] == ["['expert', 'i1', 'i2']", "['expert', 'i0', 'i2']"]
 
 
+@pytest.mark.usefixtures("workplace")
 def test_the_adapters_page_plays_an_episode_through_each(capsys):
-    exec(*blocks("adapters", "python"), {})
+    exec("\n".join(blocks("adapters", "python")), {})
     (reward, f1), *seats = map(str.split, capsys.readouterr().out.splitlines())
     assert 0 <= float(reward) <= float(f1) <= 1
     assert sorted(agent for agent, _ in seats) == ["adversary_0", "investigator_0"]

@@ -66,9 +66,11 @@ def visited(monkeypatch):
     return pages
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if lines(page, False) and page != "new-game"])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if lines(page, False) and page not in ("first-game", "methods", "new-game")]
+)
 def test_a_pages_commands_succeed(rt, trained, workplace, visited, monkeypatch, page):
-    """`test_code.py` has the page that adds a game."""
+    """`test_code.py` and `tests/league` have the pages that add a game or a method."""
     shutil.copytree(trained, "runs")
     Path("SPACE").mkdir()
     monkeypatch.setattr("sys.stdin", io.StringIO())

@@ -26,6 +26,7 @@ COMMANDS = {
         "train smoke --out run --set game.name=path --set rollout.actors=1",
         "resume run --no-exploit --set league.rounds=4 --set rollout.actors=0",
         *("league run", "eval run", "exploit run", "play run", "compare run expert", "report run", "check path"),
+        "export run --out champion.safetensors",
         "trace examples/shipments.csv --lot 00420 --html trail.html",
     ),
     "llm": (

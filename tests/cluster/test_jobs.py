@@ -14,7 +14,9 @@ import pytest
 from benchmarks.loopback import DASHBOARD, HEAD, kill, loopback_cluster
 from rt_league.runs.run import Run
 from tests.language import BRIEF
+from tests.language import flags as flags_of
 from tests.leagues import finish, new_run
+from tests.outside import save_methods
 from tests.processes import RT, on_loopback_alone, wait_until
 
 DRIVER = "python -m rt_app"
@@ -90,6 +92,25 @@ def test_a_job_outlives_a_node_a_driver_and_a_stop_and_gets_the_table_of_a_local
     assert f"Round {rounds}/{rounds}" in log
     local = finish(new_run(tmp_path / "local", league_rounds=rounds, **changes))
     assert Run.open(folder).standings().model_dump(exclude={"seconds"}) == local.model_dump(exclude={"seconds"})
+
+
+def test_plug_ins_reach_a_job_and_its_resume_and_give_the_table_of_a_local_run(cluster, tmp_path):
+    file = save_methods(tmp_path)
+    changes = {
+        "investigator_architecture": "DeepSets",
+        "league_matchmaking": "hardest",
+        "investigator_reward": "thrifty",
+    }
+    changes = {key: f"{file}:{name}" for key, name in changes.items()} | {
+        "game_name": "path",
+        "learner_anneal_updates": 4,
+    }
+    first = ("--set=league.rounds=1", "--set=rollout.actors=1", "--no-exploit")
+    assert submit(cluster, "smoke", "--out=plugged", *flags_of(changes), *first)[0]["status"] == "succeeded"
+    more = ("--resume=plugged", "--set=league.rounds=2", "--set=rollout.actors=0", "--no-exploit")
+    assert submit(cluster, *more, env={"RECALLTRACE_TRUST": str(file)})[0]["status"] == "succeeded"
+    local = finish(new_run(tmp_path / "local", league_rounds=2, **changes))
+    assert Run.open(cluster.disk / "plugged").standings().payoff == local.payoff
 
 
 def test_a_plain_ray_job_trains_a_language_model_on_workers_that_lack_its_base(cluster):

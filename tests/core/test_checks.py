@@ -118,6 +118,11 @@ def witness_that_misses_a_few(self, state, movers):
     return Relay.witness(self, state, movers) * (movers.rows % 30 > 0)[:, None]
 
 
+def read_any_box(self, known, row, calls, verdict):
+    for call in calls:
+        verdict["box"][0, call.box or 0] = 1
+
+
 def scoring(rule):
     return lambda self, state, rows, verdict, spent: Scorecard(
         rule(Relay.score(self, state, rows, verdict, spent).score, verdict["box"])
@@ -129,7 +134,14 @@ def adversary_first(self, state, rows, last, stopped):
 
 
 BREAKS = [
-    ("levels", "no level unseen", {"levels": {"hard": {}}}),
+    ("levels", "no level easy", {"ladder": ("easy",)}),
+    ("levels", "narrow allows nothing as argument 2 of weigh", {"view": {"narrow": lambda *_: None}}),
+    ("bad_calls", "close(box=999) gives IndexError at test_checks.py", {"text": {"read_verdict": read_any_box}}),
+    (
+        "bad_calls",
+        "gives OverflowError",
+        {"text": {"resolve": lambda self, known, row, call: (1, call.low, call.high, 0)}},
+    ),
     ("levels", "may use unseen", {"ladder": ("hard", "unseen")}),
     ("levels", "may use hard", {"levels": {"hard": {}, "unseen": {}}}),
     ("levels", "a link to", {"view": {"observe": observing("links", 9)}}),

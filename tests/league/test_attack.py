@@ -119,7 +119,7 @@ def test_a_slow_player_meets_the_plans_that_hurt_the_expert_within_its_budget():
     assert result.score.mean < scores(result)["devious"] - 0.05
     assert not result.converged
     assert slow.episodes <= 4 * 60 + 30 * (3 + 1)
-    assert exploit(game, slow.expert, terms_for(config, [slow])).score == result.score
+    assert exploit(game, slow.expert, terms_for(game, config, [slow])).score == result.score
 
 
 def test_a_plan_plays_as_the_adversary_that_it_was_taken_from():

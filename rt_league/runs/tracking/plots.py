@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rt_core.players.registry import game_type
+from rt_core.plugins import may_load
 from rt_league.runs.state import Member, RoundRecord, Standings
 from rt_league.runs.study import StudyResult
 
@@ -113,7 +114,8 @@ def tactics(shares: Mapping[str, Curve]) -> Figure:
 
 def training_panels(game: str, curves: Curves) -> Figure:
     """The game's two headline metrics, the adversary's reward and the steps, in the investigator's matches."""
-    first, second = (*game_type(game).headline, "score", "score")[:2]
+    headline = game_type(game).headline if may_load(game) else ()
+    first, second = (*headline, "score", "score")[:2]
     score = curves.by_update["investigator/reward"]
     known = {"score": score, "adversary's reward": {update: 1 - value for update, value in score.items()}}
     figure = Figure(figsize=(10, 7), layout="constrained")
