@@ -93,7 +93,8 @@ def gather(config: Config, on_episode: Callable[[int], None]) -> list[Demonstrat
 
 def player_options(config: Config) -> dict[str, Any]:
     """A teacher or an adversary that is a language model takes the config's changed `llm` keys, but the model."""
-    changed = config.llm.model_dump(exclude={"model", "four_bit"}).items() - LlmConfig().model_dump().items()
+    own = {"model", "four_bit", "constrained"}
+    changed = config.llm.model_dump(exclude=own).items() - LlmConfig().model_dump().items()
     return {f"llm.{key}": value for key, value in changed}
 
 
