@@ -51,5 +51,6 @@ def _node() -> str:
 def _join(rank: int, name: str, size: int, backend: str, timeout: int) -> None:
     os.environ.update(LOOPBACK_COLLECTIVES)
     os.environ.setdefault("TORCH_NCCL_ASYNC_ERROR_HANDLING", "1")  # a collective with a dead worker fails
-    store = distributed.FileStore(str(Path(ray.get_runtime_context().get_temp_dir(), name)), size)
+    path = Path(ray.get_runtime_context().get_temp_dir(), name)
+    store = distributed.FileStore(str(path), size)  # type: ignore[attr-defined]
     distributed.init_process_group(backend, store=store, rank=rank, world_size=size, timeout=timedelta(seconds=timeout))
