@@ -62,6 +62,7 @@ SLOW = (
     "league/test_studies.py::test_a_working_copy",
     "league/test_studies.py::test_scores_under",
     "llm/test_games.py",
+    "llm/test_gpu_benchmark.py::test_every_path",
     "llm/test_selfplay.py",
     "llm/test_sft.py",
     "promises/test_formats.py::test_a_run_that_was_stopped",
