@@ -120,7 +120,8 @@ class Dialogue:
         cost, left = turn.view.layout.verbs[action[0]].cost, turn.movers.left[0]
         if cost > left:
             raise BudgetError(f"{call.tool} costs {cost}, and the budget has {left} left")
-        if not (may_act and turn.allows(pad_action(action)[None])[0]):
+        exists = all(0 <= slot < turn.view.slots for slot in action[1:])  # or a huge one would overflow the array
+        if not (may_act and exists and turn.allows(pad_action(action)[None])[0]):
             raise CallError(f"{call.tool} is not allowed with those arguments now")
         return action
 

@@ -139,8 +139,8 @@ BREAKS = [
     ("bad_calls", "close(box=999) gives IndexError at test_checks.py", {"text": {"read_verdict": read_any_box}}),
     (
         "bad_calls",
-        "gives OverflowError",
-        {"text": {"resolve": lambda self, known, row, call: (1, call.low, call.high, 0)}},
+        "gives ZeroDivisionError",
+        {"text": {"resolve": lambda self, known, row, call: (1, 1 // (call.low - 999), 0, 0)}},
     ),
     ("levels", "may use unseen", {"ladder": ("hard", "unseen")}),
     ("levels", "may use hard", {"levels": {"hard": {}, "unseen": {}}}),

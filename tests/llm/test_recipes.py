@@ -52,7 +52,7 @@ def bisecting(path, headers, body):
 
 def test_verifiers_plays_and_scores_it(league, monkeypatch):
     monkeypatch.setenv("TEST_KEY", "none")
-    environment = verifiers_env.load_environment("path", against=league, worlds=12, max_turns=5)
+    environment = verifiers_env.load_environment("path", against=f"{league}:a1", worlds=12, max_turns=5)
     with serving(bisecting) as url:
         client = vf.ClientConfig(api_base_url=url, api_key_var="TEST_KEY", max_retries=0)
         outputs = asyncio.run(environment.evaluate(client, "any", rollouts_per_example=2))["outputs"]
@@ -64,4 +64,5 @@ def test_verifiers_plays_and_scores_it(league, monkeypatch):
             "The hider is at " in each["content"] and "one of" not in each["content"] for each in output["completion"]
         )
         assert output["reward"] == found
+        assert not any("Error" in each["content"] for each in output["completion"])
     assert set(map(frozenset, by_world.values())) == {frozenset([0]), frozenset([1])}
