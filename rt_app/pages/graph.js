@@ -61,7 +61,7 @@ function paintBoard(holder, board, pick) {
     const [from, ...rest] = points.map(([x, y]) => [x, y * stretch]);
     return svg("path", { class: line, d: `M${from} C${rest.join(" ")}` });
   };
-  const picture = svg("svg", { viewBox: `0 0 ${board.width} ${board.height * stretch}`, style: `--width: ${board.width}px` },
+  const picture = svg("svg", { viewBox: `0 0 ${board.width} ${board.height * stretch}`, style: `--width: ${board.width}px; --height: ${board.height * stretch}px` },
     board.columns.map(([title, x]) => svg("text", { class: "column", x, y: 26 * stretch - 10 }, title)),
     board.curves.map(curve),
     board.boxes.map((box) => paintBox(box, stretch, pick)),

@@ -2,14 +2,18 @@
 
 const SHORT_DETAIL = 3;
 const words = (name) => name.replaceAll("_", " ");
-const boxAt = (slot) => view.board.boxes.find((box) => box.slot === slot);
+// The latest of each. One may be drafted while an answer that leaves it out is on its way.
+const knownBoxes = new Map();
+const boxAt = (slot) => knownBoxes.get(slot);
 const boxElement = (slot) => byId("board").querySelector(`[data-slot="${slot}"]`);
 const bringIntoView = (element) => element?.scrollIntoView({ block: "nearest", inline: "nearest" });
+const settingOf = ({ game, level, opponent }) => `The ${game} game at level ${level}, against ${opponent}.`;
 const priced = (verb) => [html("b", {}, capitalised(words(verb.name))), ` · costs ${verb.cost}`, html("small", {}, verb.help)];
 
 function showInquiry(next) {
   const hasResult = next.token === view?.token && next.log.length > view.log.length;
   view = { ...next, result: hasResult && next.log.at(-1) };
+  for (const box of view.board.boxes) knownBoxes.set(box.slot, box);
   const dropped = dropIneligible();
   if (dropped.length) notify(`Taken out of your verdict, since it can no longer be named: ${dropped.join(", ")}.`);
   saveGame();
@@ -21,15 +25,15 @@ function showInquiry(next) {
 
 function paintStatus() {
   const canAsk = view.verbs.some((verb) => verb.is_open);
-  byId("setting").textContent = `${capitalised(view.game)} at level ${view.level}, against ${view.opponent}.`;
+  byId("setting").textContent = settingOf(view);
   byId("task").textContent = view.task;
-  byId("brief").textContent = view.brief;
   byId("budget").textContent = canAsk ? `Budget: ${view.left} of ${view.budget}` : "No inquiry is left";
   Object.assign(byId("meter"), { max: view.budget, value: view.left });
   byId("everything").checked = view.everything;
   byId("minor").textContent = `Show everything (${view.minor} more)`;
   byId("minor").parentElement.hidden = view.minor === 0;
   byId("verdict").hidden = view.fields.length === 0;
+  byId("notes").hidden = view.log.length === 0;
   refill(byId("log"), view.log.toReversed().map(({ inquiry, result }) => [html("p", { class: "call" }, inquiry), html("pre", {}, result)]));
 }
 
@@ -100,6 +104,7 @@ function howToPlay() {
     html("p", {}, `Click a box on the graph, or a row in one. You can then name it in your verdict, which is free, or spend some of your budget of ${view.budget} on an inquiry:`),
     html("ul", { class: "verbs" }, view.verbs.map((verb) => html("li", {}, priced(verb)))),
     view.guide.scoring && html("p", { class: "scoring" }, view.guide.scoring),
+    html("details", {}, html("summary", {}, "All that is known at the start"), html("pre", {}, view.brief)),
   ];
 }
 

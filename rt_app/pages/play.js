@@ -58,6 +58,7 @@ function goOn(data) {
   if (isFirst) {
     offerGame(data.game, data.level);
     byId("inquiry").scrollIntoView();
+    byId("task").focus({ preventScroll: true });
   }
 }
 
@@ -80,7 +81,7 @@ function showEnding({ game: name, level, opponent, films, is_own: isOwn, awaited
   endGame();
   showSection("ending");
   byId("outcome").textContent = isOwn ? capitalised(scores) : `Watch ${films[0].player}`;
-  byId("against").textContent = `${capitalised(name)} at level ${level}, against ${opponent}. ` +
+  byId("against").textContent = `${settingOf({ game: name, level, opponent })} ` +
     (awaited ? `${capitalised(awaited)} is now playing the same world…` : isOwn ? "Both played the same world." : "Press Play.");
   keepingFocus(() => refill(byId("again"), again(isOwn ? "Play again" : "Try it yourself", level), harder && again(`Go on to level ${harder}`, harder)));
   showReplay(byId("replay"), films, isOwn);

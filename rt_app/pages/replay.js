@@ -55,7 +55,7 @@ function screenFor(film) {
     const frame = film.frames.at(-1);
     status.textContent = `scored ${film.score.toFixed(3)}`;
     refill(above, scoreTable(film), adversaryMoves(film));
-    refill(key, boardKey([...Object.entries(GRADES), ["unseen", "never seen"]], frame.board, film.guide, film.last_labels));
+    refill(key, boardKey([...Object.entries(GRADES), ["unseen", "never seen"]], frame.board, film.guide, film.last_labels || film.guide.labels));
     paintBoard(holder, frame.board);
     refill(below,
       html("h4", {}, "The whole truth"), html("pre", { class: "truth" }, film.truth),
@@ -76,6 +76,7 @@ function showReplay(holder, films, atEnd = false) {
     counter.textContent = isLast ? "The end" : `Turn ${now} of ${last - 1}`;
     for (const screen of screens) isLast ? screen.showTruth() : screen.showTurn(now);
     if (isLast) pause();
+    if (isLast && holder.getBoundingClientRect().top < 0) holder.scrollIntoView(); // the score stands at the top
   }
   function pause() {
     ticking = clearInterval(ticking);

@@ -23,6 +23,7 @@ class ScoreRow:
     truth: str
     grade: Grade | None
     mistakes: list[Item]
+    note: str
 
 
 def score_rows(explanation: Explanation) -> list[ScoreRow]:
@@ -32,7 +33,8 @@ def score_rows(explanation: Explanation) -> list[ScoreRow]:
         before, total = round(total, DIGITS), total + (part.value or 0)
         value = "" if part.value is None else _signed(round(total, DIGITS) - before)
         mistakes = [item for item in part.items if item.grade is not Grade.RIGHT]
-        rows.append(ScoreRow(part.name, value, part.rule, part.answer, part.truth, part.grade, mistakes))
+        note = part.note or (MEANINGS[part.grade] if part.grade else "")
+        rows.append(ScoreRow(part.name, value, part.rule, part.answer, part.truth, part.grade, mistakes, note))
     return rows
 
 
@@ -77,6 +79,6 @@ def _cards(board: Board, rows: Sequence[ScoreRow]) -> list[Box]:
     for place, (row, label) in enumerate(zip(rows, labels, strict=True)):
         down, along = divmod(place, across)
         left, top = MARGIN + along * (width + GAP), board.height + TOP // 2 + down * (height + GAP)
-        note = MEANINGS[row.grade] if row.grade else row.answer
-        cards.append(Box(-1 - place, left, top, width, height, False, row.name, label, note, row.rule, grade=row.grade))
+        words = row.name, label, row.note, row.rule
+        cards.append(Box(-1 - place, left, top, width, height, False, *words, grade=row.grade))
     return cards

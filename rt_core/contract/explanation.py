@@ -41,6 +41,8 @@ class Part(NamedTuple):
     answer: str = ""
     truth: str = ""
     items: Sequence[Item] = ()
+    note: str = ""
+    """A few words for its card on the board. By default, its grade."""
 
     @property
     def grade(self) -> Grade | None:
@@ -90,7 +92,8 @@ def graded_choice(named: Sequence[str], true: Sequence[str]) -> Item:
 
 def budget_part(earned: float, rate: float, spent: float) -> Part:
     """For a score that loses a share `rate` of what was `earned` when the whole budget is spent."""
-    return Part("Budget", -earned * rate * spent, f"Spending all of it takes {rate:.0%}", f"{spent:.0%} spent")
+    told = f"{spent:.0%} spent"
+    return Part("Budget", -earned * rate * spent, f"Spending all of it takes {rate:.0%}", told, note=told)
 
 
 def default_explanation(layout: Layout, scene: Scene, verdict: Fields, answer: Fields) -> Explanation:

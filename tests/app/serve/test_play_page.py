@@ -122,7 +122,7 @@ def test_a_newcomer_begins_at_easy_and_is_told_the_inquiries_their_costs_the_sco
     with browsing(site, browser=browser) as page:
         assert "F1" in page.inner_text("#welcome")
         press(page, "#begin")
-        assert page.inner_text("#setting") == "Recall at level easy, against the random adversary."
+        assert page.inner_text("#setting") == "The recall game at level easy, against the random adversary."
         assert "Test lot · costs 2\nMeasure what share" in page.inner_text("#picked")
         assert is_in_view(page.locator(".scoring"))
         trace_the_notice(page)

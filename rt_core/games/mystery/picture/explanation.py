@@ -83,5 +83,5 @@ def _citations(evidence: dict[int, str], cited: list[int], required: set[int], c
 def _solved(needs: dict[str, bool]) -> Part:
     lacking, credit = [need for need, is_met in needs.items() if not is_met], CREDIT[Metric.SOLVED]
     answer = f"no: it lacks {' and '.join(lacking)}" if lacking else "yes"
-    item = Item("the case", Grade.MISSED if lacking else Grade.RIGHT)
+    item = Item(answer, Grade.MISSED if lacking else Grade.RIGHT)
     return Part("Solved", credit * (not lacking), f"{credit} for the culprit and all the evidence", answer, "", [item])

@@ -19,7 +19,8 @@ GUIDE = Guide(
         "citations": "Evidence of the culprit's means, motive and opportunity, and a piece that clears each other "
         "suspect.",
     },
-    labels="A box is a suspect, or a lead with a hint that may mislead. Each row in a lead is evidence that it gave.",
+    labels="A box is a lead, with a hint that may mislead, or a suspect, with how many of means, motive and "
+    "opportunity are shown. Each row in a lead is evidence that it gave.",
     done="followed, verified or cleared",
     marked="hearsay or a suspicious lead, which may be honest",
     lines={Line.FIRM: "opened this lead", Line.FAINT: "evidence about", Line.DOUBTED: "hearsay about"},

@@ -1,12 +1,15 @@
 """The parts of the score, with the names and the edges that the investigator never came across."""
 
-from rt_core.arrays import NONE
+from collections import defaultdict
+
+from rt_core.arrays import NONE, Records
 from rt_core.contract.explanation import Explanation, Grade, Item, Part, budget_part, graded_nodes, listed, named_slots
 from rt_core.contract.scene import Edge, Node
 from rt_core.contract.state import State
 from rt_core.contract.turn import Fields
 from rt_core.games.osint.picture.scene import COLUMNS
 from rt_core.games.osint.prose import Prose
+from rt_core.games.osint.schema import MAX_HOPS
 from rt_core.games.osint.score import HASTE
 from rt_core.games.osint.state import Notebook, Truth
 from rt_core.games.osint.wording import Wording
@@ -29,12 +32,11 @@ def explain(words: Wording, state: State[Truth, Notebook], row: int, verdict: Fi
     }
     read, true, edges = set(claims), [], []
     nodes: dict[int, Node] = {}
-    depths: dict[int, int] = {}
-    for hop in sorted(world.hops[: world.plot.hops], key=lambda hop: (hop.trail, hop.position)):
-        fact = int(world.topics[hop.topic].fact)
+    facts = [int(world.topics[hop.topic].fact) for hop in world.hops[: world.plot.hops]]
+    depths = _depths(world.posts[facts])
+    for fact in facts:
         post, slot = world.posts[fact], slot_of(first_post + fact)
         subject, target = (words.name(world.nodes[end]) for end in (post.subject, post.object))
-        depths.setdefault(post.object, depths.setdefault(post.subject, int(hop.position)) + 1)
         true.append(slot)
         for end, name in ((post.subject, subject), (post.object, target)):
             if entries[end] == NONE:
@@ -51,6 +53,14 @@ def explain(words: Wording, state: State[Truth, Notebook], row: int, verdict: Fi
     ]
     earned = sum(part.value or 0 for part in parts)
     return Explanation([*parts, budget_part(earned, HASTE, spent)], list(nodes.values()), edges)
+
+
+def _depths(posts: Records) -> dict[int, int]:
+    """How many of the true edges lead up to each name, along its longest trail."""
+    depths: dict[int, int] = defaultdict(int)
+    for post in [*posts] * len(posts):
+        depths[post.object] = min(max(depths[post.object], depths[post.subject] + 1), 2 * MAX_HOPS)
+    return depths
 
 
 def _answer(prose: Prose, named: list[int], true: int, truth: str) -> Part:

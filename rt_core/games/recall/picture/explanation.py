@@ -70,8 +70,9 @@ def _quarantine(world: Namer, slots: list[int], orders: list[int]) -> tuple[Part
             nodes.append(Node(slot, label, parent=int(stock.site), name=world.stock(stock), unseen=not stock.shown))
     caught = sum(map(min, orders, bad))
     answer = f"{counted(sum(orders), 'unit')}, {caught:,} of them contaminated"
-    truth = f"{sum(bad):,} contaminated, so {1 - caught / sum(bad):.0%} missed"
-    return Part("Quarantine", 2 * caught / (sum(orders) + sum(bad)), "F1 of the units", answer, truth, items), nodes
+    missed, f1 = f"{1 - caught / sum(bad):.0%} missed", 2 * caught / (sum(orders) + sum(bad))
+    truth, note = f"{sum(bad):,} contaminated, so {missed}", missed if caught < sum(bad) else ""
+    return Part("Quarantine", f1, "F1 of the units", answer, truth, items, note), nodes
 
 
 def _notices(world: Namer, verdict: Fields, f1: float) -> Part:
