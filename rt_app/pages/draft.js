@@ -79,7 +79,7 @@ function paintDraft() {
 // What to ask before a verdict that is surely not whole, if anything.
 function doubtAboutVerdict() {
   const lacking = view.fields.filter((field) => !field.is_optional && named(field).length === 0).map((field) => words(field.name));
-  if (view.fields.length === 0) return view.log.length === 0 && "You have made no inquiry.";
+  if (view.fields.length === 0) return view.verbs.some((verb) => verb.is_open) && "You still have moves left.";
   if (view.fields.every((field) => named(field).length === 0)) return "Your verdict is empty.";
   return lacking.length > 0 && `Your verdict has no ${new Intl.ListFormat("en", { type: "disjunction" }).format(lacking)}.`;
 }

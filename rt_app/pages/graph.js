@@ -75,7 +75,7 @@ function paintBoard(holder, board, pick) {
 function boardKey(entries, board, guide, labels) {
   const drawn = new Set(board.curves.map((curve) => curve.line));
   const lines = Object.entries(guide.lines).filter(([line]) => drawn.has(line)).map(([line, meaning]) => [`line ${line}`, meaning]);
-  return html("p", { class: "legend" },
+  return board.boxes.length > 0 && html("p", { class: "legend" },
     labels && html("span", { class: "labels" }, labels),
     [...entries, ...lines].map(([kind, meaning]) => html("span", {}, html("i", { class: kind }), meaning)));
 }

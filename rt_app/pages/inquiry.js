@@ -32,6 +32,7 @@ function paintStatus() {
   byId("everything").checked = view.everything;
   byId("minor").textContent = `Show everything (${view.minor} more)`;
   byId("minor").parentElement.hidden = view.minor === 0;
+  byId("conclude").textContent = view.fields.length ? "Give the verdict" : "Finish";
   byId("verdict").hidden = view.fields.length === 0;
   byId("notes").hidden = view.log.length === 0;
   refill(byId("log"), view.log.toReversed().map(({ inquiry, result }) => [html("p", { class: "call" }, inquiry), html("pre", {}, result)]));
@@ -46,6 +47,7 @@ function paintGraph() {
   }));
   paintBoard(byId("board"), { ...view.board, boxes }, (box) => pick(box.slot));
   const entries = [["open", "open to inquiry"], ["found", "new or changed"], ["believed", "in your verdict"], ...signsOf(view.guide)];
+  byId("board").parentElement.hidden = boxes.length === 0 && view.minor === 0;
   refill(byId("key"), boardKey(entries, view.board, view.guide, view.guide.labels));
   keepingFocus(paintPicked, () => byId("reply") ?? byId("picked"));
   paintDraft();
@@ -101,7 +103,8 @@ function nodeCard(box, offered, told) {
 function howToPlay() {
   return [
     html("h3", {}, "How to play"),
-    html("p", {}, `Click a box on the graph, or a row in one. You can then name it in your verdict, which is free, or spend some of your budget of ${view.budget} on an inquiry:`),
+    view.board.boxes.length > 0 && html("p", {}, "Click a box on the graph, or a row in one. You can then ",
+      view.fields.length > 0 && "name it in your verdict, which is free, or ", `spend some of your budget of ${view.budget} on an inquiry:`),
     html("ul", { class: "verbs" }, view.verbs.map((verb) => html("li", {}, priced(verb)))),
     view.guide.scoring && html("p", { class: "scoring" }, view.guide.scoring),
     html("details", {}, html("summary", {}, "All that is known at the start"), html("pre", {}, view.brief)),

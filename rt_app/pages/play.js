@@ -112,7 +112,7 @@ async function watch() {
 
 async function conclude() {
   const doubt = doubtAboutVerdict();
-  if (!doubt || await confirmed(doubt, "Give it anyway")) send({ type: "conclude", verdict: game.draft });
+  if (!doubt || await confirmed(doubt, `${byId("conclude").textContent} anyway`)) send({ type: "conclude", verdict: game.draft });
   else bringIntoView(byId("verdict"));
 }
 

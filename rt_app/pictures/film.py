@@ -102,7 +102,7 @@ class FilmRecorder(Transcriber):
         hidden = [exchange.call for exchange in transcript.exchanges if exchange.side is Side.ADVERSARY]
         return Film(
             player=player,
-            task=self.moments[0].scene.task,
+            task=self.moments[0].scene.task or self.brief,
             budget=self.budget,
             frames=[*frames, replace(final, board=graded(final.board, grades, parts))],
             score=transcript.score,

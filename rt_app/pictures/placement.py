@@ -42,8 +42,10 @@ class Placement:
             self._rows[node.parent].append(node.slot)
 
         stacks: dict[str, list[int]] = {title: [] for title in scenes[-1].columns}
-        for slot in (node.slot for node in scenes[-1].nodes if node.slot in self.nodes and node.parent is None):
-            stacks[self.nodes[slot].column].append(slot)
+        # In the last scene's order. A node may be gone by then.
+        for slot in dict.fromkeys([*(node.slot for node in scenes[-1].nodes), *self.nodes]):
+            if slot in self.nodes and self.nodes[slot].parent is None:
+                stacks[self.nodes[slot].column].append(slot)
         stacks = {title: cards for title, cards in stacks.items() if cards}
         self.columns: dict[str, tuple[int, int]] = {}
         """The left side and the width of each."""

@@ -14,6 +14,7 @@ from rt_app.report.figures import draw_figures
 from rt_app.report.headline import headline
 from rt_app.setting import read_options
 from rt_core import InputError, Purpose, world_seeds
+from rt_core.errors import MissingPartError
 from rt_core.players.slow import SlowPlayer
 from rt_league import Run, blind_spots
 from rt_league.config.run_kind import Kind
@@ -40,7 +41,12 @@ def report(source: str, out: Path | None, export: Path | None, terms: Terms) -> 
         answer = measure(run, cast, terms, tell)
     episodes = answer.worlds
     notes.print("Drawing...")
-    figures, replays = draw_figures(run, answer), _replays(run, cast, terms)
+    figures = draw_figures(run, answer)
+    try:
+        replays = _replays(run, cast, terms)
+    except MissingPartError as error:
+        notes.print(f"The report has no replays: {error}.")
+        replays = []
     facts = {"run": run, "standings": standings, "method": METHODS.get(run.kind), "episodes": episodes, "terms": terms}
     facts["headline"] = headline(cast, answer)
     rival, has_spots = cast.adversaries[cast.rival], run.game.one_map and run.kind is Kind.LEAGUE

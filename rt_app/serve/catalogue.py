@@ -91,7 +91,7 @@ class Catalogue:
         if name == self.own.name:
             # A language model would be loaded once more for another level.
             is_bound = any(isinstance(x, TaskSet | SlowPlayer) for x in (home.adversary, *home.players.values()))
-            if is_bound or "game.level" in self._setting.changes or home.game.settings != kind.at(home.level).settings:
+            if is_bound or "game.level" in self._setting.changes or self.own.settings:
                 return home.level
         return (*kind.ladder, *kind.levels)[0]
 

@@ -19,7 +19,7 @@ def page_view(
     scene, found = recorder.game.draw(episode.turn), _found(recorder.moments)
     kept = {*wanted, *found, *(slot for moment in recorder.moments for slot in moment.asked)}
     return {
-        "task": scene.task,
+        "task": scene.task or recorder.game.texts[Side.INVESTIGATOR].brief(episode.turn.known, 0),
         "brief": recorder.brief,
         "guide": recorder.game.guide._asdict(),
         "budget": recorder.budget,

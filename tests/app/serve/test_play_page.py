@@ -260,6 +260,7 @@ def test_a_language_model_plays_after_the_person_who_need_not_wait_for_their_own
             press(page, "#begin")
             investigate(page, most=1)
             page.click("#conclude")
+            page.get_by_role("button", name="Finish anyway").click()
             page.get_by_text("llm:rude is now playing the same world").wait_for()
             assert page.inner_text("#outcome") == "You scored 0.00"
         finally:
