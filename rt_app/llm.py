@@ -69,7 +69,9 @@ def resume(saved: Run, changes: Mapping[str, Any], address: str | None) -> Resul
         def on_update(done: int, point: dict[str, float]) -> None:
             nonlocal warned
             report(done, _status(point))
-            if (gap := max(point.get(f"{side}/sampler_gap", 0) for side in Side)) > WIDE_GAP and not warned:
+            is_lagged = config.grpo.lag and (done - 1) % config.league.updates  # the gap then includes a step
+            gap = max(point.get(f"{side}/sampler_gap", 0) for side in Side)
+            if gap > WIDE_GAP and not (warned or is_lagged):
                 warned = True
                 notes.print(f"warning: the sampler's log-probabilities are {gap:.2f} from the trainer's, on average")
 

@@ -29,8 +29,14 @@ class LeagueConfig(Section):
     """Updates of each learner in a round."""
     tremble: Share = 0.1
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
-    sparring: Share = 0.2
+    sparring: Share = 0.0
     """The share that the game's sparring partner makes, if it has one."""
+    search: int = Field(16, ge=0, le=16_384)
+    """The trials that a search exploiter plays on each of its worlds, against a main investigator."""
+    searched: Share = 0.5
+    """The share of that investigator's episodes that are on worlds which were searched, or kept by the curriculum."""
+    imitation: Bonus = 1.0
+    """How strongly the main adversaries learn the plans that the search found."""
     patience: int = Field(2, ge=1, le=100_000)
     """The rounds after which an exploiter is frozen even if it has found nothing."""
     reset: Literal["fresh", "first", "latest"] = "first"
@@ -69,6 +75,10 @@ class CurriculumConfig(Section):
     """Under `adaptive`, the share of matches that is kept for the run's own game."""
     episodes: int = Field(128, ge=1, le=16_384)
     """Under `adaptive`, the episodes that judge each stage each round."""
+    worlds: int = Field(512, ge=0, le=65_536)
+    """Under `adaptive`, the most worlds in each stage's buffer."""
+    replay: Share = 0.5
+    """The share of the searched worlds that come from the buffer. The rest are new."""
     window: int = Field(8, ge=1, le=100_000)
     """Under `ladder`, the updates whose mean score must pass the threshold."""
     threshold: Share = 0.75

@@ -147,6 +147,8 @@ class GrpoConfig(Section):
     """The weight of the divergence from where it started. Above 0, it costs a pass of the reference."""
     correction: float = Field(2.0, ge=1, le=100)
     """Truncated importance sampling: the cap on a token's probability under the trainer over that under the sampler."""
+    lag: int = Field(0, ge=0, le=1)
+    """With 1, the next update's episodes are played during this one's step, by the adapter as it was before it."""
     reward: Annotated[str, plug_in("score")] = "score"
     """What training pays a solver or an orchestrator for an episode, before the costs below."""
     invalid_cost: Share = 0.02

@@ -11,8 +11,10 @@ from rt_core import InputError, Side
 from rt_core.arrays import Floats
 from rt_core.contract.game import AnyGame
 from rt_league.config.root import Config
+from rt_league.population import world_buffer
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.runs.state import Progress
+from rt_league.search.plans import Openings
 
 
 class Stage(NamedTuple):
@@ -72,15 +74,30 @@ class Curriculum:
         opening = np.eye(count)[0] if self._config.kind == "ladder" else self._shares_by([1.0] * count)
         self._shares: Floats = np.array(progress.shares or opening)
         self._window = list(progress.window)
+        self._worlds = dict(progress.worlds)
 
     @property
     def progress(self) -> Progress:
-        return Progress(shares=self._shares.tolist(), window=self._window)
+        return Progress(shares=self._shares.tolist(), window=self._window, worlds=self._worlds)
 
     def draw(self, side: Side, rng: np.random.Generator) -> Stage:
         """A side that has no move to make at a stage plays the run's own game instead."""
         stage = self.stages[rng.choice(len(self.stages), p=self._shares)]
         return stage if any(seat.side is side and seat.budget for seat in stage.game.seats) else self.stages[-1]
+
+    @property
+    def replays_worlds(self) -> bool:
+        return self._config.kind == "adaptive" and self._config.worlds > 0
+
+    def replay(self, stage: Stage, among: int, rng: np.random.Generator) -> Openings:
+        """The buffer's share of `among` worlds, rounded at random, or as many as it holds."""
+        count = int(among * self._config.replay + rng.random())
+        return world_buffer.sample(self._worlds.get(stage.name, []), stage.game, count, rng)
+
+    def remember(self, stage: Stage, played: Openings, regrets: Floats) -> None:
+        if self.replays_worlds:
+            buffer = world_buffer.merge(self._worlds.get(stage.name, []), played, regrets, self._config.worlds)
+            self._worlds = self._worlds | {stage.name: buffer}
 
     def climb(self, results: Sequence[tuple[Stage, EpisodeStats]]) -> None:
         """Take one update's play. The ladder goes up when a full window's mean passes the threshold.
@@ -107,7 +124,12 @@ class Curriculum:
         if self._config.kind == "none":
             return {}
         names = (f"curriculum/share/{stage.name}" for stage in self.stages)
-        return dict(zip(names, self._shares.tolist(), strict=True))
+        metrics = dict(zip(names, self._shares.tolist(), strict=True))
+        if kept := [world for buffer in self._worlds.values() for world in buffer]:
+            metrics["curriculum/buffer/worlds"] = len(kept)
+            metrics["curriculum/buffer/regret"] = fmean(world.regret for world in kept)
+            metrics["curriculum/buffer/replays"] = fmean(world.replays for world in kept)
+        return metrics
 
     def _shares_by(self, gains: Sequence[float]) -> Floats:
         last = np.eye(len(gains))[-1]

@@ -14,6 +14,7 @@ from rt_core.seeds import stream
 from rt_league.config.run_kind import Kind
 from rt_league.population.curriculum import Curriculum, gain
 from rt_league.population.payoff_table import PayoffTable
+from rt_league.population.search_exploiter import score_under_attack
 from rt_league.rollout.executor import CACHED_PLAYERS, Executor
 from rt_league.rollout.worker import Match
 from rt_league.runs.atomic_io import Arrays
@@ -79,6 +80,8 @@ class League:
             self._adapt_curriculum()
         self._stand(**table.ranking())
         self.log(_population_metrics(self.standings))
+        if self.run.kind is Kind.LEAGUE and self.config.league.search:
+            self._attack_champion()
 
     def pause(self, learner_state: Arrays) -> None:
         self.so_far.seconds = perf_counter() - self._began
@@ -124,6 +127,15 @@ class League:
         gains = [gain(at_stage[0], at_stage[1:]) for at_stage in scores]
         self.curriculum.adapt(gains)
         self.log({f"curriculum/gain/{stage.name}": value for stage, value in zip(stages, gains, strict=True)})
+
+    def _attack_champion(self) -> None:
+        """With a search twice as long as that of training, on the same worlds each round."""
+        game, config = self.run.game, self.config
+        champion, rival = (self._mixture(game, side, self.table.champion(side)) for side in Side)
+        worlds = world_seeds(Purpose.TABLE, config.league.table_episodes, config.seed, "under attack")
+        score = score_under_attack(self.executor, game, champion, rival, worlds, 2 * config.league.search)
+        if score is not None:
+            self.log({"league/under_attack": score})
 
     def _mixture(self, game: AnyGame, side: Side, shares: Mapping[str, float]) -> Player:
         players = [self.member(game, side, name) for name in shares]

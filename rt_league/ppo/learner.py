@@ -12,13 +12,16 @@ from rt_league.population.curriculum import Stage
 from rt_league.population.freezing import decide_freeze
 from rt_league.population.league import League, Metrics
 from rt_league.population.matchmaking import epsilon_mix, opponents
+from rt_league.population.search_exploiter import with_search
 from rt_league.ppo import schedules
 from rt_league.ppo.policy_trainer import PolicyTrainer
 from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.sample_batch import Array, Minibatch
 from rt_league.rollout.worker import Batch, Match
 from rt_league.runs.atomic_io import Arrays, under
 from rt_league.runs.players import save_member
 from rt_league.runs.state import Member
+from rt_league.search.match import SearchedBatch
 
 PLANNED = "planned/"
 """Play runs an update ahead, so a pause also keeps the weights that were given the next update's matches."""
@@ -54,8 +57,12 @@ class PpoLearner:
                 batches[request.trainee].append(batch)
                 league.so_far.steps += batch.stats.steps
             metrics = league.curriculum.metrics()
+            searched = [(asked, batch) for asked, batch in played if isinstance(batch, SearchedBatch)]
+            metrics |= self._teach([lesson for _, batch in searched for lesson in batch.demonstrations], update)
             for trainee in batches:
                 metrics |= self._update(trainee, batches[trainee], update)
+            for asked, batch in searched:
+                league.curriculum.remember(asked.stage, batch.found, batch.regrets)
             league.curriculum.climb([(asked.stage, batch.stats) for asked, batch in played if asked.trainee is first])
             stats = EpisodeStats.total([batch.stats for batch in batches[first]])
             yield metrics | {f"play/{name}": value for name, value in stats.means().items()}
@@ -110,7 +117,20 @@ class PpoLearner:
             rival = Mixture(*zip(*rivals, strict=True))
             seeds = world_seeds(Purpose.TRAINING, config.rollout.episodes, config.seed, *key)
             mixed_in = epsilon_mix(config.league, stage.game, trainee)
-            yield Request(trainee, stage), Match.of(stage.game, side, policy, rival, seeds, advantages, mixed_in)
+            match = Match.of(stage.game, side, policy, rival, seeds, advantages, mixed_in)
+            if (side, trainee.role) == (Side.INVESTIGATOR, Role.MAIN) and config.league.scheme != "fixed":
+                adversaries = [self._trainer.player(main.name) for main in self._leaders(Side.ADVERSARY)]
+                match = with_search(match, config, league.curriculum, stage, adversaries, rng)
+            yield Request(trainee, stage), match
+
+    def _teach(self, demonstrations: Sequence[Minibatch[Array]], update: int) -> Metrics:
+        """Expert iteration: the adversaries' mains learn what the search found."""
+        metrics = {}
+        for main in self._leaders(Side.ADVERSARY) if demonstrations else ():
+            rate = schedules.rates(self._config, main.side, self._progress(main, update)).learning_rate
+            losses = self._trainer.imitate(main.name, demonstrations, self._config.league.imitation, rate)
+            metrics |= {f"{main.name}/{name}": value for name, value in losses.items()}
+        return metrics
 
     def _update(self, trainee: Trainee, batches: Sequence[Batch], update: int) -> Metrics:
         rates = schedules.rates(self._config, trainee.side, self._progress(trainee, update))

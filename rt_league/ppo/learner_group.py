@@ -58,7 +58,8 @@ class LearnerGroup:
         data: dict[str, Any] = {"batches": shares} if self._bundles else {"batch": shares[0]}
         with self._watched():
             results = self._group.update(**data, minibatch_size=1, timesteps=terms | {"module": name})
-        return {part: fmean(float(result[name][part].peek()) for result in results) for part in Losses._fields}
+        parts = ("imitation_loss",) if "imitation" in terms else Losses._fields
+        return {part: fmean(float(result[name][part].peek()) for result in results) for part in parts}
 
     def get_state(self, component: str) -> Any:
         """All learners hold the same."""

@@ -82,6 +82,11 @@ def ppo_losses(
     return Losses(total + magnet_weight * pull, policy, value, now.belief_loss, entropy, kl, clipped, pull)
 
 
+def imitation_loss(now: ActionEvaluation, steps: Columns[Tensor]) -> Tensor:
+    """The negative log-likelihood of demonstrated moves, whose advantages are their weights."""
+    return -_masked_mean(steps.advantages * now.logp, steps.acted)
+
+
 def _magnet_kl(now: ActionEvaluation, magnet: ActionEvaluation, acted: Tensor) -> Tensor:
     """KL(policy || magnet), exactly over each part's options, given the earlier parts that were played."""
     pairs = zip(now.distributions, magnet.distributions, strict=True)

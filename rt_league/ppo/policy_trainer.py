@@ -19,7 +19,7 @@ from rt_league.ppo.learner_group import LearnerGroup
 from rt_league.ppo.rllib import module_spec
 from rt_league.ppo.schedules import Rates
 from rt_league.rollout.advantages import explained_variance
-from rt_league.rollout.sample_batch import standardised, taken
+from rt_league.rollout.sample_batch import Array, Minibatch, standardised, taken
 from rt_league.rollout.worker import Batch
 from rt_league.runs.atomic_io import under
 
@@ -94,6 +94,13 @@ class PolicyTrainer:
         targets = taken(minibatches, "value_targets")
         explained = explained_variance(targets - taken(minibatches, "advantages"), targets)
         return losses | {"explained_variance": explained, "learning_rate": rates.learning_rate}
+
+    def imitate(
+        self, name: str, demonstrations: Sequence[Minibatch[Array]], weight: float, learning_rate: float
+    ) -> dict[str, float]:
+        """One gradient step on each minibatch of demonstrated moves."""
+        self._copies.pop(name, None)
+        return self._group.update(name, demonstrations, {"imitation": weight, "learning_rate": learning_rate})
 
     def refit_thresholds(self) -> None:
         """Fit the verdict's thresholds to the training games played since the last fit."""

@@ -18,7 +18,7 @@ from rt_league.config.league import NetworkConfig
 from rt_league.models.device import prepare_process
 from rt_league.models.network import HEADS, Network, network_type
 from rt_league.models.policy import Weights
-from rt_league.ppo.loss import evaluate_actions, ppo_losses
+from rt_league.ppo.loss import evaluate_actions, imitation_loss, ppo_losses
 from rt_league.ppo.muon import Muon
 from rt_league.rollout.sample_batch import Array, Minibatch
 from rt_league.runtime.ray_internals import quieten_rllib
@@ -88,7 +88,7 @@ class LeagueLearner(TorchLearner):
     def before_gradient_based_update(self, *, timesteps: dict[str, Any]) -> None:
         super().before_gradient_based_update(timesteps=timesteps)
         self._rates = timesteps
-        cast(LeagueModule, self.module[timesteps["module"]].unwrapped()).set_magnet(timesteps["magnet_weights"])
+        cast(LeagueModule, self.module[timesteps["module"]].unwrapped()).set_magnet(timesteps.get("magnet_weights"))
         self._active = [optimizer for _, optimizer in self.get_optimizers_for_module(timesteps["module"])]
         for optimizer in self._active:
             optimizer.param_groups[0]["lr"] = timesteps["learning_rate"]
@@ -96,6 +96,10 @@ class LeagueLearner(TorchLearner):
     def compute_loss_for_module(
         self, *, module_id: str, config: AlgorithmConfig, batch: dict[str, Any], fwd_out: dict[str, Any]
     ) -> torch.Tensor:
+        if weight := self._rates.get("imitation"):
+            loss = imitation_loss(fwd_out["now"], fwd_out["steps"])
+            self.metrics.log_value((module_id, "imitation_loss"), loss.item(), reduce="mean")
+            return cast(torch.Tensor, weight * loss)
         clip, entropy, magnet = (self._rates[name] for name in ("clip", "entropy", "magnet"))
         losses = ppo_losses(fwd_out["now"], fwd_out["steps"], clip, entropy, fwd_out["magnet"], magnet)
         for name, value in losses._asdict().items():

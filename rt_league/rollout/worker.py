@@ -38,6 +38,9 @@ class Match:
         """The match in which `player` plays `side`."""
         return cls(game, player, rival, *rest) if side is Side.INVESTIGATOR else cls(game, rival, player, *rest)
 
+    def mixed_adversary(self) -> Player:
+        return EpsilonMixing(self.adversary, self.epsilon_mix) if self.epsilon_mix else self.adversary
+
     def run(self) -> "Batch":
         return play_match(self)
 
@@ -49,18 +52,20 @@ class Batch:
     threshold_scores: Floats | None = None
 
 
-def play_match(match: Match) -> Batch:
+def play_match(match: Match, worlds: Seeds | None = None) -> Batch:
+    """An investigator can learn on other `worlds`, which may repeat. The match's seeds then give both sides' luck."""
     game, config, seeds = match.game, match.advantage_config, match.seeds
     if isinstance(match.investigator, SlowPlayer):
         return Batch(play_for_stats(game, match.investigator, match.adversary, seeds))
-    players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.adversary}
-    if match.epsilon_mix:
-        players[Side.ADVERSARY] = EpsilonMixing(match.adversary, match.epsilon_mix)
+    players = {Side.INVESTIGATOR: match.investigator, Side.ADVERSARY: match.mixed_adversary()}
     if config is None:
         return Batch(EpisodeStats.of(game, Episodes(game, seeds, None, match.inquiry_budget).play(players)))
 
-    worlds = np.repeat(seeds[: len(seeds) // TRIES], TRIES) if config.side is Side.ADVERSARY else seeds
-    episodes = Episodes(game, worlds, {config.side: seeds}, match.inquiry_budget, config.refuse_early_stops)
+    if config.side is Side.ADVERSARY:
+        worlds, luck = np.repeat(seeds[: len(seeds) // TRIES], TRIES), {Side.ADVERSARY: seeds}
+    else:
+        worlds, luck = seeds if worlds is None else worlds, dict.fromkeys(Side, seeds)
+    episodes = Episodes(game, worlds, luck, match.inquiry_budget, config.refuse_early_stops)
     policy = players[config.side]
     assert isinstance(policy, NetworkPlayer)
     collector = players[config.side] = Collector(policy, episodes, config, seeds)

@@ -261,7 +261,10 @@ class Run:
 
     def commit(self, standings: Standings, record: RoundRecord, learner_state: Arrays) -> None:
         self.updates.clear()
-        kept = standings.model_copy(update={"retired": Standings().retired, "fingerprints": []})
+        curriculum = standings.curriculum.model_copy(update={"worlds": {}})
+        kept = standings.model_copy(
+            update={"retired": Standings().retired, "fingerprints": [], "curriculum": curriculum}
+        )
         record = record.model_copy(update={"standings": kept})
         write_whole(self._record(standings.round), record.model_dump_json().encode())
         members = [member for side in Side for member in standings.members(side) + standings.retired[side]]

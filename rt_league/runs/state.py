@@ -1,5 +1,7 @@
 """What a checkpoint says of a league: both populations, their payoff table, and where training stands."""
 
+from typing import NamedTuple
+
 import numpy as np
 from pydantic import BaseModel
 
@@ -26,6 +28,16 @@ class Member(BaseModel, frozen=True):
     elo: float | None = None
 
 
+class KeptWorld(NamedTuple):
+    """A world in the curriculum's buffer."""
+
+    seed: int
+    plan: list[int]
+    """The adversary's moves, end to end."""
+    regret: float
+    replays: int
+
+
 class Progress(BaseModel, frozen=True):
     """The curriculum's state."""
 
@@ -33,6 +45,8 @@ class Progress(BaseModel, frozen=True):
     """Of the matches, by stage."""
     window: list[float] = []
     """The latest scores on the ladder's rung."""
+    worlds: dict[str, list[KeptWorld]] = {}
+    """The buffer of each stage."""
 
 
 class Standings(BaseModel, frozen=True):

@@ -13,13 +13,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from rt_core import Player, Side
+from rt_core import Mixture, Player, Side
 from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.dice import branch
+from rt_core.players.scripts import UniformPlayer
 from rt_league.rollout.worker import BATCH
 from rt_league.search.plans import OPEN, PlannedAdversary, complete, mutate, open_plans
 
+SAMPLES = 6
+"""The plans that are drawn from the proposer before any is mutated."""
 GENERATION = 8
 """The trials of a generation, for each world on average."""
 ELITE = 4
@@ -30,6 +33,7 @@ FRESH = 0.15
 """The share of new plans that have no parent."""
 RETRIED = 0.5
 """The share of the trials that try a plan again, if scores are all noise. Without noise, few do."""
+EXPLORATION = 0.2
 PATIENCE = 3
 """The most plans that are proposed for each trial of the budget. One that was tried before costs no trial."""
 
@@ -47,6 +51,11 @@ class Contenders(NamedTuple):
     """Makes the moves that a plan leaves open, such as those after the investigator's next."""
     proposer: Player
     """Draws the new moves of a mutation."""
+
+
+def exploring(adversary: Player) -> Player:
+    """A proposer that knows no script: the adversary, and now and then any legal move."""
+    return Mixture([UniformPlayer(), adversary], [EXPLORATION, 1 - EXPLORATION])
 
 
 class Leaders(NamedTuple):
@@ -97,6 +106,20 @@ class Search:
         """What an adversary would play on each world."""
         worlds = np.arange(len(self._rows))
         return self._complete(worlds, open_plans(self._episodes.game, len(worlds)), adversary)
+
+    def mutants(self, plans: Ints) -> Ints:
+        """Each world's plan, with one move drawn anew."""
+        return self._complete(np.arange(len(plans)), mutate(plans, plans, self._rng), self._players.proposer)
+
+    def begin(self, plans: Ints, budget: int) -> None:
+        """Try plans [worlds, count, ...] and some drawn ones, and improve them with what is left of the budget."""
+        count = max(min(SAMPLES, budget - plans.shape[1]), 0)
+        if count:
+            worlds = np.arange(len(plans)).repeat(count)
+            drawn = self._complete(worlds, open_plans(self._episodes.game, len(worlds)), self._players.proposer)
+            plans = np.concatenate([plans, drawn.reshape(len(plans), count, *self._shape)], axis=1)
+        self.add(plans)
+        self.improve(budget - plans.shape[1])
 
     def add(self, plans: Ints) -> Floats:
         """Try plans [worlds, count, ...] that come from elsewhere, and return their scores [worlds, count]."""

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from rt_core import Side
-from rt_core.arrays import Bools, Ints, Seeds
+from rt_core.arrays import Bools, Floats, Ints, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.contract.turn import stops
@@ -21,8 +21,8 @@ from rt_league.models.compaction import Focus
 from rt_league.models.device import one_thread
 from rt_league.models.network import Network
 from rt_league.models.policy import NetworkPlayer, no_options
-from rt_league.rollout.sample_batch import concatenate
-from rt_league.search.plans import first_slots
+from rt_league.rollout.sample_batch import Array, Columns, Minibatch, concatenate
+from rt_league.search.plans import Openings, first_slots
 
 MINIBATCH = 256
 EPOCHS = 6
@@ -35,7 +35,7 @@ def imitate(
     player: NetworkPlayer, game: AnyGame, worlds: Seeds, plans: Ints, rng: np.random.Generator
 ) -> NetworkPlayer:
     """The player after it has been fitted, by maximum likelihood, to one plan for each of `worlds`."""
-    focus, actions, options = _demonstrations(player, Episodes(game, worlds), plans)
+    _, focus, actions, options = _demonstrations(player, Episodes(game, worlds), plans)
     network = deepcopy(player.network).requires_grad_(True)
     steps = min(ceil(EPOCHS * len(actions) / MINIBATCH), MOST_STEPS)
     optimiser = torch.optim.Adam(network.parameters(), RATE)
@@ -49,26 +49,54 @@ def imitate(
     return replace(player, weights={name: tensor.numpy() for name, tensor in network.state_dict().items()})
 
 
-def _demonstrations(player: NetworkPlayer, episodes: Episodes, plans: Ints) -> tuple[Focus, Ints, Bools]:
-    """What the network sees before each move of the plans, the move, and the options for its later arguments."""
-    starts, seen, moves, offered = first_slots(episodes.game), [], [], []
+def demonstration(player: NetworkPlayer, game: AnyGame, openings: Openings, weights: Floats) -> Minibatch[Array]:
+    """The moves of some plans as one minibatch, with each plan's weight, scaled to a mean of 1, as their advantage."""
+    rows, focus, actions, options = _demonstrations(player, Episodes(game, openings.worlds), openings.plans)
+    graph = pack(focus, player.layout)
+    named = _named(graph, actions)
+    zeros = np.zeros(len(rows), np.float32)
+    steps = Columns(
+        opening=named.argmax(axis=1),
+        actions=actions,
+        options=options,
+        acted=named.any(axis=1),
+        logp=zeros,
+        standing=zeros,
+        advantages=(weights / weights.mean())[rows].astype(np.float32),
+        value_targets=zeros,
+        answer=np.zeros(graph.eligible.shape, np.float32),
+    )
+    return Minibatch(graph, steps)
+
+
+def _demonstrations(player: NetworkPlayer, episodes: Episodes, plans: Ints) -> tuple[Ints, Focus, Ints, Bools]:
+    """For each move of the plans: its plan, what the network sees, the move, and its later arguments' options."""
+    starts, rows, seen, moves, offered = first_slots(episodes.game), [], [], [], []
     while (turn := episodes.next_turn(orchestrating=True)) is not None and turn.side is Side.ADVERSARY:
         actions = plans[turn.movers.rows, starts[turn.movers.seat] + turn.moves]
         actions = np.where(turn.allows(actions)[:, None], actions, stops(len(turn)))  # chance may have closed a move
         options = no_options(turn)
         for position in range(1, player.layout.arity):
             options[:, position - 1] = turn.options(actions, position)
+        rows.append(turn.movers.rows)
         seen.append(player.focus(turn))
         moves.append(actions)
         offered.append(options)
         episodes.advance(turn, actions)
-    return Focus._make(map(np.concatenate, zip(*seen, strict=True))), np.concatenate(moves), concatenate(offered)
+    focus = Focus._make(map(np.concatenate, zip(*seen, strict=True)))
+    return np.concatenate(rows), focus, np.concatenate(moves), concatenate(offered)
+
+
+def _named(graph: Packed[Any], actions: Ints) -> Bools:
+    """Where each action stands in the legal list. One that names an idle entity is beyond the network, and nowhere."""
+    verbs, slots = locate(graph.legal, graph.slots)
+    named: Bools = (graph.legal > 0) & (verbs == actions[:, :1]) & (slots == actions[:, 1:2])
+    return named
 
 
 def _loss(network: Network, graph: Packed[Any], actions: Ints, options: Bools) -> torch.Tensor:
-    """The mean negative log-likelihood of the actions. One that names an idle entity is beyond the network."""
-    verbs, slots = locate(graph.legal, graph.slots)
-    named = (graph.legal > 0) & (verbs == actions[:, :1]) & (slots == actions[:, 1:2])
+    """The mean negative log-likelihood of the actions."""
+    named = _named(graph, actions)
     reading, played = network(Packed._make(map(torch.from_numpy, graph))), torch.from_numpy(actions)
     logp = reading.opening.log_softmax(1).gather(1, torch.from_numpy(named.argmax(axis=1)[:, None]))
     for position in range(1, network.layout.arity):

@@ -5,7 +5,7 @@ budget allows. A slot that is `OPEN`, or whose move is illegal when its time com
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,13 @@ from rt_core.contract.layout import MAX_ARGUMENTS
 OPEN = -1
 CROSSOVER = 0.2
 """The share of mutations that take their new move from another good plan."""
+
+
+class Openings(NamedTuple):
+    """Worlds, with a plan for each."""
+
+    worlds: Seeds
+    plans: Ints
 
 
 def first_slots(game: AnyGame) -> Ints:

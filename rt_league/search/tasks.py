@@ -16,8 +16,6 @@ from rt_league.rollout.worker import BATCH
 from rt_league.search.evolution import Archive, Contenders, Leaders, Search
 from rt_league.search.plans import first_slots, follow
 
-SAMPLES = 6
-"""The plans that are drawn from the proposer before any is mutated."""
 REPLAY = 1000
 """Where the keys of the replays' luck begin, beyond those that an episode uses by itself."""
 
@@ -55,7 +53,7 @@ class SearchTask:
             search.improve(self.budget)
             leaders = search.leaders()
             return Searched(search.archives, leaders, search.gain(self.start.plans, leaders.plans[:, 0]))
-        _begin(search, self.start, self.proposer, self.budget)
+        search.begin(self.start, self.budget)
         return Searched(search.archives, search.leaders(), np.zeros(len(self.worlds)))
 
 
@@ -112,13 +110,6 @@ class _Replanning(Player):
         slots = first_slots(self._episodes.game)[turn.movers.seat] + turn.moves
         if self._budget and len(unplanned := rows[~turn.allows(self._plans[rows, slots])]):
             search = Search(self._episodes, unplanned, self._players, stream(int(turn.dice()[0]), int(rows[0])))
-            _begin(search, search.plans_of(self._players.adversary)[:, None], self._players.proposer, self._budget)
+            search.begin(search.plans_of(self._players.adversary)[:, None], self._budget)
             self._plans[unplanned] = search.best()
         return follow(turn, self._plans[rows, slots], self._players.adversary)
-
-
-def _begin(search: Search, plans: Ints, proposer: Player, budget: int) -> None:
-    """Try the given plans and some drawn ones, and improve them with what is left of the budget."""
-    drawn = [search.plans_of(proposer)[:, None] for _ in range(min(SAMPLES, budget - plans.shape[1]))]
-    search.add(plans := np.concatenate([plans, *drawn], axis=1))
-    search.improve(budget - plans.shape[1])

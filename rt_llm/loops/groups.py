@@ -23,6 +23,8 @@ class Matchup(NamedTuple):
     stage: Stage
     world: int
     opponent: str
+    plan: tuple[int, ...] = ()
+    """The opponent's opening moves, end to end, where the curriculum keeps worlds."""
 
 
 class Attempt(NamedTuple):

@@ -1,30 +1,23 @@
 """GRPO as the league's learner, for a solver, an orchestrator or, in self-play, a generator and a solver in turn."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from rt_core import Purpose, Side, world_seeds
+from rt_core import Side
 from rt_core.seeds import stream
-from rt_league.config.run_kind import Kind
 from rt_league.population.league import League, Metrics
-from rt_league.population.matchmaking import weigh_opponents
 from rt_league.runs.atomic_io import Arrays
 from rt_llm.engines import Engine, SamplingPolicy
-from rt_llm.loops.groups import Attempt, Group, Matchup
-from rt_llm.loops.learner import AdapterLearner
+from rt_llm.loops.learner import PLANNED, AdapterLearner
 from rt_llm.loops.monitoring import held_out_metrics, is_validated, keep_episodes, reward_metrics
-from rt_llm.loops.selfplay import GeneratorEnvironment, SelfplaySolverEnvironment
-from rt_llm.loops.solver import LoadSwarm, SolverEnvironment
+from rt_llm.loops.sampling import GroupSampler, Played
+from rt_llm.loops.solver import LoadSwarm
+from rt_llm.model.lora import Adapter
 from rt_llm.trainer.grpo import GrpoTrainer
-
-
-class Environment(Protocol):
-    """What one side plays, and how it is paid."""
-
-    def play(self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int) -> tuple[list[Attempt], Metrics]:
-        """`grpo.group` attempts at each matchup, end to end."""
 
 
 class GrpoLearner(AdapterLearner):
@@ -33,66 +26,46 @@ class GrpoLearner(AdapterLearner):
         self.updates_per_round = league.config.league.updates
         self._engine, self._swarm = engine, swarm
         self._sampling = self._config.llm.model_copy(update={"temperature": self._config.grpo.temperature})
-        self._is_selfplay = league.run.kind is Kind.SELFPLAY
-        self._generator = GeneratorEnvironment(league)
-        self._environments: dict[Side, Environment] = {
-            Side.INVESTIGATOR: (SelfplaySolverEnvironment if self._is_selfplay else SolverEnvironment)(league, swarm),
-            Side.ADVERSARY: self._generator,
-        }
+        self._sampler = GroupSampler(league, swarm)
+        self._planned_with: Arrays = {}
 
     def learn(self, updates: range) -> Iterator[Metrics]:
-        """Each update plays groups, plays others in place of those that have nothing to teach, and steps."""
+        """Each update plays groups and steps. With `grpo.lag`, the next one's groups are played during that step."""
         trainer, grpo = self._open_trainer(GrpoTrainer), self._config.grpo
-        side = self._trained.sides[0]
+        ahead = self._play_again(updates[0])
         for update in updates:
-            rng = self._league.rng("update", update)
-            policy = SamplingPolicy(self._engine, self._sampling, trainer.adapter())
-            worlds = world_seeds(Purpose.TRAINING, grpo.groups * (1 + grpo.refills), self._config.seed, "grpo", update)
+            played = ahead or self._play(update, trainer.adapter())
+            step = partial(trainer.step, played.samples(), stream(self._config.seed, "minibatches", update))
+            if grpo.lag and update + 1 in updates:
+                before = trainer.adapter()
+                with ThreadPoolExecutor(1, "rt-trainer") as background:
+                    stepping = background.submit(step)
+                    ahead = self._play(update + 1, before)
+                losses = stepping.result()
+            else:
+                losses, ahead = step(), None
 
-            played, metrics = self._play(policy, self._match(worlds[: grpo.groups].tolist(), rng), update, rng)
-            kept = [group for group in played if group.has_spread or not grpo.refills]
-            for _ in range(grpo.refills):
-                if fresh := worlds[len(played) :][: grpo.groups - len(kept)].tolist():
-                    more, _ = self._play(policy, self._match(fresh, rng), update, rng)
-                    played += more
-                    kept += [group for group in more if group.has_spread]
-
-            samples = [sample for group in kept for sample in group.samples()]
-            losses = trainer.step(samples, stream(self._config.seed, "minibatches", update))
-
-            keep_episodes(self._league, update, played)
-            metrics |= self._named(update, losses | reward_metrics(played, kept))
-            if side is Side.INVESTIGATOR and is_validated(grpo, update):
+            keep_episodes(self._league, update, played.groups)
+            metrics = played.metrics | self._named(update, losses | reward_metrics(played.groups, played.kept))
+            if self._trained.sides[0] is Side.INVESTIGATOR and is_validated(grpo, update):
                 stepped = SamplingPolicy(self._engine, self._config.llm, self._finite_adapter())
                 metrics |= held_out_metrics(self._league, stepped, self._swarm)
             yield metrics
 
     def state(self, mid_round: bool) -> Arrays:
-        return super().state(mid_round) | (self._generator.state() if self._is_selfplay else {})
+        """A pause drops the groups that were played ahead, and keeps all that it takes to play them again."""
+        is_ahead = mid_round and self._config.grpo.lag
+        return super().state(mid_round) | (self._planned_with if is_ahead else self._sampler.state())
 
-    def _match(self, worlds: Sequence[int], rng: np.random.Generator) -> list[Matchup]:
-        """A stage and an opponent for each world, by prioritised fictitious self-play."""
-        standings, side = self._league.standings, self._trained.sides[0]
-        stages = [self._league.curriculum.draw(side, rng) for _ in worlds]
-        rivals = standings.members(side.other)
-        # A generator's tasks are measured on language models alone.
-        pool = [number for number, rival in enumerate(rivals) if side is Side.INVESTIGATOR or rival.role.leads]
-        weights = None
-        if standings.payoff:
-            members = [rivals[number] for number in pool]
-            weights = weigh_opponents(self._config.league, standings.results(side, side)[pool], members)
-        opponents = (rivals[number].id for number in rng.choice(pool, len(worlds), p=weights))
-        return list(map(Matchup, stages, worlds, opponents))
+    def _play(self, update: int, adapter: Adapter) -> Played:
+        self._league.so_far.planned = self._league.curriculum.progress
+        self._planned_with = self._sampler.state() | {PLANNED: np.frombuffer(adapter.weights, np.uint8)}
+        policy = SamplingPolicy(self._engine, self._sampling, adapter)
+        return self._sampler.sample(self._trained.sides[0], policy, update)
 
-    def _play(
-        self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int, rng: np.random.Generator
-    ) -> tuple[list[Group], Metrics]:
-        grpo = self._config.grpo
-        attempts, metrics = self._environments[self._trained.sides[0]].play(policy, matchups, update)
-        if grpo.shuffle:
-            others = [attempts[number].terms for number in rng.permutation(len(attempts))]
-            attempts = [attempt._replace(terms=terms) for attempt, terms in zip(attempts, others, strict=True)]
-        return [
-            Group.credited(matchup, attempts[number * grpo.group :][: grpo.group], grpo)
-            for number, matchup in enumerate(matchups)
-        ], metrics
+    def _play_again(self, update: int) -> Played | None:
+        league = self._league
+        if PLANNED not in league.learner_state:
+            return None
+        league.curriculum.restore(league.so_far.planned)
+        return self._play(update, replace(self._trainer.adapter(), weights=league.learner_state[PLANNED].tobytes()))

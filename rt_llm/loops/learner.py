@@ -26,6 +26,8 @@ T = TypeVar("T", bound=AdapterTrainer)
 
 ADAPTER = "adapter"
 """Among a pause's arrays, the bytes of the adapter's weights."""
+PLANNED = "planned_adapter"
+"""The same for the adapter that has already played the next update's groups."""
 DIVERGED = "is not finite, and was not saved; a new run may need a lower learning rate or more precision"
 
 
@@ -62,7 +64,7 @@ class AdapterLearner:
 
     def state(self, mid_round: bool) -> Arrays:
         """In self-play, the other side's optimiser waits among the arrays for its next round."""
-        arrays = {name: array for name, array in self._league.learner_state.items() if name != ADAPTER}
+        arrays = {name: array for name, array in self._league.learner_state.items() if name not in (ADAPTER, PLANNED)}
         arrays |= {self._trained.prefix + name: array for name, array in self._trainer.optimiser_state().items()}
         return arrays | ({ADAPTER: np.frombuffer(self._finite_adapter().weights, np.uint8)} if mid_round else {})
 

@@ -33,7 +33,7 @@ class GeneratorEnvironment:
 
     def play(self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int) -> tuple[list[Attempt], Metrics]:
         tries = range(self._config.grpo.group)
-        orders = [(stage.game, world, stream(world, number)) for stage, world, _ in matchups for number in tries]
+        orders = [(stage.game, world, stream(world, number)) for stage, world, *_ in matchups for number in tries]
         tasks = write_tasks(policy, orders)
         earned = self._terms(matchups, tasks)
         attempts = [
@@ -62,7 +62,7 @@ class GeneratorEnvironment:
         """Each task's episodes. A world's tasks share the solver's seeds, so that they differ only in themselves."""
         setups: dict[str, list[tuple[int, Setup]]] = {matchup.opponent: [] for matchup in matchups}
         for number, task in enumerate(tasks):
-            (_, game), world, solver = matchups[number // self._config.grpo.group]
+            (_, game), world, solver, _ = matchups[number // self._config.grpo.group]
             for attempt in range(0 if task.validation.fault else self._config.selfplay.attempts):
                 adversary = TaskSet(game, {"a task": task.task})
                 setups[solver].append((number, Setup(game, adversary, world, stream(world, "solver", attempt))))
@@ -85,7 +85,7 @@ class SelfplaySolverEnvironment(SolverEnvironment):
             for name in dict.fromkeys(matchup.opponent for matchup in wanted if matchup not in tasks):
                 left = [matchup for matchup in wanted if matchup not in tasks and matchup.opponent == name]
                 generator = policy._replace(adapter=_policy_of(league, Side.ADVERSARY, name).adapter)
-                orders = [(stage.game, world, stream(world, attempt)) for stage, world, _ in left]
+                orders = [(stage.game, world, stream(world, attempt)) for stage, world, *_ in left]
                 for matchup, written in zip(left, write_tasks(generator, orders), strict=True):
                     if not written.validation.fault:
                         tasks[matchup] = TaskSet(matchup.stage.game, {"a task": written.task})

@@ -13,6 +13,7 @@ from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.rewards import pay, reward_named
 from rt_llm.engines import SamplingPolicy
 from rt_llm.loops.groups import INVALID, Attempt, Matchup
+from rt_llm.loops.replay import adversary_of
 from rt_llm.rewards.swarm import swarm_terms
 from rt_llm.rollout.episodes import Episode, Setup, play_episodes
 
@@ -44,7 +45,7 @@ class SolverEnvironment:
         refusing = self._config.curriculum.refuse_early_stops
         setups = [
             Setup(stage.game, adversary, world, stream(world, attempt), refusing, self._swarm(stage.game))
-            for (stage, world, _), adversary in zip(matchups, adversaries, strict=True)
+            for (stage, world, *_), adversary in zip(matchups, adversaries, strict=True)
             for attempt in range(size)
         ]
         began = perf_counter()
@@ -60,7 +61,7 @@ class SolverEnvironment:
         return episodes, metrics
 
     def _adversaries(self, policy: SamplingPolicy, matchups: Sequence[Matchup]) -> tuple[list[Player], Metrics]:
-        return [self._league.member(stage.game, Side.ADVERSARY, opponent) for stage, _, opponent in matchups], {}
+        return [adversary_of(self._league, matchup) for matchup in matchups], {}
 
 
 def mean_terms(prefix: str, terms: Sequence[Metrics]) -> Metrics:

@@ -4,7 +4,7 @@ import pytest
 @pytest.mark.parametrize(
     ("typed", "offers"),
     [
-        ("rt e", ["eval", "exploit"]),
+        ("rt e", ["eval", "exploit", "export"]),
         ("rt llm sft llm-sm", ["llm-small", "llm-smoke"]),
         ("rt eval expert --ga", ["--game"]),
         ("rt check my", ["mystery"]),

@@ -49,6 +49,23 @@ def test_stops_in_mid_round_lose_no_update_and_change_nothing(tmp_path):
     assert pulls[2] > pulls[3]  # the magnet has just moved
 
 
+def test_a_stop_keeps_the_buffer_of_worlds_and_what_the_search_has_taught(tmp_path):
+    changes = {"curriculum_kind": "adaptive", "curriculum_episodes": 8, "league_rounds": 2, "league_updates": 3}
+    run = new_run(tmp_path / "stopped", **changes, curriculum_own_share=0.8)
+    stop_after(run, 2, signal.SIGTERM)
+    pause, _ = run.checkpoints.paused()
+    assert pause.planned.worlds != pause.curriculum.worlds
+    stop_after(run, 4, signal.SIGTERM)
+
+    finish(run)
+    finish(calm := new_run(tmp_path / "calm", **changes, curriculum_own_share=0.8))
+    assert learned(run) == learned(calm)
+    last = learned(run)[1][6]
+    assert last["curriculum/buffer/replays"] > 0
+    assert last["adversary/imitation_loss"] > 0
+    assert 0 < last["league/under_attack"] < last["league/investigator_vs_random"]
+
+
 def test_a_second_ctrl_c_stops_at_once_and_a_damaged_pause_is_passed_over(tmp_path, caplog):
     run, handler = new_run(tmp_path, game_name="path", league_updates=4), signal.getsignal(signal.SIGINT)
     stop_after(run, 1, signal.SIGINT, signal.SIGINT)

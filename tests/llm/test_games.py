@@ -8,7 +8,8 @@ from rt_core import Side, load_player
 from rt_league.config.llm import LlmConfig
 from rt_league.runs.run import Run
 from rt_llm.engines import SamplingPolicy
-from rt_llm.loops.solver import Group, SolverEnvironment
+from rt_llm.loops.groups import Matchup
+from rt_llm.loops.solver import SolverEnvironment
 from rt_llm.rollout.demonstrations import demonstrate
 from tests.language import BRIEF, Scripted, flags, league_of
 from tests.playing import seeds
@@ -40,7 +41,7 @@ def test_demonstrations_sft_and_grpo_run_on(rt, tmp_path, monkeypatch, game):
         return shown.messages[len(conversation.messages)].content
 
     environment = SolverEnvironment(league, lambda game: None)
-    groups = [Group(league.curriculum.stages[-1], int(world[0]), "random")]
-    episodes, _ = environment.roll_out(SamplingPolicy(Scripted(recite), LlmConfig()), groups)
+    matchups = [Matchup(league.curriculum.stages[-1], int(world[0]), "random")]
+    attempts, _ = environment.play(SamplingPolicy(Scripted(recite), LlmConfig()), matchups, 0)
     assert shown.score > 0.5
-    assert environment.reward(0, groups, episodes)[0] == pytest.approx([shown.score] * 8)
+    assert [attempt.reward for attempt in attempts] == pytest.approx([shown.score] * 8)

@@ -1,4 +1,5 @@
 import signal
+import threading
 from collections import defaultdict
 
 import numpy as np
@@ -82,6 +83,7 @@ def test_groups_with_no_spread_are_replaced_and_all_are_in_the_log(sft, tmp_path
 def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_world(sft, tmp_path, monkeypatch):
     game = {"game_name": "path", "game_nodes": 8, "game_queries": 3}
     stages = {"curriculum_kind": "adaptive", "curriculum_stages": [{"nodes": 4}], "curriculum_episodes": 4}
+    stages["curriculum_worlds"] = 0
     finish(league := new_run(tmp_path / "league", league_rounds=2, **game, **stages))
     groups, play = defaultdict(list), solver.play_episodes
 
@@ -109,8 +111,46 @@ def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_wo
         assert len({int(x.outcome.last_seen.features[0, :, possible].argmax()) for _, x in group if x.score == 1}) <= 1
 
 
-def test_an_extended_and_paused_run_ends_as_one_that_was_never_stopped(sft, tmp_path):
-    brief = BRIEF | {"grpo_refills": 1, "grpo_validation_episodes": 4, "grpo_validation_every": 1}
+def test_with_a_lag_an_update_is_played_during_the_last_ones_step_and_by_the_adapter_before_it(sft, tmp_path):
+    players, stepped, playing = [], [], threading.Semaphore(0)
+    play, step = solver.play_episodes, GrpoTrainer.step
+
+    def watched(policy, setups):
+        players.append(policy.adapter)
+        playing.release()
+        return play(policy, setups)
+
+    def waiting(trainer, samples, seed):
+        for _ in range([2, 1, 0][len(stepped)]):
+            assert playing.acquire(timeout=60)
+        losses = step(trainer, samples, seed)
+        stepped.append(trainer.adapter())
+        return losses
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(solver, "play_episodes", watched)
+        patch.setattr(GrpoTrainer, "step", waiting)
+        train(tmp_path, **BRIEF | {"league_updates": 3}, grpo_start=str(sft.folder), grpo_lag=1)
+    assert players[0] == players[1] != players[2]
+    assert players[2] == stepped[0]
+
+
+def test_the_curriculum_replays_the_worlds_on_which_a_group_did_unevenly(sft, tmp_path):
+    adaptive = {"curriculum_kind": "adaptive", "curriculum_replay": 1.0, "curriculum_own_share": 1.0}
+    run = train(tmp_path, **BRIEF | adaptive | {"grpo_groups": 6}, grpo_start=str(sft.folder), curriculum_episodes=2)
+    first, second = (defaultdict(set), defaultdict(set))
+    for update, scores in enumerate((first, second), 1):
+        for episode in read_episodes(run.folder, update):
+            scores[episode.world].add(episode.terms["score"])
+    uneven = {world for world, scores in first.items() if len(scores) > 1}
+    assert uneven
+    assert set(first) & set(second) == uneven
+    assert len(second) == 6
+
+
+@pytest.mark.parametrize("changes", [{}, {"grpo_lag": 1, "curriculum_kind": "adaptive", "curriculum_episodes": 2}])
+def test_an_extended_and_paused_run_ends_as_one_that_was_never_stopped(sft, tmp_path, changes):
+    brief = BRIEF | changes | {"grpo_refills": 1, "grpo_validation_episodes": 4, "grpo_validation_every": 1}
     whole = train(tmp_path / "whole", **brief | {"league_rounds": 2}, grpo_start=str(sft.folder))
     with train(tmp_path / "half", **brief, grpo_start=str(sft.folder)).driving({"league.rounds": 2}) as extended:
         with pytest.raises(KeyboardInterrupt):

@@ -1,0 +1,90 @@
+"""A training match whose adversary opens with plans that were searched for, or kept from earlier matches."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rt_core import Player, Side
+from rt_core.arrays import Floats, Ints, Seeds
+from rt_core.contract.episodes import Episodes
+from rt_core.seeds import stream
+from rt_league.models.policy import NetworkPlayer
+from rt_league.rollout.sample_batch import Array, Minibatch
+from rt_league.rollout.worker import Batch, Match, play_match
+from rt_league.search.evolution import Contenders, Search
+from rt_league.search.imitation import demonstration
+from rt_league.search.plans import OPEN, Openings, PlannedAdversary, open_plans
+
+TRIES = 2
+"""How often the learner plays each of those worlds: once against each of its leading plans."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchedBatch(Batch):
+    found: Openings
+    """The best plan on each world."""
+    regrets: Floats
+    demonstrations: list[Minibatch[Array]] = field(default_factory=list)
+    """The plans that were played, for the adversary's network to learn from."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchMatch(Match):
+    """Its first episodes are `TRIES` on each of `worlds` worlds: the replayed ones, and then new ones."""
+
+    worlds: int
+    replayed: Openings
+    trials: int
+    """Of the search, for each world. With none, a new world keeps the adversary's plan, and a replayed one mutates."""
+    target: Player
+    """The investigator as the search meets it."""
+    proposer: Player
+    pupil: NetworkPlayer | None = None
+    """The adversary that is to be taught what was found."""
+    reference: Player | None = None
+    """An investigator whose score shows what a world has to give."""
+
+    def run(self) -> SearchedBatch:
+        game, count = self.game, self.worlds * TRIES
+        worlds = np.concatenate([self.replayed.worlds, self.seeds[len(self.replayed.worlds) : self.worlds]])
+        plans, leads = self._find_plans(worlds)
+        openings = Openings(worlds.repeat(TRIES), plans.reshape(count, *plans.shape[2:]))
+
+        played = np.concatenate([openings.worlds, self.seeds[count:]])
+        planned = np.concatenate([openings.plans, open_plans(game, len(played) - count)])
+        adversary = PlannedAdversary(game, self.seeds, planned, self.mixed_adversary())
+        batch = play_match(replace(self, adversary=adversary, epsilon_mix=()), played)
+
+        found = Openings(worlds, plans[:, 0])
+        regrets = regret(batch.stats.scores[:count].reshape(-1, TRIES), self._reference_scores(found))
+        taught = [demonstration(self.pupil, game, openings, leads.ravel())] if self.pupil and leads.any() else []
+        return SearchedBatch(**vars(batch), found=found, regrets=regrets, demonstrations=taught)
+
+    def _find_plans(self, worlds: Seeds) -> tuple[Ints, Floats]:
+        """[worlds, TRIES, ...], and how much more each takes from the investigator than its world's others do."""
+        episodes = Episodes(self.game, worlds)
+        players = Contenders(self.target, self.adversary, self.proposer)
+        search = Search(episodes, episodes.rows, players, stream(int(self.seeds[0]), "search"))
+        plans = search.plans_of(self.mixed_adversary())
+        kept = len(self.replayed.worlds)
+        plans[:kept] = self.replayed.plans
+        if self.trials and (plans != OPEN).any():
+            search.begin(plans[:, None], self.trials)
+            leaders = search.leaders()
+            return leaders.plans[:, :TRIES], leaders.leads[:, :TRIES].clip(min=0)
+        if (plans != OPEN).any():
+            plans[: kept // 2] = search.mutants(plans)[: kept // 2]
+        return plans[:, None].repeat(TRIES, axis=1), np.zeros((len(worlds), TRIES))
+
+    def _reference_scores(self, openings: Openings) -> Floats:
+        if self.reference is None:
+            return np.zeros(len(openings.worlds))
+        adversary = PlannedAdversary(self.game, *openings, self.adversary)
+        players = {Side.INVESTIGATOR: self.reference, Side.ADVERSARY: adversary}
+        return Episodes(self.game, openings.worlds).play(players).score
+
+
+def regret(tries: Floats, reference: Floats | float = -np.inf) -> Floats:
+    """What a learner can still gain on each world: the best score that anyone made there, less its own mean."""
+    gains: Floats = np.maximum(tries.max(axis=1), reference) - tries.mean(axis=1)
+    return gains
