@@ -10,11 +10,11 @@ from threading import Thread
 from typing import Any
 
 import ray
-from accelerate.utils import broadcast_object_list
 from ray.train import RunConfig, ScalingConfig, TrainingFailedError, get_context
 from ray.train.torch import TorchTrainer
 from ray.util.queue import Empty, Queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+from torch import distributed
 
 from rt_league.runtime.fault_tolerance import LearnerLostError, cause_of
 from rt_league.runtime.placement import holding
@@ -86,8 +86,14 @@ def _serve(build: Callable[[TrainerStart], AdapterTrainer], stored: Any, calls: 
     is_first = get_context().get_world_rank() == 0
     with base.unpacked() as model:
         trainer = build(replace(start, config=start.config.changed({"llm.model": model})))
-        while call := broadcast_object_list([calls.get() if is_first else None])[0]:
+        while call := _broadcast(calls.get() if is_first else None):
             name, arguments = call
             answer = getattr(trainer, name)(*arguments)
             if is_first:
                 answers.put(answer)
+
+
+def _broadcast(call: Any) -> Any:
+    """The first worker's. accelerate's own does nothing unless one of its trainers has started in this process."""
+    distributed.broadcast_object_list(box := [call], src=0)
+    return box[0]
