@@ -45,21 +45,21 @@ class Constraint:
         allowed = int.from_bytes(bits, "little")
         return allowed.bit_length() - 1 if allowed.bit_count() == 1 else TokenMask.of(bits)
 
-    def accept(self, token: int) -> bool:
-        """Go on after a token, if it is allowed."""
-        return self._matcher.try_consume_tokens([token]) == 1
+    def accept(self, token: int) -> None:
+        """Go on after an allowed token. A matcher that has reached its grammar's end takes no end token."""
+        self._matcher.try_consume_tokens([token])
 
     def replay(self, trajectory: Trajectory, ids: Sequence[int], logprobs: Sequence[float]) -> bool:
         """Add a reply that a server sampled, with the masks that it had. Return whether it can have had them."""
         for token, logprob in zip(ids, logprobs, strict=True):
-            if isinstance(following := self.next(), TokenMask):
+            following = self.next()
+            if isinstance(following, TokenMask) and following.allowed(token + 1)[token]:
                 trajectory.add_chosen(token, logprob, following)
             elif token == following and logprob > -CERTAIN:
                 trajectory.add_forced([token])
             else:
                 return False
-            if not self.accept(token):
-                return False
+            self.accept(token)
         return True
 
 

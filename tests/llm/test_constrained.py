@@ -176,6 +176,8 @@ def test_a_server_that_did_not_apply_the_mask_is_found_out():
     ids = chat_format.reply_ids(Message("assistant", call.render()))
     assert grammars.begin(grammar).replay(Trajectory(), ids, [0.0] * len(ids))
     assert not grammars.begin(grammar).replay(Trajectory(), ids, [-0.1] * len(ids))
+    other = chat_format.reply_ids(Message("assistant", Hold(lot="L3", sites=[]).render()))
+    assert not grammars.begin(grammar).replay(Trajectory(), other, [0.0] * len(other))
 
 
 def test_a_mask_keeps_its_bits():
