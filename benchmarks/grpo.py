@@ -1,7 +1,7 @@
 """What GRPO adds to the SFT that it starts from, paired on held-out worlds, with the same decoding throughout.
 
-Every arm starts from one SFT. Each step is kept in the folder, so the study can be resumed. It leaves MLflow out, which
-`rt resume RUN` fills in.
+Every arm starts from one SFT. If that has DAgger, it is compared with an SFT of as many steps that has none. Each step
+is kept in the folder, so the study can be resumed. It leaves MLflow out, which `rt resume RUN` fills in.
 """
 
 import json
@@ -72,16 +72,22 @@ def main(
     folder.mkdir(parents=True, exist_ok=True)
     preset = load_config(config, parse_overrides(overrides or []) | {"seed": seed})
     rows, scores = dict[str, Any](), {}
-    for name, *changes in map(str.split, ["sft", *(arms or ["grpo", "shuffled grpo.shuffle=true"])]):
-        run, kind = folder / name, Kind.SFT if name == "sft" else Kind.GRPO
-        start = {} if kind is Kind.SFT else {"grpo.start": str(folder / "sft")}
+    supervised, last_sft = ["sft sft.dagger=0", *["dagger"] * bool(preset.sft.dagger)], ""
+    for arm in (*supervised, *(arms or ["grpo", "shuffled grpo.shuffle=true"])):
+        name, *changes = arm.split()
+        run, kind = folder / name, Kind.SFT if arm in supervised else Kind.GRPO
+        start = {} if kind is Kind.SFT else {"grpo.start": str(folder / last_sft)}
         own = preset.changed(start | parse_overrides(changes))
         row = rows[name] = kept(folder / f"{name}.train.json", train, run, own, kind)
         played = kept(folder / f"{name}.{episodes}.json", play, run, episodes)
         scores[name] = np.array(played["scores"])
         row |= {"score": Interval.of(scores[name]).model_dump(), "metrics": played["metrics"]}
+        if last_sft:
+            row["gain"] = Interval.of(scores[name] - scores[last_sft], least=-1).model_dump()
         if kind is Kind.GRPO:
-            row |= curve(run) | {"gain": Interval.of(scores[name] - scores["sft"], least=-1).model_dump()}
+            row |= curve(run)
+        else:
+            last_sft = name
         if exploit:
             row["attacked"] = rt(folder / f"{name}.exploit.json", "exploit", run, "--episodes", episodes)["score"]
     print(json.dumps({"rows": rows}))
