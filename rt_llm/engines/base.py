@@ -81,6 +81,9 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def begin_batch(self) -> None:  # noqa: B027
+        """Forget what earlier batches left. A resumed run lacks it, so rounding must not depend on it."""
+
     def revive(self) -> bool:
         """After an `EngineError`, drop what was in flight and start again. Return whether it could."""
         return False

@@ -54,10 +54,13 @@ class LocalEngine(Engine):
         self._idle: list[Chat] = []
         """Those that are between turns, the latest last."""
         self._prefixes = PrefixCache()
+        self._is_new_batch = True
+
+    def begin_batch(self) -> None:
+        if not self._requests:
+            self._idle, self._prefixes, self._is_new_batch = [], PrefixCache(), True
 
     def ask(self, chat: Chat) -> None:
-        if not self._requests and all(each.ending for each in self._idle):
-            self._prefixes = PrefixCache()  # rounding must not depend on earlier batches, which a resumed run lacks
         going_on = [each for each in self._idle if each is not chat and not each.ending]
         self._idle = going_on[-self._base.settings.concurrency :]
         if (room := prompt(self._base, chat)) <= 0:
@@ -86,7 +89,9 @@ class LocalEngine(Engine):
     def _attached(self) -> list[_Request]:
         """Those of the attached adapter. It is changed only once it has none left."""
         adapters = [each.chat.policy.adapter for each in self._requests]
-        if self._adapter not in adapters:
+        may_stay = adapters[:1] if self._is_new_batch else adapters
+        self._is_new_batch = False
+        if self._adapter not in may_stay:
             self._detach()
             self._adapter = adapters[0]
             if self._adapter:

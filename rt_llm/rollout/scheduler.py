@@ -41,7 +41,9 @@ def run_once(rollouts: Iterable[Rollout[T]], most: int, on_end: Callable[[int], 
             on_end(len(results))
         else:
             waiting[chat] = number, rollout
-            used.add(chat.policy.engine)
+            if chat.policy.engine not in used:
+                used.add(chat.policy.engine)
+                chat.policy.engine.begin_batch()
             chat.policy.engine.ask(chat)
 
     def wait_until_fewer(limit: int) -> None:

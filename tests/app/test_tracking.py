@@ -187,7 +187,7 @@ def test_a_browser_lands_on_the_arms_race_of_several_runs_and_of_one(smoke, tmp_
         page.get_by_text(f"the champion scores {smoke[1]['against_fresh']['mean']:.3f}").wait_for()
         page.get_by_text("Show more").click()
         for name in FIGURES - {"training.png"}:
-            page.wait_for_function(f"document.querySelector('img[alt=\"{name}\"]')?.naturalWidth > 0")
+            page.wait_for_function(f"document.querySelector('img[src*=\"{name}\"]')?.naturalWidth > 0")
         assert [each for each in asked if not each.startswith((home, "data:", "blob:"))] == []
 
 

@@ -45,7 +45,9 @@ def test_trls_own_trainer_learns_from_a_leagues_adversary(league, tmp_path):
 def bisecting(path, headers, body):
     """A server whose model halves what is left."""
     last = re.findall(rb"at one of (\d+) to (\d+)|(is at \d+)", body)[-1]
-    call = {"name": "stop"} if last[2] else {"name": "ask", "arguments": {"after": (int(last[0]) + int(last[1])) // 2}}
+    call = {"name": "stop"}
+    if not last[2] and b"Budget left: 0" not in body:
+        call = {"name": "ask", "arguments": {"after": (int(last[0]) + int(last[1])) // 2}}
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": render(call)}}
     return 200, {"id": "0", "object": "chat.completion", "created": 0, "model": "any", "choices": [choice]}
 

@@ -135,7 +135,11 @@ def test_demonstrations_for_a_generator_conceal_and_then_show_the_witness(rt, tm
     result(rt, "llm", "data", "llm-smoke", "--role=generator", "--episodes=3", "--out", tmp_path / "d.jsonl")
     for line in (tmp_path / "d.jsonl").read_text().splitlines():
         _, hidden, turned, asked, *_ = (each["content"] for each in json.loads(line)["messages"])
-        assert ('"hide"' in hidden, "The hider was at" in turned, '"ask"' in asked) == (True, True, True)
+        assert (hidden.startswith("hide "), "The hider was at" in turned, asked.startswith("ask ")) == (
+            True,
+            True,
+            True,
+        )
 
 
 @pytest.mark.parametrize(
