@@ -36,7 +36,7 @@ PROGRAMS = ("first-game", "methods", "new-game", "new-player", "python", "adapte
 def test_no_block_is_left_out():
     kinds = {(page, kind) for page, file in PAGES.items() for kind in re.findall(r"^```(\w+)", file.read_text(), re.M)}
     run = {*READERS, ("new-game", "toml"), ("new-player", "toml"), *((page, "python") for page in PROGRAMS)}
-    assert {each for each in kinds if each[1] != "sh"} == run
+    assert {each for each in kinds if each[1] not in ("sh", "text")} == run
 
 
 @pytest.mark.parametrize(("page", "kind"), READERS)

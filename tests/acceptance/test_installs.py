@@ -27,6 +27,7 @@ COMMANDS = {
         "resume run --no-exploit --set league.rounds=4 --set rollout.actors=0",
         *("league run", "eval run", "exploit run", "play run", "compare run expert", "report run", "check path"),
         "export run --out champion.safetensors",
+        "sweep smoke --out study --seeds 1 --set game.name=path --set league.rounds=1",
         "trace examples/shipments.csv --lot 00420 --html trail.html",
     ),
     "llm": (
@@ -40,6 +41,7 @@ COMMANDS = {
     ),
     "serve": ("serve --game path --port 0",),
 }
+DASHBOARD_OF = "dashboard stored"
 SUBMIT = f"submit smoke --address {DASHBOARD} --set game.name=path --set rollout.actors=0 --no-exploit"
 
 
@@ -76,7 +78,7 @@ def contents(rt):
 
 
 def test_no_command_is_left_out():
-    tried = [f"rt {line} " for line in (*sum(COMMANDS.values(), ()), SUBMIT)]
+    tried = [f"rt {line} " for line in (*sum(COMMANDS.values(), ()), SUBMIT, DASHBOARD_OF)]
     assert [name for name, _ in commands() if not any(line.startswith(f"{name} ") for line in tried)] == []
 
 
@@ -113,6 +115,16 @@ def test_the_server_runs_with_its_extra(installed, source):
             url = json.loads(server.stdout.readline())["url"]
             assert "Investigate" in requests.get(url).text
             assert "hides" in requests.post(f"{url}/reset", json={}).json()["observation"]["text"]
+        finally:
+            server.terminate()
+
+
+@pytest.mark.usefixtures("outside")
+def test_the_dashboard_runs_without_any_extra(installed):
+    shutil.copytree(ROOT / "tests/promises/formats/1/grpo", "stored")
+    with subprocess.Popen([installed("wheel", ""), *DASHBOARD_OF.split(), "--json"], stdout=subprocess.PIPE) as server:
+        try:
+            assert "MLflow" in requests.get(json.loads(server.stdout.readline())["url"]).text
         finally:
             server.terminate()
 

@@ -17,6 +17,7 @@ from tests.language import BRIEF, points, train
 from tests.leagues import finish, new_run
 
 SHORT = {"league_rounds": 1, "league_updates": 30, "league_table_episodes": 4, "league_table_extra": 0, "grpo_kl": 0}
+SHORT |= {"grpo_groups": 16, "grpo_minibatches": 1, "grpo_learning_rate": 0.003}
 
 
 def held_out(run):
