@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from copy import deepcopy
-from typing import Any, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias, cast
 
 import numpy as np
 
@@ -96,8 +96,7 @@ class Perspective:
     @classmethod
     def of(cls, known: Any) -> Self:
         """The adversary is handed the whole state, and a plain game shows it only its own part."""
-        own: Self = known if isinstance(known, Perspective) else known.truth.adversary
-        return own
+        return cast(Self, known if isinstance(known, Perspective) else known.truth.adversary)
 
     def observe(self, row: int) -> Any:
         return self._episodes[row].observe(self.side)

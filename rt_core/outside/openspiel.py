@@ -128,7 +128,8 @@ class TreeGame(SpielGame):
     def _scores(self, state: Any, rows: Ints) -> Floats:
         histories = state.truth.episodes.histories[rows]
         players, earned = self.tree.players[histories], self.tree.utilities[histories] - self.rules.lowest
-        return np.where(players == END, earned / self.rules.span, players == PLAYERS[Side.ADVERSARY])
+        scores: Floats = np.where(players == END, earned / self.rules.span, players == PLAYERS[Side.ADVERSARY])
+        return scores
 
     def _view(self, first: Episode, side: Side, declared: Sequence[Move]) -> TreeView:
         view = TreeView(self.name, declared, first.observe(side))

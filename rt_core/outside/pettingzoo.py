@@ -71,7 +71,7 @@ class ZooRules:
         space = self._env.action_space(agent)
         if not isinstance(space, spaces.Discrete):
             raise GameError(f"{self.title} has the action space {space}, and only Discrete ones can be played")
-        return range(int(space.start), int(space.start + space.n))
+        return range(int(space.start), int(space.start) + int(space.n))
 
 
 def is_environment(found: Any) -> bool:

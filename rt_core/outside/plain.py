@@ -86,7 +86,7 @@ class PlainGame(Game[Settings, Truth, Perspective]):
         if not hasattr(self.rules, "witness"):
             return super().witness(state, movers)
         episodes, rows = state.truth.episodes, movers.rows.tolist()
-        moves = [episodes[row].rules.witness() if episodes[row].mover else None for row in rows]  # type: ignore[attr-defined]
+        moves = [episodes[row].rules.witness() if episodes[row].mover else None for row in rows]
         return as_actions(self.views[Side.INVESTIGATOR], state.notebook, rows, moves)
 
     def has_enough(self, state: PlainState, movers: Movers) -> Bools:
@@ -135,7 +135,7 @@ class PlainGame(Game[Settings, Truth, Perspective]):
             while episode.mover and episode.moves < self._limits["max_moves"]:
                 graphs.append(episode.observe(side).copy())
                 moves = episode.legal(episode.mover)
-                episode.play(moves[rng.integers(len(moves))])
+                episode.play(moves[int(rng.integers(len(moves)))])
             graphs.append(episode.observe(side))
         return graphs
 

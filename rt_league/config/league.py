@@ -149,6 +149,8 @@ class SideConfig(NetworkConfig):
     """The weight of a KL penalty towards an earlier copy of the policy, against advantages of unit variance."""
     magnet_updates: int = Field(16, ge=1, le=100_000)
     """How often that copy is replaced by the policy as it then is."""
+    log_barrier: Bonus = 0.0
+    """The weight of a penalty that keeps every legal action's probability away from 0."""
     discount: Share = 0.9
     gae_lambda: Share = 0.5
     averaging: Share = 0.3

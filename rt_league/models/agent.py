@@ -70,7 +70,8 @@ class Agent:
 
     def to_bytes(self) -> bytes:
         """As safetensors, with all else in its header."""
-        members, arrays = [], {}
+        members = []
+        arrays: dict[str, Any] = {}
         for number, (member, weight) in enumerate(self._player.components()):
             if isinstance(member, NetworkPlayer):
                 members.append(_Member(weight=weight, network=member.shape, temperature=member.temperature))
@@ -118,11 +119,11 @@ class _AdapterView(View[Mapping[str, Any]]):
         super().__init__(len(observation["idle"]), len(observation.get("links", ())))
 
     def observe(self, known: Mapping[str, Any], movers: Movers, seen: Observation) -> None:
-        shown = {**known, "legal": known["action_mask"]}
+        shown: dict[str, Any] = {"link_counts": seen.link_counts, **known, "legal": known["action_mask"]}
         for name, array in seen._asdict().items():
-            if array.size != np.size(shown.get(name, array if name == "link_counts" else ())):
+            if array.size != np.size(shown.get(name, ())):
                 raise InputError(f"this observation is of another game or side than the agent's: its {name} do not fit")
-            array[:] = np.reshape(shown.get(name, array), array.shape)
+            array[:] = np.reshape(shown.get(name, ()), array.shape)
 
 
 def _turn_of(layout: Layout, observation: Mapping[str, Any]) -> Turn[Any]:

@@ -125,7 +125,7 @@ class PpoLearner:
 
     def _teach(self, demonstrations: Sequence[Minibatch[Array]], update: int) -> Metrics:
         """Expert iteration: the adversaries' mains learn what the search found."""
-        metrics = {}
+        metrics: Metrics = {}
         for main in self._leaders(Side.ADVERSARY) if demonstrations else ():
             rate = schedules.rates(self._config, main.side, self._progress(main, update)).learning_rate
             losses = self._trainer.imitate(main.name, demonstrations, self._config.league.imitation, rate)

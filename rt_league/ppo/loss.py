@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from rt_core import Form, Layout
-from rt_league.models.network import Network, Reading
+from rt_league.models.network import MASKED, Network, Reading
 from rt_league.rollout.sample_batch import Columns, Minibatch
 
 VALUE_WEIGHT = 5.0
@@ -80,6 +80,12 @@ def ppo_losses(
     kl = mean(ratio - 1 - log_ratio)
     clipped = mean((ratio - 1).abs() > clip)
     return Losses(total + magnet_weight * pull, policy, value, now.belief_loss, entropy, kl, clipped, pull)
+
+
+def log_barrier(now: ActionEvaluation, steps: Columns[Tensor]) -> Tensor:
+    """Minus the sum of all legal options' log-probabilities. Unlike the entropy's, its pull does not fade near 0."""
+    by_part = torch.stack([(logp * (logp > MASKED / 2)).sum(1) for logp in now.distributions])
+    return -_masked_mean(by_part.sum(0), steps.acted)
 
 
 def imitation_loss(now: ActionEvaluation, steps: Columns[Tensor]) -> Tensor:

@@ -18,7 +18,7 @@ from rt_league.config.league import NetworkConfig
 from rt_league.models.device import prepare_process
 from rt_league.models.network import HEADS, Network, network_type
 from rt_league.models.policy import Weights
-from rt_league.ppo.loss import evaluate_actions, imitation_loss, ppo_losses
+from rt_league.ppo.loss import evaluate_actions, imitation_loss, log_barrier, ppo_losses
 from rt_league.ppo.muon import Muon
 from rt_league.rollout.sample_batch import Array, Minibatch
 from rt_league.runtime.ray_internals import quieten_rllib
@@ -104,6 +104,8 @@ class LeagueLearner(TorchLearner):
         losses = ppo_losses(fwd_out["now"], fwd_out["steps"], clip, entropy, fwd_out["magnet"], magnet)
         for name, value in losses._asdict().items():
             self.metrics.log_value((module_id, name), value.item(), reduce="mean")
+        if weight := self._rates["log_barrier"]:
+            return cast(torch.Tensor, losses.total + weight * log_barrier(fwd_out["now"], fwd_out["steps"]))
         return losses.total
 
     def postprocess_gradients(self, gradients_dict: dict[Any, Any]) -> dict[Any, Any]:

@@ -19,13 +19,15 @@ class Rates(NamedTuple):
     epochs: int
     magnet: float
     magnet_updates: int
+    log_barrier: float
 
 
 def rates(config: Config, side: Side, progress: float) -> Rates:
     settings = config.of(side)
     learning_rate = _anneal(settings.learning_rate, FINAL_RATE * settings.learning_rate, progress)
     entropy = _anneal(settings.entropy, settings.final_entropy, progress)
-    return Rates(learning_rate, entropy, config.learner.clip, settings.epochs, settings.magnet, settings.magnet_updates)
+    regularisers = settings.magnet, settings.magnet_updates, settings.log_barrier
+    return Rates(learning_rate, entropy, config.learner.clip, settings.epochs, *regularisers)
 
 
 def advantage_config(config: Config, side: Side, progress: float) -> AdvantageConfig:

@@ -55,11 +55,11 @@ def demonstration(player: NetworkPlayer, game: AnyGame, openings: Openings, weig
     graph = pack(focus, player.layout)
     named = _named(graph, actions)
     zeros = np.zeros(len(rows), np.float32)
-    steps = Columns(
+    steps = Columns[Array](
         opening=named.argmax(axis=1),
         actions=actions,
         options=options,
-        acted=named.any(axis=1),
+        acted=named.sum(axis=1) > 0,
         logp=zeros,
         standing=zeros,
         advantages=(weights / weights.mean())[rows].astype(np.float32),
