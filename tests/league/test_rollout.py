@@ -5,8 +5,9 @@ import torch
 from rt_core import Side, load_player, make_game
 from rt_core.games.recall.view import Summary
 from rt_league.models.compaction import TRIES
+from rt_league.models.network import MASKED
 from rt_league.models.thresholds import THRESHOLDS, fit_thresholds
-from rt_league.ppo.loss import ActionEvaluation, evaluate_actions, ppo_losses
+from rt_league.ppo.loss import ActionEvaluation, evaluate_actions, log_barrier, ppo_losses
 from rt_league.rollout.collector import AdvantageConfig
 from rt_league.rollout.sample_batch import Columns
 from rt_league.rollout.worker import Match, play_match
@@ -143,6 +144,16 @@ def test_the_magnet_adds_the_exact_kl_of_each_part_of_the_steps_that_acted():
     losses = ppo_losses(now, steps, 0.2, 0, magnet, magnet_weight=3)
     assert losses.magnet_kl == pytest.approx(np.log(4 / 3))
     assert losses.total == pytest.approx(3 * np.log(4 / 3))
+
+
+def test_the_log_barrier_lifts_a_dropped_action_and_passes_over_an_illegal_one():
+    logits = torch.tensor([[0.0, -30.0, MASKED]], requires_grad=True)
+    zeros = torch.zeros(1)
+    steps = Columns(*[zeros] * len(Columns._fields))._replace(acted=torch.tensor([True]))
+    barrier = log_barrier(ActionEvaluation(zeros, zeros, zeros, zeros.sum(), [logits.log_softmax(1)]), steps)
+    barrier.backward()
+    assert barrier.item() == pytest.approx(30)
+    assert logits.grad[0].tolist() == pytest.approx([1, -1, 0])
 
 
 def test_a_learner_whose_early_stops_are_refused_makes_none():
