@@ -4,19 +4,17 @@ python benchmarks/leduc.py FOLDER [--seeds 3]
 
 Ours trains to the end of its preset, and each baseline then gets the CPU time that this took, or `--seconds`. Imports
 and measuring are not counted. The baselines run with the defaults of OpenSpiel's `nfsp_leduc_pytorch.py` and
-`psro_v2_example.py`, whose oracle is an exact best response. The same command goes on from where it was stopped.
+`psro_v2_example.py`, whose oracle is an exact best response. The same command keeps what has been finished.
 """
 
 import argparse
 import json
-import pickle
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from time import process_time
 from typing import Any, Protocol
 
-import cloudpickle
 import numpy as np
 import pyspiel
 import torch
@@ -33,8 +31,8 @@ from rt_league.run_setup import create_run
 from rt_league.runs.atomic_io import write_whole
 
 GAME = "leduc_poker"
-SAVES = 4
-"""How often a baseline is saved and measured on its way."""
+POINTS = 4
+"""How often a baseline is measured on its way."""
 NFSP = {
     "replay_buffer_capacity": 200_000,
     "reservoir_buffer_capacity": 2_000_000,
@@ -118,11 +116,7 @@ class Psro:
         return mixing.aggregate(range(2), self._solver.get_policies(), self._solver.get_meta_strategies())
 
 
-BASELINES: dict[str, Callable[[int], Baseline]] = {
-    "nfsp": Nfsp,
-    "psro_alpharank": lambda seed: Psro("alpharank"),
-    "psro_nash": lambda seed: Psro("nash"),
-}
+BASELINES: dict[str, Callable[[int], Baseline]] = {"nfsp": Nfsp, "psro_alpharank": lambda seed: Psro("alpharank")}
 
 
 def train_ours(folder: Path, seed: int, changes: dict[str, Any]) -> Curve:
@@ -148,23 +142,19 @@ def train_ours(folder: Path, seed: int, changes: dict[str, Any]) -> Curve:
 
 
 def train_baseline(file: Path, make: Callable[[int], Baseline], seed: int, seconds: float) -> Curve:
-    """It may finish the step that it has begun, so it gets no less time than ours. `file` is this script's own."""
-    curve: Curve = []
+    """It may finish the step that it has begun, so it gets no less time than ours."""
     if file.exists():
-        baseline, curve, numpy_state, torch_state = pickle.loads(file.read_bytes())
-        np.random.set_state(numpy_state)  # noqa: NPY002
-        torch.set_rng_state(torch_state)
-    else:
-        np.random.seed(seed)  # noqa: NPY002
-        torch.manual_seed(seed)
-        baseline = make(seed)
-    while (spent := curve[-1][0] if curve else 0.0) < seconds:
+        return list(json.loads(file.read_text()))
+    np.random.seed(seed)  # noqa: NPY002
+    torch.manual_seed(seed)
+    baseline, spent, curve = make(seed), 0.0, Curve()
+    while spent < seconds:
         began = process_time()
-        while process_time() - began < min(seconds / SAVES, seconds - spent):
+        while process_time() - began < min(seconds / POINTS, seconds - spent):
             baseline.step()
         spent += process_time() - began
         curve.append((spent, exploitability.exploitability(pyspiel.load_game(GAME), baseline.policy())))
-        write_whole(file, cloudpickle.dumps((baseline, curve, np.random.get_state(), torch.get_rng_state())))  # noqa: NPY002
+    write_whole(file, json.dumps(curve).encode())
     return curve
 
 
@@ -184,7 +174,7 @@ def main() -> None:
         curves = {"ours": train_ours(folder, seed, parse_overrides(args.set))}
         for name in args.baselines:
             seconds = args.seconds or curves["ours"][-1][0]
-            curves[name] = train_baseline(folder / f"{name}.pickle", BASELINES[name], seed, seconds)
+            curves[name] = train_baseline(folder / f"{name}.json", BASELINES[name], seed, seconds)
         for name, curve in curves.items():
             last = {"seed": seed, "cpu_seconds": curve[-1][0], "exploitability": curve[-1][1], "curve": curve}
             results.setdefault(name, []).append(last)

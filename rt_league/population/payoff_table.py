@@ -109,7 +109,8 @@ class PayoffTable:
             while len(members) > self._config.league.active:
                 kept = [each.role.fixed or (each.role.leads and each.round == round_number) for each in members]
                 candidates = [i for i, stays in enumerate(kept) if not stays]
-                row = least_missed(self.rewards(side), self._champions(side), candidates)
+                is_nash = self._config.league.meta_solver == "nash"
+                row = least_missed(self.rewards(side), self._champions(side), candidates, is_nash)
                 unranked = {"weight": 0.0, "nash_average": None, "elo": None}
                 self._retired[side].append(members.pop(row).model_copy(update=unranked))
         self._cells = {pair: self._cells[pair] for pair in self._pairs()}

@@ -27,10 +27,14 @@ def _stake(weights: Floats, leads: Floats, variances: Floats) -> Floats:
     return stakes
 
 
-def least_missed(rewards: Floats, solved: Equilibrium, candidates: Sequence[int]) -> int:
-    """The row to retire: a clone, or else the weakest outside the support, or else the one that costs least value."""
+def least_missed(rewards: Floats, solved: Equilibrium, candidates: Sequence[int], is_nash: bool = True) -> int:
+    """The row to retire: a clone, or else the weakest outside the support, or else the one that costs least value.
+
+    Only Nash averaging passes a clone's weight to its original. Under another solver, a clone in the support is missed.
+    """
     row_of = merge_clones(rewards)[1]
-    if clones := [row for row in candidates if (row_of == row_of[row]).sum() > 1]:
+    spare = [row for row in candidates if is_nash or not solved.rows[row]]
+    if clones := [row for row in spare if (row_of == row_of[row]).sum() > 1]:
         return clones[-1]
     if outsiders := [row for row in candidates if not solved.rows[row]]:
         return min(outsiders, key=lambda row: float(rewards[row] @ solved.columns))

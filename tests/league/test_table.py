@@ -92,6 +92,12 @@ def test_more_episodes_are_worth_most_where_the_table_is_unsure_and_it_matters()
     assert surer[1, 0] > surer[0, 0]
 
 
+def test_another_meta_solver_keeps_a_clone_that_is_in_its_champion():
+    rewards = np.array([[0.2, 0.2], [1, 0], [1, 0]])
+    recent = meta_solver.Equilibrium(np.array([0, 0.5, 0.5]), np.array([0.5, 0.5]), 0.5)
+    assert least_missed(rewards, recent, range(3), is_nash=False) == 0
+
+
 def test_a_clone_is_least_missed_and_then_whoever_costs_least_value():
     rewards = np.array([[1, 0], [0, 1], [0.2, 0.2], [1, 0]])
     assert least_missed(rewards, meta_solver.solve(rewards), range(4)) == 3
