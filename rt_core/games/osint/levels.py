@@ -80,6 +80,6 @@ LEVELS: dict[str, dict[str, Any]] = {
     "medium": {"hops": (3, 4), "trails": 2, "alias_density": 0.2, "noise_level": 0.3, "red_herring_rate": 0.2}
     | {"snags": 3, "budget": 14, "concealments": 3},
     "hard": {},
-    "contested": {"hops": (3, 4), "trails": 1, "snags": 2, "budget": 18, "concealments": 8},
+    "contested": {"hops": (3, 4), "trails": 2, "snags": 2, "budget": 20, "concealments": 10},
     "unseen": {"family": "skewed", "wording": "other"},
 }
