@@ -111,10 +111,3 @@ def test_the_buffer_keeps_the_highest_regrets_and_retires_a_world_that_is_learne
         assert [world.seed for world in buffer] == [3, 2]
         buffer = world_buffer.merge(buffer, played(3), np.ones(1), capacity=3)
     assert [world.seed for world in buffer] == [2]
-
-
-@pytest.mark.parametrize(("level", "choices"), [("easy", 1), ("hard", 5)])
-def test_a_network_can_name_no_tactic_where_recall_allows_none(level, choices):
-    game = make_game("recall", level)
-    seen = play(game, load_player("expert", game), load_player("random", game, Side.ADVERSARY), SEEDS).last_seen
-    assert set(seen.eligible[:, -1].sum(axis=1)) == {choices}

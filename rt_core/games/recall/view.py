@@ -139,7 +139,7 @@ def _observe(notebook: Notebook, movers: Movers, seen: Observation) -> None:
             legal[Inquiry.INSPECT, entity] = not book.sites[entity].inspected
             seen.idle[i, entity] = _is_idle(features[entity])
             eligible[NOTIFY, entity], eligible[SOURCE, entity] = True, True
-        seen.eligible[i, TACTIC, : TACTICS if book.case.concealments else 1] = True
+        seen.eligible[i, TACTIC, :TACTICS] = True
         for route in book.routes[: book.case.routes]:
             add_link(seen, i, route.sender, route.receiver, Link.ROUTE)
         for flow in book.flows[: book.case.flows]:
