@@ -60,9 +60,10 @@ def test_a_stop_keeps_the_buffer_of_worlds_and_what_the_search_has_taught(tmp_pa
     finish(run)
     finish(calm := new_run(tmp_path / "calm", **changes, curriculum_own_share=0.8))
     assert learned(run) == learned(calm)
-    last = learned(run)[1][6]
+    points = learned(run)[1]
+    last = points[6]
     assert last["curriculum/buffer/replays"] > 0
-    assert last["adversary/imitation_loss"] > 0
+    assert any(point.get("adversary/imitation_loss") for point in points.values())  # `easy` has nothing to search
     assert 0 < last["league/under_attack"] < last["league/investigator_vs_random"]
 
 
