@@ -51,6 +51,7 @@ NFSP = {
     "epsilon_end": 0.001,
 }
 PSRO = {
+    "meta_strategy_method": "alpharank",
     "training_strategy_selector": "probabilistic",
     "rectifier": "",
     "sims_per_entry": 1000,
@@ -99,14 +100,12 @@ class Nfsp:
 
 
 class Psro:
-    def __init__(self, meta_solver: str) -> None:
+    def __init__(self) -> None:
         self._game = pyspiel.load_game(GAME)
         uniform = policy.TabularPolicy(self._game)
         oracle = best_response_oracle.BestResponseOracle(game=self._game, policy=uniform)
         first = [uniform.__copy__() for _ in range(2)]
-        self._solver = psro_v2.PSROSolver(
-            self._game, oracle, initial_policies=first, meta_strategy_method=meta_solver, **PSRO
-        )
+        self._solver = psro_v2.PSROSolver(self._game, oracle, initial_policies=first, **PSRO)
 
     def step(self) -> None:
         self._solver.iteration()
@@ -116,7 +115,7 @@ class Psro:
         return mixing.aggregate(range(2), self._solver.get_policies(), self._solver.get_meta_strategies())
 
 
-BASELINES: dict[str, Callable[[int], Baseline]] = {"nfsp": Nfsp, "psro_alpharank": lambda seed: Psro("alpharank")}
+BASELINES: dict[str, Callable[[int], Baseline]] = {"nfsp": Nfsp, "psro_alpharank": lambda seed: Psro()}
 
 
 def train_ours(folder: Path, seed: int, changes: dict[str, Any]) -> Curve:

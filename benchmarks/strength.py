@@ -26,11 +26,11 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "league": {"league.scheme": "league"},
     "selfplay": {"league.scheme": "selfplay"},
     "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
-    "fixed": {"league.scheme": "fixed"},  # it differs from `unsparred` in one thing
+    "fixed": {"league.scheme": "fixed"},  # it differs from `unsearched` in one thing
     "none": {"curriculum.kind": "none"},
     "ladder": {"curriculum.kind": "ladder"},
     "adaptive": {"curriculum.kind": "adaptive"},
-    "unsparred": {"league.sparring": 0.0},
+    "unsearched": {"league.search": 0},
     "shuffled": {"learner.shuffle": True},
 }
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from rt_core import Player, Side
+from rt_core import Player, play
 from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.seeds import stream
@@ -68,11 +68,12 @@ class SearchMatch(Match):
         plans = search.plans_of(self.mixed_adversary())
         kept = len(self.replayed.worlds)
         plans[:kept] = self.replayed.plans
-        if self.trials and (plans != OPEN).any():
+        has_moves = (plans != OPEN).any()
+        if has_moves and self.trials:
             search.begin(plans[:, None], self.trials)
             leaders = search.leaders()
             return leaders.plans[:, :TRIES], leaders.leads[:, :TRIES].clip(min=0)
-        if (plans != OPEN).any():
+        if has_moves:
             plans[: kept // 2] = search.mutants(plans)[: kept // 2]
         return plans[:, None].repeat(TRIES, axis=1), np.zeros((len(worlds), TRIES))
 
@@ -80,8 +81,7 @@ class SearchMatch(Match):
         if self.reference is None:
             return np.zeros(len(openings.worlds))
         adversary = PlannedAdversary(self.game, *openings, self.adversary)
-        players = {Side.INVESTIGATOR: self.reference, Side.ADVERSARY: adversary}
-        return Episodes(self.game, openings.worlds).play(players).score
+        return play(self.game, self.reference, adversary, openings.worlds).score
 
 
 def regret(tries: Floats, reference: Floats | float = -np.inf) -> Floats:

@@ -94,6 +94,6 @@ def _serve(build: Callable[[TrainerStart], AdapterTrainer], stored: Any, calls: 
 
 
 def _broadcast(call: Any) -> Any:
-    """The first worker's. accelerate's own does nothing unless one of its trainers has started in this process."""
+    """Give every worker the first one's call."""
     distributed.broadcast_object_list(box := [call], src=0)
     return box[0]

@@ -86,7 +86,10 @@ def strangers(sft, tiny, tmp_path_factory):
         ("sft llm-smoke --set sft.batch=24", "is 24, and must be a multiple of 16"),
         ("grpo llm-smoke --set grpo.top_p=0.9", "unknown key 'grpo.top_p'"),
         ("grpo llm-smoke --set rollout.actors=3", "has no effect on a language model"),
-        ("sft llm-smoke --set llm.model={tiny} --set llm.reply=64 --data long.jsonl", "line 1: llm.context = 8192"),
+        (
+            "sft llm-smoke --set llm.model={tiny} --set llm.reply=64 --data long.jsonl",
+            "long.jsonl, line 1: llm.context = 8192",
+        ),
         ("sft llm-smoke --set llm.model={tiny} --data absent.jsonl", "absent.jsonl: No such file"),
         ("data llm-smoke --teacher blind --set data.min_score=0.5", "no episode of blind reached data.min_score"),
     ],
