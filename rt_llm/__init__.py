@@ -1,6 +1,6 @@
 """Language models as players: engines, episodes, demonstrations, SFT, GRPO and self-play.
 
-The public names stand in `__init__.pyi`. Each is imported when first used, since TRL takes seconds.
+The public names stand in `__init__.pyi`. Each is imported when first used, since transformers takes seconds.
 """
 
 import lazy_loader

@@ -8,15 +8,14 @@ from importlib.util import find_spec
 
 from rt_core.errors import MissingExtraError
 
-NEEDED = ("transformers", "peft", "trl", "datasets", "bitsandbytes", "openai", "llguidance")
+NEEDED = ("transformers", "peft", "trl", "bitsandbytes", "openai", "llguidance")
 
 
 def prepare_libraries() -> None:
     for module in NEEDED:
         if find_spec(module) is None:
             raise MissingExtraError(module, "llm")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # TRL would report each trainer that is built
-    os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
     # PEFT imports bitsandbytes, which on some CPUs asks the Hub for native code unless it finds no `kernels`.
     logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)

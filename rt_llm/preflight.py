@@ -31,10 +31,6 @@ def require_hardware(config: Config, kind: Kind) -> None:
         require(placed, "llm.workers, llm.replicas and llm.gpus")
     elif (needed := sum(each.get("GPU", 0) for each in placed)) > (found := torch.cuda.device_count()):
         raise InputError(f"llm.workers, llm.replicas and llm.gpus ask for {needed:g} GPUs, and torch finds {found}")
-    if kind is Kind.SFT and config.sft.batch % (parts := settings.microbatch * max(settings.workers, 1)):
-        raise InputError(
-            f"sft.batch is {config.sft.batch}, and must be a multiple of {parts}, llm.microbatch times llm.workers"
-        )
 
 
 def require_role(config: Config, kind: Kind) -> None:

@@ -72,7 +72,3 @@ class Trajectory:
 
     def sampled_places(self) -> list[int]:
         return [place for place, sampled in enumerate(self.loss_mask) if sampled]
-
-    def labels(self) -> list[int]:
-        """The ids as the targets of a supervised loss. torch's cross-entropy passes over a label of -100."""
-        return [token if sampled else -100 for token, sampled in zip(self.ids, self.loss_mask, strict=True)]

@@ -14,7 +14,7 @@ from ray.train.torch import TorchConfig
 from torch import distributed
 
 from rt_league.runtime.sockets import LOOPBACK_COLLECTIVES
-from rt_league.runtime.train_internals import TorchBackend, set_rank_variables
+from rt_league.runtime.train_internals import TorchBackend
 
 
 class LoopbackBackend(TorchBackend):
@@ -23,7 +23,6 @@ class LoopbackBackend(TorchBackend):
             super().on_start(worker_group, backend_config)
             return
         backend = "nccl" if worker_group.get_resources_per_worker().get("GPU") else "gloo"
-        set_rank_variables(worker_group)
         group = f"process-group-{uuid.uuid4().hex}", len(worker_group), backend, backend_config.timeout_s
         ray.get([worker_group.execute_single_async(rank, _join, rank, *group) for rank in range(len(worker_group))])
 

@@ -2,21 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 from unittest.mock import patch
 
 import torch
-from ray.train._internal.worker_group import WorkerGroup as RllibWorkerGroup
-from ray.train.torch.config import TorchConfig, _set_torch_distributed_env_vars
+from ray.train.torch.config import TorchConfig
 from ray.train.torch.config import _TorchBackend as TorchBackend
 
-__all__ = ["TorchBackend", "rllib_device", "rllib_process_group", "set_rank_variables"]
-
-
-def set_rank_variables(worker_group: Any) -> None:
-    """RANK and the like, which accelerate reads. RLlib's workers have no context to give them yet, and need none."""
-    if not isinstance(worker_group, RllibWorkerGroup):
-        worker_group.execute(_set_torch_distributed_env_vars)
+__all__ = ["TorchBackend", "rllib_device", "rllib_process_group"]
 
 
 @contextmanager

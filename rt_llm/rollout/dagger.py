@@ -78,5 +78,13 @@ def corrected(messages: list[Message], labels: dict[int, Message]) -> Iterator[l
         yield ending_at(agreed[-1])
 
 
+def continues(example: list[Message], before: list[Message]) -> bool:
+    """Whether two of `corrected`'s conversations could be of one episode, in this order."""
+    shared = zip(before[:-1], example, strict=False)
+    return 0 < len(before) < len(example) and all(
+        (one.content, one.calls) == (other.content, other.calls) for one, other in shared
+    )
+
+
 def _agrees(said: Message, label: Message) -> bool:
     return (said.content.strip(), said.calls) == (label.content, label.calls)

@@ -23,10 +23,19 @@ class Target(NamedTuple):
     mask: TokenMask | None
 
 
+class Scored(NamedTuple):
+    """By target."""
+
+    logprobs: Tensor
+    entropies: Tensor
+    """Of the distribution that it was drawn from."""
+    is_likeliest: Tensor
+
+
 def target_logprobs(
     model: Callable[..., Any], tree: PrefixTree, targets: Sequence[Target], temperature: float, device: torch.device
-) -> tuple[Tensor, Tensor]:
-    """Each target's log-probability, and the entropy of its distribution. Logits are computed for targets alone."""
+) -> Scored:
+    """Logits are computed for targets alone."""
     distributions = dict.fromkeys((target.place, target.mask) for target in targets)
     row_of = {distribution: row for row, distribution in enumerate(distributions)}
     places, masks = zip(*distributions, strict=True)
@@ -47,13 +56,13 @@ def target_logprobs(
         checkpoint(_normalise, *chunk, temperature, use_reentrant=False)
         for chunk in zip(logits.split(size), allowed.split(size), strict=True)
     ]
-    normalisers, entropies = map(torch.cat, zip(*chunks, strict=True))
-    return logits[rows, tokens].float() / temperature - normalisers[rows], entropies[rows]
+    normalisers, entropies, likeliest = (torch.cat(parts)[rows] for parts in zip(*chunks, strict=True))
+    return Scored(logits[rows, tokens].float() / temperature - normalisers, entropies, likeliest == tokens)
 
 
-def _normalise(logits: Tensor, allowed: Tensor, temperature: float) -> tuple[Tensor, Tensor]:
-    """The log of each row's partition function, and its entropy, which has no gradient."""
+def _normalise(logits: Tensor, allowed: Tensor, temperature: float) -> tuple[Tensor, Tensor, Tensor]:
+    """The log of each row's partition function. Then, with no gradient, its entropy and its likeliest column."""
     scaled = (logits.float() / temperature).masked_fill(~allowed, -torch.inf)
     normalisers = scaled.logsumexp(1)
     with torch.no_grad():
-        return normalisers, torch.special.entr(scaled.softmax(1)).sum(1)
+        return normalisers, torch.special.entr(scaled.softmax(1)).sum(1), scaled.argmax(1)

@@ -18,6 +18,8 @@ from rt_llm.model.chat_template import shared_length
 ATTENTION = "recalltrace_tree"
 UNFUSED = torch.bfloat16
 """On a CPU the fused kernel is no faster in it than in float32, and plain products take a third of the time."""
+BLOCK = 192
+"""The queries of one such product. It leaves out the keys that none of them can see."""
 MOST_SCORES = 2**23
 """Of one branch in one layer, where they are kept for the backward pass."""
 
@@ -110,15 +112,26 @@ def _attend_branch(query: Tensor, keys: Tensor, values: Tensor, scale: float, wi
     """The queries are those of the last tokens."""
     _, heads, added, _ = query.shape
     length = keys.shape[2]
-    is_unfused = query.is_cpu and values.dtype is UNFUSED and heads * added * length <= MOST_SCORES
-    if not is_unfused and (window is None or window >= length):
-        return scaled_dot_product_attention(query, keys, values, causal_lower_right(added, length), scale=scale)
-    visible = torch.ones(added, length, dtype=torch.bool, device=query.device).tril_(length - added)
-    visible.triu_(length - added - (window or length) + 1)
-    if not is_unfused:
-        return scaled_dot_product_attention(query, keys, values, visible, scale=scale)
+    if query.is_cpu and values.dtype is UNFUSED and heads * added * length <= MOST_SCORES:
+        blocks = query[0].split(BLOCK, 1)
+        ends = (min(end, length) for end in range(length - added + BLOCK, length + BLOCK, BLOCK))
+        seen = zip(blocks, ends, strict=True)
+        parts = [_attend_plainly(block, keys[0, :, :end], values[0, :, :end], scale, window) for block, end in seen]
+        return torch.cat(parts, 1)[None]
+    is_whole = window is None or window >= length
+    visible = causal_lower_right(added, length) if is_whole else _visible(added, length, window, query.device)
+    return scaled_dot_product_attention(query, keys, values, visible, scale=scale)
+
+
+def _attend_plainly(query: Tensor, keys: Tensor, values: Tensor, scale: float, window: int | None) -> Tensor:
+    visible = _visible(query.shape[1], keys.shape[1], window, query.device)
     bias = values.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
-    return torch.baddbmm(bias, query[0], keys[0].mT, alpha=scale).softmax(2) @ values
+    return torch.baddbmm(bias, query, keys.mT, alpha=scale).softmax(2) @ values
+
+
+def _visible(added: int, length: int, window: int | None, device: torch.device) -> Tensor:
+    causal = torch.ones(added, length, dtype=torch.bool, device=device).tril_(length - added)
+    return causal.triu_(length - added - (window or length) + 1)
 
 
 AttentionInterface.register(ATTENTION, attend)

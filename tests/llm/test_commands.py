@@ -83,7 +83,6 @@ def strangers(sft, tiny, tmp_path_factory):
         ("grpo llm-smoke --start misfit --set llm.model={tiny}", "its weights do not fit"),
         ("grpo llm-smoke --start other", "neither a language model's run nor an adapter's folder"),
         ("grpo llm-smoke --league {sft}", "takes a league of networks"),
-        ("sft llm-smoke --set sft.batch=24", "is 24, and must be a multiple of 16"),
         ("grpo llm-smoke --set grpo.top_p=0.9", "unknown key 'grpo.top_p'"),
         ("grpo llm-smoke --set rollout.actors=3", "has no effect on a language model"),
         (

@@ -86,7 +86,7 @@ def plain_gradient(start, samples):
 def watched(start, samples):
     """The gradient of one step, and the tokens and logits of each pass."""
     trainer, gradients, passes = GrpoTrainer(start), [], []
-    trainer._descend = lambda: gradients.extend(weight.grad.flatten() for weight in trainer._weights.values()) or {}
+    trainer._descend = lambda _: gradients.extend(weight.grad.flatten() for weight in trainer._weights.values()) or {}
     trainer._model.register_forward_hook(
         lambda _, __, given, output: passes.append((given["input_ids"].shape[1], output.logits.shape[1])),
         with_kwargs=True,
@@ -114,6 +114,7 @@ def test_the_gradient_is_that_of_separate_plain_passes(tmp_path, monkeypatch, ki
 
 def test_so_it_is_through_the_unfused_attention(tmp_path, monkeypatch):
     monkeypatch.setattr(prefix_tree, "UNFUSED", torch.float32)
+    monkeypatch.setattr(prefix_tree, "BLOCK", 5)
     untrained_model(tmp_path, "mistral", sliding_window=9)
     expected = plain_gradient(start := start_of(tmp_path), samples := branching(2))
     assert (watched(start, samples)[0] - expected).norm() < 1e-4 * expected.norm()
