@@ -65,14 +65,16 @@ def main(
     overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
     arms: Annotated[list[str] | None, typer.Option("--arm")] = None,
     exploit: bool = False,
+    control: bool = True,
 ) -> None:
     """An arm is a name, and then its own `KEY=VALUE` pairs, with spaces between. By default there are `grpo` and
-    `shuffled grpo.shuffle=true`. `--exploit` also attacks each.
+    `shuffled grpo.shuffle=true`. `--exploit` also attacks each, and `--no-control` leaves out the SFT without DAgger.
     """
     folder.mkdir(parents=True, exist_ok=True)
     preset = load_config(config, parse_overrides(overrides or []) | {"seed": seed})
     rows, scores = dict[str, Any](), {}
-    supervised, last_sft = ["sft sft.dagger=0", *["dagger"] * bool(preset.sft.dagger)], ""
+    supervised = ["sft sft.dagger=0"] * (control or not preset.sft.dagger) + ["dagger"] * bool(preset.sft.dagger)
+    last_sft = ""
     for arm in (*supervised, *(arms or ["grpo", "shuffled grpo.shuffle=true"])):
         name, *changes = arm.split()
         run, kind = folder / name, Kind.SFT if arm in supervised else Kind.GRPO
