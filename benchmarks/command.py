@@ -3,11 +3,17 @@
 import json
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 IN_PROCESS = "--set=rollout.actors=0"  # whole jobs side by side use cores best, and the result is the same
+
+
+def kept(saved: Path, step: Callable[..., dict[str, Any]], *arguments: object) -> dict[str, Any]:
+    if not saved.exists():
+        saved.write_text(json.dumps(step(*arguments)))
+    return dict(json.loads(saved.read_text()))
 
 
 def rt(saved: Path, *arguments: object, within: Sequence[str] = ()) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""Kill actors, learners, nodes and the driver of a job at random moments, and compare it with an undisturbed one.
+"""Kill actors, nodes and the driver of a job on three nodes at random moments, and compare it with one process's run.
 
 Each kill strikes a round of its own, or the start-up before it. A kill counts as `identical` if that round's curves
-and snapshots, and the final table and checkpoint, are the undisturbed job's to the last bit.
+and snapshots, and the final table and checkpoint, are the undisturbed run's to the last bit.
 """
 
 import json
@@ -16,11 +16,13 @@ import psutil
 import typer
 from loopback import Cluster, kill, loopback_cluster
 
+from rt_league.launch import play_rounds
+from rt_league.rollout.executor import Executor
+from rt_league.run_setup import create_run
 from rt_league.runs.run import Run
 
 TITLES = {"actor": "ray::Actor", "learner": "ray::_Wrapped", "driver": "python -m rt_app"}
-VICTIMS = (*TITLES, "node")
-CHANGES = ("learner.count=1", "rollout.actors=2", "league.updates=6")
+CHANGES = ("league.updates=4", "learner.anneal_updates=168")
 
 
 def rt(cluster: Cluster, *words: object) -> Any:
@@ -64,11 +66,14 @@ def ending(run: Run) -> object:
     return standings.model_dump(exclude={"seconds"}), run.checkpoints.files(standings.round)[-1].read_bytes()
 
 
-def main(folder: Path, config: str = "smoke", kills: int = 20, seed: int = 0) -> None:
+def main(folder: Path, config: str = "smoke", kills: int = 20, learner: bool = False, seed: int = 0) -> None:
+    """With `--learner`, one in a process of its own takes the place of the shards, and is killed too."""
     (folder := folder.absolute()).mkdir(parents=True)
     dice, struck, hits = random.Random(seed), folder / "struck", []
-    victims = dice.sample([VICTIMS[i % len(VICTIMS)] for i in range(kills)], kills)
-    common = [config, "--no-exploit", "--set=learner.anneal_updates=168", *(f"--set={change}" for change in CHANGES)]
+    kinds = ("actor", "node", "actor", "driver", "actor", "learner" if learner else "actor")
+    victims = dice.sample([kinds[i % len(kinds)] for i in range(kills)], kills)
+    changes = (*CHANGES, f"learner.count={learner:d}", f"rollout.actors={3 - learner}")
+    common = [config, "--no-exploit", *(f"--set={change}" for change in changes)]
     with loopback_cluster(folder, 1, 1, 1) as cluster:
         job = rt(cluster, *common, "--out=struck", "--set=league.rounds=10000", f"--retries={kills}", "--detach")["job"]
         wait_for(lambda: played(struck))
@@ -80,8 +85,9 @@ def main(folder: Path, config: str = "smoke", kills: int = 20, seed: int = 0) ->
         rt(cluster, "--stop", job)
         rounds = f"--set=league.rounds={played(struck) + 1}"
         rt(cluster, "--resume=struck", "--no-exploit", rounds)
-        rt(cluster, *common, "--out=calm", rounds)
-    first, second = Run.open(struck), Run.open(folder / "calm")
+    first = Run.open(struck)
+    in_driver = {"learner.count": 0, "learner.sharded": not learner}
+    play_rounds(second := create_run(folder / "calm", first.config.changed(in_driver)), Executor())
     same = [ending(first) == ending(second) and outcome(first, at) == outcome(second, at) for _, at in hits]
     counts = {"kills": len(hits), "identical": sum(same), "rounds": played(struck)}
     print(json.dumps(counts | {"victims": Counter(victim for victim, _ in hits)}))

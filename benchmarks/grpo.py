@@ -5,14 +5,13 @@ is kept in the folder, so the study can be resumed. It leaves MLflow out, which 
 """
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter, process_time
 from typing import Annotated, Any
 
 import numpy as np
 import typer
-from command import rt
+from command import kept, rt
 
 from rt_core import Purpose, Side, load_player, world_seeds
 from rt_league.config.root import Config, load_config, parse_overrides
@@ -22,12 +21,6 @@ from rt_league.runs.run import Run
 from rt_league.stats import Interval
 from rt_llm.launch import play_rounds
 from rt_llm.run_setup import create_run
-
-
-def kept(saved: Path, step: Callable[..., dict[str, Any]], *arguments: object) -> dict[str, Any]:
-    if not saved.exists():
-        saved.write_text(json.dumps(step(*arguments)))
-    return dict(json.loads(saved.read_text()))
 
 
 def train(folder: Path, config: Config, kind: Kind) -> dict[str, float]:

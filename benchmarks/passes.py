@@ -11,12 +11,13 @@ from time import perf_counter, process_time
 
 import torch
 import typer
-from scaling import matches, timed
+from batch_cost import matches, timed
 from torch import Tensor
 
 from rt_core import Side
 from rt_league.models.device import prepare_process
 from rt_league.models.network import GraphNetwork
+from rt_league.ppo import schedules
 from rt_league.ppo.loss import evaluate_actions, ppo_losses
 from rt_league.rollout.sample_batch import Minibatch
 from rt_league.rollout.worker import play_match
@@ -33,9 +34,10 @@ def main(folder: Path, batches: int = 8) -> None:
     minibatches = [
         each.on("cpu") for match in matches(run, run.game, batches) for each in play_match(match).minibatches
     ]
+    rates = schedules.rates(run.config, Side.INVESTIGATOR, 1)
 
     def loss(minibatch: Minibatch[Tensor], precision: torch.dtype = torch.float32) -> Tensor:
-        return ppo_losses(evaluate_actions(network, minibatch, precision), minibatch.steps, 0.2, 0.1).total
+        return ppo_losses(evaluate_actions(network, minibatch, precision), minibatch.steps, rates).total
 
     def sweep(way: Way, part: slice) -> None:
         for minibatch in minibatches[part]:

@@ -19,6 +19,7 @@ from rt_league.config.root import load_config
 from rt_league.population.league import League
 from rt_league.population.round import play_round
 from rt_league.ppo.learner import PpoLearner
+from rt_league.rollout.actor_count import count_actors
 from rt_league.rollout.ray_executor import open_executor
 from rt_league.run_setup import create_run
 from rt_league.trainer import ignore
@@ -31,7 +32,7 @@ SMALL = {"league.active": 8, "league.table_extra": 8, "league.updates": 1, "adve
 def main(few: int = 20, many: int = 200) -> None:
     config = load_config("smoke", SMALL | {"league.rounds": many // SNAPSHOTS_A_ROUND + NEAREST})
     rounds = []
-    with TemporaryDirectory() as folder, open_executor(config.rollout.actors) as executor:
+    with TemporaryDirectory() as folder, open_executor(count_actors(config)) as executor:
         league = League(create_run(Path(folder), config), executor)
         learner = PpoLearner(league)
         for _ in range(config.league.rounds):

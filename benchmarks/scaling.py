@@ -1,109 +1,149 @@
-"""How the cost of play grows with cores and with sites, and what one batch costs each process.
+"""How much sooner more workers finish a round.
 
-The players are a run's newest mains, so episodes are as long as in real training.
+One process plays the round, and keeps each task's result and CPU time. `serial_share` is the rest of its time. Real Ray
+actors are then sent the same round. Each unpacks its task, waits for as long as that took, and sends back the real
+result, while the driver does all of its own work. So `speedup` is a simulation, with the real traffic.
+
+`--real` also times the round on one core and on two, with nothing replaced.
 """
 
 import json
-import resource
-from collections.abc import Callable
+import pickle
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
-from multiprocessing import get_context
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from statistics import median
-from time import perf_counter, process_time
-from typing import Any, TypeVar
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
-import psutil
 import typer
 
-from rt_core import Game, Purpose, Side, load_player, make_game, world_seeds
-from rt_league.models.device import prepare_process
-from rt_league.models.policy import NetworkPlayer
-from rt_league.ppo import schedules
-from rt_league.ppo.policy_trainer import PolicyTrainer
-from rt_league.rollout.ray_executor import open_executor
-from rt_league.rollout.worker import Match, play_match
+from rt_league.config.root import load_config, parse_overrides
+from rt_league.launch import play_rounds
+from rt_league.population.league import League
+from rt_league.population.round import play_round
+from rt_league.ppo.learner import PpoLearner
+from rt_league.ppo.shard import Shard
+from rt_league.rollout.executor import Executor, R, Task
+from rt_league.rollout.ray_executor import RayExecutor, open_executor
+from rt_league.run_setup import create_run
 from rt_league.runs.run import Run
 from rt_league.runtime.ray_session import ray_session
-
-T = TypeVar("T")
-
-SIDE = Side.INVESTIGATOR
+from rt_league.trainer import ignore
 
 
-def matches(run: Run, game: Game[Any, Any, Any], count: int, episodes: int = 0, learning: Side = SIDE) -> list[Match]:
-    players = {side: load_player(f"{run.folder}:{side[0]}{run.standings().round}", game, side) for side in Side}
-    own, advantage_config = players[learning], schedules.advantage_config(run.config, learning, 1)
-    assert isinstance(own, NetworkPlayer)
-    worlds = (world_seeds(Purpose.TRAINING, episodes or run.config.rollout.episodes, n) for n in range(count))
-    return [
-        Match.of(game, learning, replace(own, temperature=1), players[learning.other], seeds, advantage_config)
-        for seeds in worlds
-    ]
+class Recorder(Executor):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self.seconds: list[float] = []
+        self.overhead = 0.0
+        self.result_bytes = 0
+        self.shards: list[Shard] = []
+
+    def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
+        for task in tasks:
+            began = time.process_time()
+            result = task.run()
+            ended = time.process_time()
+            self.result_bytes += (self.folder / str(len(self.seconds))).write_bytes(pickle.dumps(result))
+            self.seconds.append(ended - began)
+            self.shards += [task] if isinstance(task, Shard) and not self.shards else []
+            self.overhead += time.process_time() - ended
+            yield result
 
 
-def timed(clock: Callable[[], float], work: Callable[..., T], *arguments: Any) -> tuple[float, T]:
-    began, result = clock(), work(*arguments)
-    return clock() - began, result
+@dataclass(frozen=True)
+class Wait:
+    """Its `task` travels, with its players, as it would to be run."""
+
+    task: Any
+    seconds: float
+    result: Path
+
+    def run(self) -> Any:
+        deadline = time.monotonic() + self.seconds
+        result = pickle.loads(self.result.read_bytes())
+        time.sleep(max(deadline - time.monotonic(), 0))
+        return result
 
 
-def cores(run: Run, batches: int, repeats: int) -> dict[str, float]:
-    """Steps a second with one actor and with two, in turn, and what a batch costs the driver."""
-    work, driver = matches(run, run.game, batches), []
-    rates: dict[int, list[float]] = {1: [], 2: []}
-    with ray_session(None, 3), open_executor(1) as one, open_executor(2) as two:
-        for executor in (one, two):
-            executor.play(work[:4])
-        for _ in range(repeats):
-            for actors, executor in ((1, one), (2, two)):
-                cpu, (wall, played) = timed(process_time, timed, perf_counter, executor.play, work)
-                rates[actors].append(sum(batch.stats.steps for batch in played) / wall)
-                driver.append(cpu / batches)
-    alone, both = map(median, rates.values())
-    return {"one_actor": alone, "two_actors": both, "ratio": both / alone, "driver_ms": 1e3 * median(driver)}
+class Simulator(RayExecutor):
+    def __init__(self, actors: int, recorded: Recorder) -> None:
+        super().__init__(actors)
+        self._recorded, self._numbers = recorded, count()
+        while len(self._workers()) < actors:
+            time.sleep(0.2)
+
+    def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
+        numbered = zip(tasks, self._numbers, strict=False)
+        seconds, folder = self._recorded.seconds, self._recorded.folder
+        return super().map(Wait(task, seconds[number], folder / str(number)) for task, number in numbered)
 
 
-def one_batch(run: Run, side: Side, batches: int, threads: int = 1) -> dict[str, float]:
-    """The time to play one of a side's batches, and to learn from it."""
-    learner = PolicyTrainer(run.game, {side: side}, run.config.changed({"learner.threads": threads}))
-    work, rates, costs = matches(run, run.game, batches, learning=side), schedules.rates(run.config, side, 1), []
-    for update, match in enumerate(work):
-        play, batch = timed(perf_counter, play_match, match)
-        learn, _ = timed(perf_counter, learner.update, side, [batch], rates, update)
-        size = sum(array.nbytes for each in batch.minibatches for array in (*each.graph, *each.steps))
-        costs.append((1e3 * play, 1e3 * learn, batch.stats.steps, size / 2**20))
-    return dict(zip(("play_ms", "learn_ms", "steps", "mib"), map(median, zip(*costs, strict=True)), strict=True))
+def next_round(start: Path, executor: Executor, clock: Callable[[], float]) -> tuple[float, list[list[float]]]:
+    """The time that one more round takes a copy of the run, and the payoff table after it."""
+    with TemporaryDirectory() as scratch:
+        league = League(Run.open(shutil.copytree(start, Path(scratch, "run"))), executor)
+        learner, began = PpoLearner(league), clock()
+        play_round(league, learner, ignore)
+        return clock() - began, league.standings.payoff
 
 
-def at_size(folder: Path, sites: int, batches: int) -> dict[str, float]:
-    """Playing and learning, for each step. Memory is the process's growth, so each size needs a new process."""
-    run, game = Run.open(folder), make_game("recall", "hard", sites=sites)
-    prepare_process(1)
-    learner, rates = PolicyTrainer(game, {SIDE: SIDE}, run.config), schedules.rates(run.config, SIDE, 1)
-
-    def train(match: Match) -> int:
-        learner.update(SIDE, [batch := play_match(match)], rates, 0)
-        return batch.stats.steps
-
-    train(*matches(run, game, 1, episodes=1))
-    before = psutil.Process().memory_info().rss
-    costs = [timed(process_time, train, match) for match in matches(run, game, batches)]
-    grown = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-    steps = median(steps for _, steps in costs)
-    return {"sites": sites, "microseconds": 1e6 * median(s / n for s, n in costs), "kib": grown / 1024 / steps}
+def spin(shard: Shard) -> float:
+    shard.run()
+    began = time.perf_counter()
+    for _ in range(20):
+        shard.run()
+    return time.perf_counter() - began
 
 
-def main(folder: Path, batches: int = 24, repeats: int = 5, sites: int = 20) -> None:
-    """FOLDER is a league's run on recall."""
-    run = Run.open(folder)
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        small, large = (pool.submit(at_size, folder, size, batches // 3).result() for size in (sites, 10 * sites))
-    ratios = {key: large[key] / small[key] for key in ("microseconds", "kib")}
-    sizes = {"small": small, "large": large, "ratios": ratios}
-    costs = {side.value: one_batch(run, side, batches) for side in Side}
-    costs["two_threads"] = one_batch(run, SIDE, batches, threads=2)
-    print(json.dumps({"cores": cores(run, batches, repeats), "batch": costs, "sites": sizes}))
+def on_two_cores(start: Path, shard: Shard) -> dict[str, float]:
+    """`machine` is what two processes that share nothing gain here. It is less than 2 on one physical core."""
+    alone, table = next_round(start, Executor(), time.perf_counter)
+    with open_executor(2) as executor:
+        list(executor.map([shard] * 8))  # both actors import and compile before the clock starts
+        both, same = next_round(start, executor, time.perf_counter)
+    with ProcessPoolExecutor(2) as pool:
+        machine = 2 * pool.submit(spin, shard).result() / max(pool.map(spin, [shard] * 2))
+    return {"one": alone, "two": both, "ratio": alone / both, "machine": machine, "identical": same == table}
+
+
+def main(
+    folder: Path,
+    config: str = "recall",
+    overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
+    workers: str = "4,16,32",
+    real: bool = False,
+) -> None:
+    """It measures the round that follows those in FOLDER. If that is no run, the preset's first is played there."""
+    if not Run.exists(folder):
+        changes = parse_overrides(overrides or []) | {"league.rounds": 1}
+        play_rounds(create_run(folder, load_config(config, changes)), Executor())
+    with TemporaryDirectory() as scratch:
+        recorded = Recorder(Path(scratch))
+        total, table = next_round(folder, recorded, time.process_time)
+        total -= recorded.overhead
+        figures: dict[str, Any] = {
+            "cpu_seconds": total,
+            "serial_share": 1 - sum(recorded.seconds) / total,
+            "tasks": len(recorded.seconds),
+            "longest_task": max(recorded.seconds),
+            "result_mib": recorded.result_bytes / 2**20,
+            "speedup": {},
+            "driver_ms_a_task": {},
+        }
+        for actors in map(int, filter(None, workers.split(","))):
+            with ray_session(None, actors):
+                simulator, began = Simulator(actors, recorded), time.process_time()
+                seconds, same = next_round(folder, simulator, time.perf_counter)
+                figures["driver_ms_a_task"][actors] = 1e3 * (time.process_time() - began) / len(recorded.seconds)
+            assert same == table, "the simulation played another round"
+            figures["speedup"][actors] = total / seconds
+    print(json.dumps(figures | ({"real": on_two_cores(folder, recorded.shards[0])} if real else {})))
 
 
 if __name__ == "__main__":

@@ -1,89 +1,96 @@
-"""How much of its score each investigator keeps under the strongest attack, over several training seeds.
+"""How much of its score each investigator keeps under the strongest attack, at equal CPU time, over several seeds.
 
-For each seed it trains a preset as it stands. Each variant of it then trains until it has played at least as many
-steps. Every champion, and the expert, is put through `rt exploit` at the preset's level and at `unseen`.
-Finished steps are kept in the folder, so the study can be resumed.
+Each variant changes one thing in a preset. A short pilot times its updates, and it is then given as many as fit the
+preset's time, with its search counted. Finished steps are kept in the folder, so the study can be resumed.
 """
 
 import json
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import process_time
 from typing import Any
 
 import typer
-from command import IN_PROCESS, rt, train
+from command import IN_PROCESS, kept, rt
 
-from rt_league.config.root import load_config
-from rt_league.population.league import League
-from rt_league.population.round import play_round
-from rt_league.ppo.learner import PpoLearner
+from rt_league.config.root import Config, load_config
+from rt_league.launch import play_rounds
 from rt_league.rollout.executor import Executor
 from rt_league.run_setup import create_run
 from rt_league.runs.run import Run
-from rt_league.trainer import ignore
 
 VARIANTS: dict[str, dict[str, Any]] = {
-    "league": {"league.scheme": "league"},
+    "preset": {},
     "selfplay": {"league.scheme": "selfplay"},
-    "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
-    "fixed": {"league.scheme": "fixed"},  # it differs from `unsearched` in one thing
-    "none": {"curriculum.kind": "none"},
-    "ladder": {"curriculum.kind": "ladder"},
-    "adaptive": {"curriculum.kind": "adaptive"},
     "unsearched": {"league.search": 0},
+    "no-curriculum": {"curriculum.kind": "none"},
+    "magnet": {"investigator.magnet": 0.2, "adversary.magnet": 0.2},
+    "fixed": {"league.scheme": "fixed", "curriculum.kind": "none"},
+    "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
+    "ladder": {"curriculum.kind": "ladder"},
     "shuffled": {"learner.shuffle": True},
 }
+PILOT = {"league.rounds": 1, "league.updates": 16, "league.table_extra": 0}
+PILOT_SEED = 0
 
 
-def measure(folder: Path, config: str, player: Path | str, seed: int) -> dict[str, Any]:
-    name, game = player.name if isinstance(player, Path) else f"{player}-{seed}", load_config(config).game
-    terms, own = (player, "--seed", seed, f"--game={game.name}"), f"--level={game.level}"
-    fresh = rt(folder / f"{name}.exploit.json", "exploit", *terms, own, IN_PROCESS)
-    unseen = rt(folder / f"{name}.unseen.json", "exploit", *terms, "--level=unseen", IN_PROCESS)
-    plain = ("eval", *terms, "--episodes=4000")
-    random = rt(folder / f"{name}.eval.json", *plain, own)
-    abroad = rt(folder / f"{name}.unseen-eval.json", *plain, "--level=unseen")
-    scores = {"against_random": random["score"], "against_fresh": fresh["score"]}
-    scores |= {"unseen_against_random": abroad["score"], "unseen_against_fresh": unseen["score"]}
-    return {"player": name, **scores} | {each: random["metrics"][each] for each in game.build().headline}
+def train(folder: Path, config: Config) -> dict[str, Any]:
+    """The seconds are those of the rounds that this call played."""
+    run = Run.open(folder) if Run.exists(folder) else create_run(folder, config)
+    marks = [process_time()]
+    play_rounds(run, Executor(), lambda update, metrics: marks.append(process_time()))
+    later = marks[len(marks) // 2 :]  # episodes grow longer as the investigator learns
+    pace = (later[-1] - later[0]) / max(len(later) - 1, 1)
+    return {"cpu_seconds": process_time() - marks[0], "pace": pace, "updates": run.rounds * config.league.updates}
 
 
-def preset(folder: Path, config: str, seed: int) -> dict[str, Any]:
-    run = folder / f"preset-{seed}"
-    return {"steps": train(run, config, seed)["steps"]} | measure(folder, config, run, seed)
+def pilot(config: Config) -> dict[str, Any]:
+    with TemporaryDirectory() as scratch:
+        return train(Path(scratch), config.changed(PILOT | {"seed": PILOT_SEED}))
 
 
-def variant(folder: Path, config: str, seed: int, name: str, steps: int) -> dict[str, Any]:
-    run = folder / f"{name}-{seed}"
-    changed = load_config(config, {"seed": seed, **VARIANTS[name]})
-    league = League(Run.open(run) if run.exists() else create_run(run, changed), Executor())
-    learner = PpoLearner(league)
-    while league.standings.steps < steps:
-        play_round(league, learner, ignore)
-    return {"steps": league.standings.steps} | measure(folder, config, run, seed)
+def equal_time(folder: Path, preset: Config, name: str) -> Config:
+    variant = preset.changed(VARIANTS[name])
+    own, theirs = (
+        kept(folder / f"{each}.pilot.json", pilot, preset.changed(VARIANTS[each])) for each in (name, "preset")
+    )
+    return variant.changed({"league.updates": round(preset.league.updates * theirs["pace"] / own["pace"])})
+
+
+def measure(folder: Path, name: str, config: Config, seed: int, unseen: bool) -> dict[str, Any]:
+    """Of a script, or of a run that is trained now."""
+    stem, row = folder / f"{name}-{seed}", {"player": name, "seed": seed}
+    if name in VARIANTS:
+        row |= kept(stem.with_suffix(".train.json"), train, stem, config.changed({"seed": seed}))
+    terms = (stem if name in VARIANTS else name, "--seed", seed, f"--game={config.game.name}")
+    for level in (config.game.level, *["unseen"] * unseen):
+        attacked = rt(stem.with_suffix(f".{level}.exploit.json"), "exploit", *terms, f"--level={level}", IN_PROCESS)
+        plain = rt(stem.with_suffix(f".{level}.eval.json"), "eval", *terms, f"--level={level}", "--episodes=4000")
+        row[level] = {"attacked": attacked["score"], "tail": attacked["tail"], "against_random": plain["score"]}
+        row[level]["metrics"] = {each: plain["metrics"][each] for each in config.game.build().headline}
+    return row
 
 
 def main(
     folder: Path,
     config: str = "quick",
-    variants: str = "fixed,selfplay,psro,league,none,ladder,adaptive",
+    variants: str = "expert,preset,selfplay,unsearched,no-curriculum,magnet,fixed",
     seeds: str = "6,7,8",
-    variant_seeds: int = 3,
+    unseen: bool = False,
     jobs: int = 2,
 ) -> None:
-    """Variants run on the first `--variant-seeds` of the seeds.
-
-    A variant that is the preset itself is not trained twice.
-    """
+    """A name that is no variant is a script's. `--unseen` also measures at the held-out level."""
     folder.mkdir(parents=True, exist_ok=True)
-    numbers, own = list(map(int, seeds.split(","))), load_config(config)
-    names = [name for name in variants.split(",") if own.changed(VARIANTS[name]) != own]
+    preset = load_config(config)
+    names = variants.split(",")
+    configs = {name: equal_time(folder, preset, name) if VARIANTS.get(name) else preset for name in names}
     with ProcessPoolExecutor(jobs) as pool:
-        presets = {seed: pool.submit(preset, folder, config, seed) for seed in numbers}
-        rows = [*presets.values(), *(pool.submit(measure, folder, config, "expert", seed) for seed in numbers)]
-        steps = {seed: row.result()["steps"] for seed, row in presets.items()}
-        few = numbers[:variant_seeds]
-        rows += [pool.submit(variant, folder, config, seed, name, steps[seed]) for name in names for seed in few]
+        rows = [
+            pool.submit(measure, folder, name, configs[name], int(seed), unseen)
+            for seed in seeds.split(",")
+            for name in names
+        ]
         print(json.dumps({"rows": [row.result() for row in rows]}))
 
 

@@ -25,6 +25,7 @@ from rt_core.adapters import ZooEnv
 from rt_league.config.root import Config, load_config
 from rt_league.launch import play_rounds
 from rt_league.models.network import Network
+from rt_league.rollout.actor_count import count_actors
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.ray_executor import open_executor
 from rt_league.run_setup import create_run
@@ -50,7 +51,7 @@ def ours(config: Config) -> tuple[float, int]:
     marks: list[tuple[int, float]] = []
     with TemporaryDirectory() as folder:
         run = create_run(Path(folder), config)
-        with tracker(run.folder), open_executor(config.rollout.actors) as executor:
+        with tracker(run.folder), open_executor(count_actors(config)) as executor:
 
             def mark(standings: Standings) -> None:
                 marks.append((standings.steps, cpu_seconds()))
@@ -87,7 +88,7 @@ def bare_torch(config: Config) -> tuple[float, float]:
 
 def stock(config: Config, batch: int, runners: int, envs: int, iterations: int) -> float:
     """Each pick counts as a step, a stop or a later argument too, which favours it a little."""
-    with ray_session(None, config.rollout.actors + 1):
+    with ray_session(None, count_actors(config) + 1):
         algorithm, marks = stock_rllib.build(config, batch, runners, envs), []
         for _ in range(1 + iterations):
             marks.append((algorithm.train()["num_env_steps_sampled_lifetime"], cpu_seconds()))

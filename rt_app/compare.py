@@ -21,6 +21,7 @@ from rt_league import Config, Contest, ExploitConfig
 from rt_league.evaluation.comparison import Comparison, Row
 from rt_league.evaluation.contest import FRESH
 from rt_league.evaluation.leaderboard import read_board
+from rt_league.rollout.actor_count import count_actors
 from rt_league.runs.sources import is_language_model
 from rt_league.runs.spreadsheet import write_csv
 from rt_league.runs.state import ATTACK_VERSION
@@ -45,7 +46,7 @@ def compare(players: Sequence[str], terms: Terms, board: str | None, export: Pat
         require_writable(export, ".csv")
     contest, setting = _settle(players, terms, kept.contest if kept else None)
     with stages() as report:
-        actors = setting.config.rollout.actors
+        actors = count_actors(setting.config)
         result = rt_league.compare(players, contest, setting.options, board=board, actors=actors, on_progress=report)
     if export:
         _write_rows(export, result)

@@ -15,6 +15,7 @@ from rt_core.players.slow import SlowPlayer
 from rt_league import Evaluation, Exploitation, GameConfig
 from rt_league.evaluation.exploitability import has_exact_nash_conv
 from rt_league.evaluation.scoring import EPISODES
+from rt_league.rollout.actor_count import count_actors
 
 
 def evaluate(setting: Setting, player: str, against: str, episodes: int | None, seed: int) -> Result:
@@ -32,7 +33,7 @@ def evaluate(setting: Setting, player: str, against: str, episodes: int | None, 
 def exploit(setting: Setting, player: str, both: bool, seed: int, address: str | None) -> Result:
     config, game = setting.config, setting.config.game.build()
     with stages() as report:
-        where: dict[str, Any] = {"seed": seed, "actors": config.rollout.actors, "address": address}
+        where: dict[str, Any] = {"seed": seed, "actors": count_actors(config, address), "address": address}
         if both or (config.exploit.exact and has_exact_nash_conv(player, game)):
             result = rt_league.exploit_both(player, game, config.exploit, **where, on_progress=report)
         else:

@@ -14,6 +14,7 @@ from rt_core import InputError, Side
 from rt_league import Config, Run, Study
 from rt_league.config.root import parse_overrides
 from rt_league.config.run_kind import Kind
+from rt_league.rollout.actor_count import batches_per_update, count_actors
 from rt_league.run_setup import create_run
 from rt_league.runs.state import Standings
 from rt_league.runs.tracking.sidecar import mlflow_name
@@ -40,6 +41,12 @@ def resume(folder: Path, overrides: Sequence[str], address: str | None, exploit:
     return llm.resume(run, changes, address)
 
 
+def _cores_used(config: Config, address: str | None) -> str:
+    actors, batches = count_actors(config, address), batches_per_update(config)
+    taken = f"It takes {actors} actor{'s' * (actors > 1)}" if actors else "It plays in this process"
+    return f"{taken}. Training can use {batches}, one for each batch of an update."
+
+
 def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit: bool) -> Result:
     began, config = perf_counter(), saved.config.changed(changes)
     total = config.league.rounds * config.league.updates
@@ -52,6 +59,7 @@ def _drive(saved: Run, changes: Mapping[str, Any], address: str | None, exploit:
 
     with resumable(saved, address), stages(quiet=(TRAINING,)) as report:
         notes.print(f"Training on {config.game}, in {saved.folder}. Starting up...")
+        notes.print(_cores_used(config, address))
         run = rt_league.resume(
             saved.folder,
             changes,

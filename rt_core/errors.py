@@ -6,6 +6,8 @@ from difflib import get_close_matches
 
 from pydantic import ValidationError
 
+_UNION_MEMBERS = ("constrained-", "literal[")
+"""How pydantic names the member of a union that it tried, as if that were a key."""
 _SHORT = reprlib.Repr()
 _SHORT.maxlevel, _SHORT.maxstring = 2, 120
 
@@ -57,7 +59,8 @@ def explain(error: ValidationError, known: Iterable[str], prefix: str = "") -> s
     keys = [prefix + key for key in known]
     causes = []
     for finding in error.errors():
-        key = (prefix + ".".join(map(str, finding["loc"]))).rstrip(".")
+        parts = (str(part) for part in finding["loc"] if not str(part).startswith(_UNION_MEMBERS))
+        key = (prefix + ".".join(parts)).rstrip(".")
         message = finding["msg"].removeprefix("Value error, ")
         if finding["type"] == "extra_forbidden":
             causes.append(str(unknown("key", key, keys)))

@@ -13,7 +13,8 @@ from rt_league.evaluation.scoring import evaluate
 from rt_league.population.league import League
 from rt_league.population.round import OnUpdate
 from rt_league.ppo.learner import PpoLearner
-from rt_league.ppo.learner_group import learner_bundles
+from rt_league.ppo.placement import learner_bundles
+from rt_league.rollout.actor_count import count_actors
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.ray_executor import open_executor
 from rt_league.run_setup import create_run
@@ -99,12 +100,13 @@ def _as_record(attacked: Attacked, number: int, config: Config) -> Attack:
 def executor_for(config: Config, address: str | None) -> Iterator[Executor]:
     """On a Ray that has room for the learners and an actor."""
     rollout, learner = config.rollout, config.learner
+    actors = count_actors(config, address)
     with ExitStack() as stack:
-        if rollout.actors or learner.count:
-            stack.enter_context(ray_session(address, rollout.actors + learner.count * learner.threads))
+        if actors or learner.count:
+            stack.enter_context(ray_session(address, actors + learner.count * learner.threads))
             if learners := learner_bundles(learner):
-                require([*learners, *[bundle(1, rollout.gpus)][: rollout.actors]], "the learners and an actor")
-        yield stack.enter_context(open_executor(rollout.actors, None if learner.count else address, rollout.gpus))
+                require([*learners, *[bundle(1, rollout.gpus)][:actors]], "the learners and an actor")
+        yield stack.enter_context(open_executor(actors, None if learner.count else address, rollout.gpus))
 
 
 def play_rounds(run: Run, executor: Executor, on_update: OnUpdate = ignore, on_round: OnRound = ignore) -> Standings:

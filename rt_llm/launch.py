@@ -13,6 +13,7 @@ from rt_league.config.run_kind import Kind
 from rt_league.population.league import League
 from rt_league.population.round import OnUpdate
 from rt_league.rollout.executor import Executor
+from rt_league.rollout.ray_executor import open_executor
 from rt_league.runs.players import load_member
 from rt_league.runs.run import Run
 from rt_league.runs.state import Standings
@@ -23,7 +24,7 @@ from rt_llm.loops.grpo import GrpoLearner
 from rt_llm.loops.sft import SftLearner
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
-from rt_llm.placement import trainers
+from rt_llm.placement import actor_count, trainers
 from rt_llm.preflight import require_hardware
 from rt_llm.rollout.loading import load_swarm, loadable_config
 from rt_llm.rollout.player import LanguagePlayer
@@ -76,8 +77,9 @@ def play_rounds(run: Run, on_update: OnUpdate = ignore, on_round: OnRound = igno
     """All of a run's adapters, frozen or learning, play through one engine."""
     settings = loadable_config(run).llm
     with ExitStack() as stack:
-        if placed := trainers(settings):
-            stack.enter_context(ray_session(None, len(placed)))
+        players = actor_count(settings, run.kind)
+        if cpus := len(trainers(settings)) + players:
+            stack.enter_context(ray_session(None, cpus))
         if run.kind is Kind.SFT:
             return train_rounds(partial(League, run, Executor()), SftLearner, on_update, on_round)
         require_engine(base := Base(settings))
@@ -92,4 +94,11 @@ def play_rounds(run: Run, on_update: OnUpdate = ignore, on_round: OnRound = igno
         def open_league() -> League:
             return League(run, Executor(), lru_cache(CACHED_ADAPTERS)(member))
 
-        return train_rounds(open_league, partial(GrpoLearner, engine=engine, swarm=swarm), on_update, on_round)
+        actors = stack.enter_context(open_executor(players))
+
+        def open_learner(league: League) -> GrpoLearner:
+            if trainers(settings):
+                actors.release_actors()  # they would take the room of trainers that have yet to be placed
+            return GrpoLearner(league, engine, swarm, actors)
+
+        return train_rounds(open_league, open_learner, on_update, on_round)

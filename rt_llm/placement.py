@@ -34,9 +34,14 @@ def servers(settings: LlmConfig) -> list[Bundle]:
     return [bundle(1, settings.gpus * placed_on_gpu(settings))] * replica_count(settings)
 
 
+def actor_count(settings: LlmConfig, kind: Kind) -> int:
+    return settings.actors if settings.engine == "vllm" and kind is not Kind.SFT else 0
+
+
 def bundles(settings: LlmConfig, kind: Kind) -> list[Bundle]:
-    """All that a run needs beside its driver."""
-    return trainers(settings) + ([] if kind is Kind.SFT else servers(settings))
+    """All that a run needs beside its driver. It goes on with one actor if there is no room for more."""
+    actor = [bundle(1)] * bool(actor_count(settings, kind))
+    return trainers(settings) + ([] if kind is Kind.SFT else servers(settings)) + actor
 
 
 def replica_count(settings: LlmConfig) -> int:

@@ -18,6 +18,7 @@ from rt_league.config.run_kind import Kind
 from rt_league.evaluation.attack import Attacker, OnProgress
 from rt_league.evaluation.exploitability import lazy_executor, terms_for
 from rt_league.evaluation.scoring import EPISODES, play_held_out
+from rt_league.rollout.actor_count import count_actors
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.stats import Interval
 
@@ -60,7 +61,7 @@ def measure(run: Run, cast: Cast, terms: Terms, report: OnProgress) -> Answer:
     config = terms_for(run.game, _attack_config(run, terms), list(players.values()))
     scores: dict[str, dict[str, Floats]] = {rival: {} for rival in [*[FRESH] * terms.exploit, *cast.adversaries]}
     stats, unconverged = {}, []
-    actors = min(run.config.rollout.actors, os.cpu_count() or 1)  # the run may have had a cluster
+    actors = min(count_actors(run.config), os.cpu_count() or 1)  # the run may have had a cluster
     with lazy_executor(actors * (run.kind is Kind.LEAGUE)) as executor:
         attacker = Attacker(run.game, config, terms.seed, executor, report) if targets else None
         attacks = attacker and Attacks(run, attacker, config, terms.seed, terms.fresh)

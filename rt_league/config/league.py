@@ -25,15 +25,15 @@ class LeagueConfig(Section):
     """What makes each side's champion out of the payoff table."""
     rounds: int = Field(6, ge=1, le=100_000)
     """Each round ends with a snapshot of each learner, and a checkpoint."""
-    updates: int = Field(28, ge=1, le=100_000)
+    updates: int = Field(40, ge=1, le=100_000)
     """Updates of each learner in a round."""
     tremble: Share = 0.1
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
     sparring: Share = 0.0
     """The share that the game's sparring partner makes, if it has one."""
-    search: int = Field(16, ge=0, le=16_384)
+    search: int = Field(6, ge=0, le=16_384)
     """The trials that a search exploiter plays on each of its worlds, against a main investigator."""
-    searched: Share = 0.5
+    searched: Share = 1.0
     """The share of that investigator's episodes that are on worlds which were searched, or kept by the curriculum."""
     imitation: Bonus = 1.0
     """How strongly the main adversaries learn the plans that the search found."""
@@ -68,16 +68,16 @@ class LeagueConfig(Section):
 
 
 class CurriculumConfig(Section):
-    kind: Literal["adaptive", "ladder", "none"] = "none"
+    kind: Literal["adaptive", "ladder", "none"] = "adaptive"
     stages: list[dict[str, Any]] = Field([], max_length=64)
     """Each is a change to the `game.` keys, easiest first. By default, the game's levels below the run's own."""
-    own_share: Share = 0.25
+    own_share: Share = 0.85
     """Under `adaptive`, the share of matches that is kept for the run's own game."""
     episodes: int = Field(128, ge=1, le=16_384)
     """Under `adaptive`, the episodes that judge each stage each round."""
-    worlds: int = Field(512, ge=0, le=65_536)
+    worlds: int = Field(1024, ge=0, le=65_536)
     """Under `adaptive`, the most worlds in each stage's buffer."""
-    replay: Share = 0.5
+    replay: Share = 0.7
     """The share of the searched worlds that come from the buffer. The rest are new."""
     window: int = Field(8, ge=1, le=100_000)
     """Under `ladder`, the updates whose mean score must pass the threshold."""
@@ -87,7 +87,7 @@ class CurriculumConfig(Section):
 
 
 class RolloutConfig(Section):
-    actors: int = Field(2, ge=0, le=4096)
+    actors: Annotated[int, Field(ge=0, le=4096)] | Literal["auto"] = "auto"
     """Ray actors. With 0, the driver plays and Ray is not started. The result is the same for any number."""
     episodes: int = Field(288, ge=8, le=16_384, multiple_of=8)
     """Episodes in a batch, which is one task for one actor."""
@@ -105,8 +105,10 @@ class NetworkConfig(Section):
 
 
 class LearnerConfig(Section):
+    sharded: bool = True
+    """Each batch is learned from where it was played, and the results are averaged. `count` and a GPU overrule it."""
     count: int = Field(0, ge=0, le=64)
-    """Learners in processes of their own, which share each gradient step. With 0, the driver learns."""
+    """Learners in processes of their own, which are sent all batches and share each gradient step."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["float32", "bfloat16"] = "float32"
     """Of the network's passes. The weights, the loss and the optimiser stay in float32."""
@@ -126,6 +128,10 @@ class LearnerConfig(Section):
     shuffle: bool = False
     """A control: shuffle rewards and belief targets, so that there is nothing to learn."""
 
+    @property
+    def learns_in_shards(self) -> bool:
+        return self.sharded and not self.count and self.device != "cuda"
+
 
 class SideConfig(NetworkConfig):
     """Who learns on one side, and how. The defaults are the investigator's."""
@@ -140,7 +146,7 @@ class SideConfig(NetworkConfig):
     exploiter_batches: Batches = 1
     reward: Annotated[str, plug_in("score")] = "score"
     """What training pays for an episode."""
-    epochs: Epochs = 1
+    epochs: Epochs = 2
     learning_rate: Rate = 0.008
     entropy: Bonus = 0.16
     """The entropy bonus, against advantages of unit variance."""
@@ -155,7 +161,7 @@ class SideConfig(NetworkConfig):
     gae_lambda: Share = 0.5
     averaging: Share = 0.3
     """A main is frozen, and met, as the average of its weights over about this share of its updates."""
-    temperature: Share = 0.4
+    temperature: Share = 0.65
     """A main learns at 1, and is frozen and met at this temperature. At 0 it plays its likeliest moves."""
 
     @property
@@ -165,8 +171,6 @@ class SideConfig(NetworkConfig):
 
 class AdversaryConfig(SideConfig):
     latest: Share = 1.0
-    batches: Batches = 1
-    epochs: Epochs = 2
     learning_rate: Rate = 0.006
     entropy: Bonus = 0.06
     final_entropy: Bonus = 0.04

@@ -10,7 +10,7 @@ from rt_league.config.base import Rate, Section, Share, plug_in
 
 MACHINE = (
     *("engine", "device", "concurrency", "workers", "microbatch", "recompute"),
-    *("url", "replicas", "gpus", "memory", "timeout", "retries", "key_variable"),
+    *("url", "replicas", "actors", "gpus", "memory", "timeout", "retries", "key_variable"),
 )
 """The keys of `llm` that say where a model runs, and not what it is."""
 PROMPT = ("protocol", "system", "thinking")
@@ -62,6 +62,8 @@ class LlmConfig(Section):
     """A vLLM server to use instead of starting any."""
     replicas: Annotated[int, Field(ge=1, le=256)] | Literal["auto"] = 1
     """vLLM servers. `auto` is one on each GPU of this machine that the trainer leaves, and at least one."""
+    actors: int = Field(0, ge=0, le=1024)
+    """Ray actors that play GRPO's episodes against vLLM. With 0, or another engine, the driver plays."""
     gpus: float = Field(1.0, gt=0, le=8)
     """For each replica: a share of one, or several for tensor parallelism."""
     memory: Rate = 0.3

@@ -225,7 +225,8 @@ def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
             value = read_toml(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
             value = text
-        changes[key] = text if isinstance(defaults.get(key), str) and not isinstance(value, str) else value
+        is_text = isinstance(defaults.get(key), str) and defaults[key] != "auto"  # which may stand for a number
+        changes[key] = text if is_text and not isinstance(value, str) else value
     return changes
 
 

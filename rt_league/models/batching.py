@@ -55,8 +55,9 @@ def pack(focus: Focus, layout: Layout, rows: Ints | None = None) -> Packed[NDArr
     chosen, scenes = np.unique(originals if rows is None else originals[rows], return_inverse=True)
     counts, links = focus.entities[chosen], focus.link_counts[chosen].sum()
     entities, room = counts.sum(), max(counts.max(), layout.choices)
+    is_whole = rows is None  # the focus's features are then already in order, since a copy has none of its own
     packed = Packed(
-        features=np.empty((entities, len(layout.features)), np.float32),
+        features=focus.features if is_whole else np.empty((entities, len(layout.features)), np.float32),
         owners=np.arange(len(chosen)).repeat(counts),
         first=counts.cumsum() - counts,
         slots=np.zeros(1 + len(chosen) * layout.choices + entities, np.int16),
@@ -67,7 +68,7 @@ def pack(focus: Focus, layout: Layout, rows: Ints | None = None) -> Packed[NDArr
         legal=np.zeros((len(chosen), len(layout.verbs) * room + 1), np.int32),
         eligible=np.zeros((len(chosen), len(layout.fields), room + 1), np.int32),
     )
-    legal, eligible = _fill(packed, focus, starts, chosen, layout.output_is_entity, layout.ports)
+    legal, eligible = _fill(packed, focus, starts, chosen, layout.output_is_entity, layout.ports, is_whole)
     return packed._replace(legal=packed.legal[scenes, :legal], eligible=packed.eligible[scenes, :, :eligible])
 
 
@@ -98,7 +99,9 @@ def to_list(spread: Floats, places: Ints, slots: Ints, output: int, listed: Floa
 
 
 @kernel
-def _fill(packed: Packed[Any], focus: Focus, starts: _Starts, rows: Ints, points: Bools, ports: int) -> tuple[int, int]:
+def _fill(
+    packed: Packed[Any], focus: Focus, starts: _Starts, rows: Ints, points: Bools, ports: int, has_features: bool
+) -> tuple[int, int]:
     """Return the length of the longest legal list, and of the longest eligible one."""
     choices, verbs, lines = focus.offers.shape[1], len(points) - packed.eligible.shape[1], len(packed.slots)
     link, most_legal, most_eligible = 0, 1, 1
@@ -110,7 +113,8 @@ def _fill(packed: Packed[Any], focus: Focus, starts: _Starts, rows: Ints, points
             packed.slots[choice_line + choice] = choice
         for entity in range(count):
             packed.slots[entity_line + entity] = focus.slots[start + entity]
-        _copy(focus.features[start : start + count], packed.features[first:])
+        if not has_features:
+            _copy(focus.features[start : start + count], packed.features[first:])
         _copy_links(focus, starts.links[row], focus.link_counts[row], first * ports, packed, link)
         link += focus.link_counts[row]
         for output in range(len(points)):

@@ -1,9 +1,11 @@
 """PPO as the league's learner: it trains the mains and the exploiters of both sides."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from rt_core import Form, Mixture, Player, Purpose, Side, world_seeds
 from rt_league.config.roles import Role, Trainee, trainees
@@ -16,15 +18,16 @@ from rt_league.population.search_exploiter import with_search
 from rt_league.ppo import schedules
 from rt_league.ppo.policy_trainer import PolicyTrainer
 from rt_league.rollout.episode_stats import EpisodeStats
-from rt_league.rollout.sample_batch import Array, Minibatch
 from rt_league.rollout.worker import Batch, Match
 from rt_league.runs.atomic_io import Arrays, under
 from rt_league.runs.players import save_member
 from rt_league.runs.state import Member
+from rt_league.search.imitation import Lesson
 from rt_league.search.match import SearchedBatch
+from rt_league.search.plans import Openings
 
 PLANNED = "planned/"
-"""Play runs an update ahead, so a pause also keeps the weights that were given the next update's matches."""
+"""Without shards, play runs an update ahead. A pause then keeps the weights that were given the next matches."""
 
 
 class Request(NamedTuple):
@@ -34,11 +37,20 @@ class Request(NamedTuple):
     stage: Stage
 
 
+class Update(NamedTuple):
+    """One that has been played and learned from."""
+
+    number: int
+    played: list[tuple[Request, Batch]]
+    losses: dict[Trainee, Metrics]
+
+
 class PpoLearner:
     def __init__(self, league: League) -> None:
         self._league, self._config = league, league.config
         self.updates_per_round = league.config.league.updates
         self._trainees = trainees(league.config)
+        self._is_sharded = league.config.learner.learns_in_shards
         self._planned_with: Arrays = {}
         self._resumed_matches: list[tuple[Request, Match]] = []
         sides = {trainee.name: trainee.side for trainee in self._trainees}
@@ -51,21 +63,24 @@ class PpoLearner:
     def learn(self, updates: range) -> Iterator[Metrics]:
         """A trainee learns only from the matches that it asked for."""
         league, first = self._league, self._trainees[0]
-        for update, played in league.executor.overlap(self._schedule, updates):
-            batches: dict[Trainee, list[Batch]] = defaultdict(list)
-            for request, batch in played:
-                batches[request.trainee].append(batch)
-                league.so_far.steps += batch.stats.steps
+        for update, played, losses in (self._in_shards if self._is_sharded else self._in_one_place)(updates):
             metrics = league.curriculum.metrics()
+            for trainee in self._trainees:
+                stats = EpisodeStats.total([batch.stats for asked, batch in played if asked.trainee is trainee])
+                league.so_far.steps += stats.steps
+                own = losses[trainee] | {"reward": stats.reward(trainee.side)}
+                metrics |= {f"{trainee.name}/{name}": value for name, value in own.items()}
+                if trainee is first:
+                    metrics |= {f"play/{name}": value for name, value in stats.means().items()}
+                if trainee.role is Role.MAIN and (share := self._config.of(trainee.side).averaging):
+                    self._trainer.average(trainee.name, 1 / (1 + share * update))
             searched = [(asked, batch) for asked, batch in played if isinstance(batch, SearchedBatch)]
-            metrics |= self._teach([lesson for _, batch in searched for lesson in batch.demonstrations], update)
-            for trainee in batches:
-                metrics |= self._update(trainee, batches[trainee], update)
-            for asked, batch in searched:
-                league.curriculum.remember(asked.stage, batch.found, batch.regrets)
+            for stage in league.curriculum.stages:
+                if found := [(*batch.found, batch.regrets) for asked, batch in searched if asked.stage is stage]:
+                    worlds, plans, regrets = map(np.concatenate, zip(*found, strict=True))
+                    league.curriculum.remember(stage, Openings(worlds, plans), regrets)
             league.curriculum.climb([(asked.stage, batch.stats) for asked, batch in played if asked.trainee is first])
-            stats = EpisodeStats.total([batch.stats for batch in batches[first]])
-            yield metrics | {f"play/{name}": value for name, value in stats.means().items()}
+            yield metrics | self._teach([batch.lessons for _, batch in searched if batch.lessons])
 
     def snapshot(self) -> Metrics:
         self._trainer.refit_thresholds()
@@ -83,9 +98,36 @@ class PpoLearner:
     def close(self) -> None:
         self._trainer.close()
 
+    def _in_shards(self, updates: range) -> Iterator[Update]:
+        """All trainees' batches are played and learned from side by side, wherever the executor has room."""
+        trainer = self._trainer
+        for update in updates:
+            requests, shards = [], []
+            for trainee in self._trainees:
+                for number, (request, match) in enumerate(self._matches(trainee, update)):
+                    requests.append(request)
+                    shards.append(trainer.shard(trainee.name, match, self._rates(trainee, update), update, number))
+            done = list(zip(requests, self._league.executor.map(shards), strict=True))
+            losses = {}
+            for trainee in self._trainees:
+                own = [learned for asked, learned in done if asked.trainee is trainee]
+                losses[trainee] = trainer.merge(trainee.name, own, self._rates(trainee, update), update)
+            yield Update(update, [(asked, learned.batch) for asked, learned in done], losses)
+
+    def _in_one_place(self, updates: range) -> Iterator[Update]:
+        """The batches go to one group of learners, while the next update's are played."""
+        for update, played in self._league.executor.overlap(self._schedule, updates):
+            losses = {}
+            for trainee in self._trainees:
+                own = [batch for asked, batch in played if asked.trainee is trainee]
+                losses[trainee] = self._trainer.update(trainee.name, own, self._rates(trainee, update), update)
+            yield Update(update, played, losses)
+
     def _restore(self) -> None:
         league = self._league
-        if league.so_far.points:
+        if not self._is_sharded:
+            self._trainer.open_group()  # before actors take the room
+        if not self._is_sharded and under(PLANNED, league.learner_state):
             league.curriculum.restore(league.so_far.planned)
             self._trainer.load(under(PLANNED, league.learner_state))
             self._resumed_matches = self._schedule(max(league.so_far.points))
@@ -123,22 +165,16 @@ class PpoLearner:
                 match = with_search(match, config, league.curriculum, stage, adversaries, rng)
             yield Request(trainee, stage), match
 
-    def _teach(self, demonstrations: Sequence[Minibatch[Array]], update: int) -> Metrics:
+    def _teach(self, lessons: Sequence[list[Lesson]]) -> Metrics:
         """Expert iteration: the adversaries' mains learn what the search found."""
         metrics: Metrics = {}
-        for main in self._leaders(Side.ADVERSARY) if demonstrations else ():
-            rate = schedules.rates(self._config, main.side, self._progress(main, update)).learning_rate
-            losses = self._trainer.imitate(main.name, demonstrations, self._config.league.imitation, rate)
-            metrics |= {f"{main.name}/{name}": value for name, value in losses.items()}
+        for main, own in zip(self._leaders(Side.ADVERSARY), zip(*lessons, strict=True), strict=False):
+            self._trainer.imitate(main.name, [lesson.gradient for lesson in own], self._config.league.imitation)
+            metrics[f"{main.name}/imitation_loss"] = fmean(lesson.loss for lesson in own)
         return metrics
 
-    def _update(self, trainee: Trainee, batches: Sequence[Batch], update: int) -> Metrics:
-        rates = schedules.rates(self._config, trainee.side, self._progress(trainee, update))
-        metrics = self._trainer.update(trainee.name, batches, rates, update)
-        if trainee.role is Role.MAIN and (share := self._config.of(trainee.side).averaging):
-            self._trainer.average(trainee.name, 1 / (1 + share * update))
-        metrics["reward"] = EpisodeStats.total([batch.stats for batch in batches]).reward(trainee.side)
-        return {f"{trainee.name}/{name}": value for name, value in metrics.items()}
+    def _rates(self, trainee: Trainee, update: int) -> schedules.Rates:
+        return schedules.rates(self._config, trainee.side, self._progress(trainee, update))
 
     def _freeze(self, candidates: Sequence[Trainee]) -> None:
         """A snapshot is always saved before its trainee is reset."""

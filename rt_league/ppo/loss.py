@@ -15,6 +15,7 @@ from torch.nn import functional
 
 from rt_core import Form, Layout
 from rt_league.models.network import MASKED, Network, Reading
+from rt_league.ppo.schedules import Rates
 from rt_league.rollout.sample_batch import Columns, Minibatch
 
 VALUE_WEIGHT = 5.0
@@ -41,6 +42,7 @@ class Losses(NamedTuple):
     kl: Tensor
     clip_fraction: Tensor
     magnet_kl: Tensor
+    log_barrier: Tensor
 
 
 def evaluate_actions(
@@ -60,13 +62,10 @@ def evaluate_actions(
 
 
 def ppo_losses(
-    now: ActionEvaluation,
-    steps: Columns[Tensor],
-    clip: float,
-    entropy_bonus: float,
-    magnet: ActionEvaluation | None = None,
-    magnet_weight: float = 0.0,
+    now: ActionEvaluation, steps: Columns[Tensor], rates: Rates, magnet: ActionEvaluation | None = None
 ) -> Losses:
+    clip = rates.clip
+
     def mean(values: Tensor) -> Tensor:
         return _masked_mean(values, steps.acted)
 
@@ -75,22 +74,19 @@ def ppo_losses(
     policy = -mean(torch.minimum(ratio * steps.advantages, ratio.clamp(1 - clip, 1 + clip) * steps.advantages))
     value = mean((now.value - steps.value_targets) ** 2)
     entropy = mean(now.entropy)
-    total = policy + VALUE_WEIGHT * value - entropy_bonus * entropy + BELIEF_WEIGHT * now.belief_loss
+    total = policy + VALUE_WEIGHT * value - rates.entropy * entropy + BELIEF_WEIGHT * now.belief_loss
     pull = _magnet_kl(now, magnet, steps.acted) if magnet else total.new_zeros(())
+    barrier = _log_barrier(now, steps) if rates.log_barrier else total.new_zeros(())
+    total = total + rates.magnet * pull + rates.log_barrier * barrier
     kl = mean(ratio - 1 - log_ratio)
     clipped = mean((ratio - 1).abs() > clip)
-    return Losses(total + magnet_weight * pull, policy, value, now.belief_loss, entropy, kl, clipped, pull)
+    return Losses(total, policy, value, now.belief_loss, entropy, kl, clipped, pull, barrier)
 
 
-def log_barrier(now: ActionEvaluation, steps: Columns[Tensor]) -> Tensor:
+def _log_barrier(now: ActionEvaluation, steps: Columns[Tensor]) -> Tensor:
     """Minus the sum of all legal options' log-probabilities. Unlike the entropy's, its pull does not fade near 0."""
     by_part = torch.stack([(logp * (logp > MASKED / 2)).sum(1) for logp in now.distributions])
     return -_masked_mean(by_part.sum(0), steps.acted)
-
-
-def imitation_loss(now: ActionEvaluation, steps: Columns[Tensor]) -> Tensor:
-    """The negative log-likelihood of demonstrated moves, whose advantages are their weights."""
-    return -_masked_mean(steps.advantages * now.logp, steps.acted)
 
 
 def _magnet_kl(now: ActionEvaluation, magnet: ActionEvaluation, acted: Tensor) -> Tensor:

@@ -1,11 +1,11 @@
-"""The learning networks' weights, averages and thresholds, trained through one RLlib `LearnerGroup`."""
+"""The learning networks' weights, optimisers, averages and thresholds, and the two ways to update them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from statistics import fmean
+from typing import TYPE_CHECKING
 
 import numpy as np
-from ray.rllib.core import COMPONENT_OPTIMIZER, COMPONENT_RL_MODULE
 
 from rt_core import Side, TrainingError
 from rt_core.arrays import Floats
@@ -13,152 +13,186 @@ from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.config.root import Config
 from rt_league.models.device import prepare_process
-from rt_league.models.policy import UNFITTED, NetworkPlayer, Weights
+from rt_league.models.network import network_type
+from rt_league.models.policy import NetworkPlayer, Weights
 from rt_league.models.thresholds import fit_thresholds
-from rt_league.ppo.learner_group import LearnerGroup
-from rt_league.ppo.rllib import module_spec
 from rt_league.ppo.schedules import Rates
-from rt_league.rollout.advantages import explained_variance
-from rt_league.rollout.sample_batch import Array, Minibatch, standardised, taken
-from rt_league.rollout.worker import Batch
+from rt_league.ppo.shard import Learned, Shard
+from rt_league.ppo.state import LearnerState, mean_of
+from rt_league.ppo.steps import Design, Terms, critic_metrics, gradient_steps
+from rt_league.rollout.worker import Batch, Match
 from rt_league.runs.atomic_io import under
+
+if TYPE_CHECKING:
+    from rt_league.ppo.learner_group import LearnerGroup
+
+
+class LearningNetwork:
+    """All that one network's next update depends on. Its arrays are replaced, and never written to."""
+
+    def __init__(self, start: NetworkPlayer, temperature: float) -> None:
+        self.player = start
+        self.moments: Weights = {}
+        self.averaged = replace(start, temperature=temperature)
+        self.is_averaged = False
+        self.magnet: Weights = {}
+        self.imitation: Weights = {}
+        self.threshold_scores: Floats | None = None
+
+    @property
+    def state(self) -> LearnerState:
+        return LearnerState(self.player.weights, self.moments)
+
+    def set_policy(self, weights: Weights, thresholds: Floats, average: Weights | None = None) -> None:
+        self.is_averaged |= bool(average)
+        average = average or (self.averaged.weights if self.is_averaged else weights)
+        self.player = replace(self.player, weights=weights, thresholds=thresholds)
+        self.averaged = replace(self.averaged, weights=average, thresholds=thresholds)
 
 
 class PolicyTrainer:
-    """A learning network for each name, on its side. The names and the config's seed fix weights and shuffling."""
+    """A learning network for each name, on its side. The names and the config's seed fix weights and shuffling.
+
+    An update is either made of shards, which `merge` averages, or by `update`, through RLlib's `LearnerGroup`.
+    """
 
     def __init__(self, game: AnyGame, sides: Mapping[str, Side], config: Config) -> None:
-        self._designs = {name: (game.views[side].layout, config.of(side).network) for name, side in sides.items()}
-        self._thresholds = {name: np.full(len(layout.fields), UNFITTED) for name, (layout, _) in self._designs.items()}
-        self._temperatures = {name: config.of(side).temperature for name, side in sides.items()}
-        self._seed = config.seed
-        self._threshold_scores: dict[str, Floats] = {}
-        self._averages: dict[str, Weights] = {}
-        self._magnets: dict[str, Weights] = {}
-        self._copies: dict[str, Weights] = {}
         prepare_process(config.learner.threads)
+        self._config, self._seed = config, config.seed
+        self._designs: dict[str, Design] = {}
+        self._networks: dict[str, LearningNetwork] = {}
+        for name, side in sides.items():
+            layout, shape = game.views[side].layout, config.of(side).network
+            start = NetworkPlayer.untrained(layout, shape, stream(self._seed, name))
+            self._designs[name] = Design(network_type(shape), layout, shape, config.learner.precision)
+            self._networks[name] = LearningNetwork(start, config.of(side).temperature)
+        self._group: LearnerGroup | None = None
 
-        modules = {
-            name: module_spec(*design, stream(self._seed, name), config.learner.precision)
-            for name, design in self._designs.items()
-        }
-        self._group = LearnerGroup(modules, config.learner)
+    def open_group(self) -> "LearnerGroup":
+        from rt_league.ppo.learner_group import LearnerGroup  # RLlib takes seconds to import
+
+        self._group = self._group or LearnerGroup(self._designs, self._config.learner)
+        return self._group
 
     def close(self) -> None:
-        self._group.close()
+        if self._group:
+            self._group.close()
 
     def player(self, name: str) -> NetworkPlayer:
-        """A frozen copy of a learning network. RLlib's arrays are views of the live weights."""
-        if name not in self._copies:
-            state = self._group.get_state(f"{COMPONENT_RL_MODULE}/{name}")[COMPONENT_RL_MODULE][name]
-            self._copies[name] = {key.removeprefix("network."): array.copy() for key, array in state.items()}
-        return NetworkPlayer(*self._designs[name], self._copies[name], self._thresholds[name])
-
-    def average(self, name: str, rate: float) -> None:
-        """Move a running average of the weights toward the live ones."""
-        live = self.player(name).weights
-        past = self._averages.get(name, live)
-        self._averages[name] = {key: past[key] + rate * (array - past[key]) for key, array in live.items()}
+        """The network as it is now. Later updates do not change it."""
+        return self._networks[name].player
 
     def averaged_policy(self, name: str) -> NetworkPlayer:
         """The averaged weights, if there are any. The last few updates leave quirks that an adversary would find."""
-        player = self.player(name)
-        return replace(player, weights=self._averages.get(name, player.weights), temperature=self._temperatures[name])
+        return self._networks[name].averaged
+
+    def average(self, name: str, rate: float) -> None:
+        """Move a running average of the weights toward the live ones."""
+        network = self._networks[name]
+        live, past = network.player.weights, network.averaged.weights
+        average = {key: past[key] + rate * (array - past[key]) for key, array in live.items()}
+        network.set_policy(live, network.player.thresholds, average)
+
+    def shard(self, name: str, match: Match, rates: Rates, update: int, number: int) -> Shard:
+        """The task of playing a match that the network asked for, and learning from it."""
+        seed = stream(self._seed, name, update, number)
+        return Shard(match, self._designs[name], self._networks[name].state, self._terms(name, rates, update), seed)
+
+    def merge(self, name: str, shards: Sequence[Learned], rates: Rates, update: int) -> dict[str, float]:
+        """Go on from the mean of the states that an update's shards came to, and return its metrics."""
+        states = [shard.state for shard in shards if shard.state]
+        if not states:
+            return {}
+        measured = [shard.metrics for shard in shards if shard.state]
+        metrics = {key: fmean(each[key] for each in measured) for key in measured[0]}
+        state = LearnerState._make(map(mean_of, zip(*states, strict=True)))
+        return self._accept(name, state, metrics, [shard.batch for shard in shards], rates, update)
 
     def update(self, name: str, batches: Sequence[Batch], rates: Rates, update: int) -> dict[str, float]:
         """Learn from batches that the network asked for, and return the update's metrics."""
         minibatches = [minibatch for batch in batches for minibatch in batch.minibatches]
         if not minibatches:
             return {}
-        for batch in batches:
-            if batch.threshold_scores is not None:
-                self._threshold_scores[name] = self._threshold_scores.get(name, 0) + batch.threshold_scores
+        steps = gradient_steps(minibatches, rates.epochs, np.random.default_rng(stream(self._seed, name, update)))
+        terms = self._terms(name, rates, update)
+        state, losses = self.open_group().update(name, self._networks[name].state, steps, terms)
+        return self._accept(name, state, losses | critic_metrics(minibatches), batches, rates, update)
 
-        # RLlib leaves the first epoch unshuffled, and shuffles later ones with the global generator.
-        rng = np.random.default_rng(stream(self._seed, name, update))
-        scaled = standardised(minibatches)
-        order = [scaled[i] for _ in range(rates.epochs) for i in rng.permutation(len(scaled))]
-        if rates.magnet and (name not in self._magnets or update % rates.magnet_updates == 0):
-            self._magnets[name] = self.player(name).weights
-        losses = self._group.update(name, order, rates._asdict() | {"magnet_weights": self._magnets.get(name)})
-        if not rates.magnet:
-            del losses["magnet_kl"]
-        self._copies.pop(name, None)
-        # The last gradient step can ruin the weights after a finite loss, and RLlib's mean passes over a NaN.
-        weights = self.player(name).weights.values()
-        if not (np.isfinite(losses.pop("total")) and all(np.isfinite(each).all() for each in weights)):
-            raise TrainingError(
-                f"the loss or the weights of {name} are not finite at update {update + 1}, and were not saved; "
-                "a new run may need a lower learning rate"
-            )
-        targets = taken(minibatches, "value_targets")
-        explained = explained_variance(targets - taken(minibatches, "advantages"), targets)
-        return losses | {"explained_variance": explained, "learning_rate": rates.learning_rate}
-
-    def imitate(
-        self, name: str, demonstrations: Sequence[Minibatch[Array]], weight: float, learning_rate: float
-    ) -> dict[str, float]:
-        """One gradient step on each minibatch of demonstrated moves."""
-        self._copies.pop(name, None)
-        return self._group.update(name, demonstrations, {"imitation": weight, "learning_rate": learning_rate})
+    def imitate(self, name: str, gradients: Sequence[Weights], weight: float) -> None:
+        """Have the network's next update begin with a step along the mean of some gradients."""
+        self._networks[name].imitation = {key: weight * array for key, array in mean_of(gradients).items()}
 
     def refit_thresholds(self) -> None:
         """Fit the verdict's thresholds to the training games played since the last fit."""
-        self._thresholds |= {name: fit_thresholds(scores) for name, scores in self._threshold_scores.items()}
-        self._threshold_scores = {}
+        for network in self._networks.values():
+            if network.threshold_scores is not None:
+                network.set_policy(network.player.weights, fit_thresholds(network.threshold_scores))
+                network.threshold_scores = None
 
     def reset(self, name: str, start: NetworkPlayer | None, number: int) -> None:
         """Begin again with a new optimiser, from a frozen player or else from fresh weights, the `number`th such."""
-        layout, shape = self._designs[name]
-        if start is None:
-            start = NetworkPlayer.untrained(layout, shape, stream(self._seed, name, "reset", number))
-        self._restore(name, start.weights, start.thresholds, {})
-        self._magnets.pop(name, None)
+        _, layout, shape, _ = self._designs[name]
+        start = start or NetworkPlayer.untrained(layout, shape, stream(self._seed, name, "reset", number))
+        fresh = NetworkPlayer(layout, shape, start.weights, start.thresholds)
+        self._networks[name] = LearningNetwork(fresh, self._networks[name].averaged.temperature)
 
     def policies(self) -> Weights:
         """All that play depends on, as named arrays."""
         arrays = {}
-        for name in self._designs:
-            player = self.player(name)
-            arrays[f"{name}/thresholds"] = player.thresholds
-            arrays |= {f"{name}/weights/{key}": array for key, array in player.weights.items()}
-            arrays |= {f"{name}/average/{key}": array for key, array in self._averages.get(name, {}).items()}
+        for name, network in self._networks.items():
+            arrays[f"{name}/thresholds"] = network.player.thresholds
+            arrays |= _prefixed(f"{name}/weights/", network.player.weights)
+            arrays |= _prefixed(f"{name}/average/", network.averaged.weights if network.is_averaged else {})
         return arrays
 
     def save(self) -> Weights:
         """Everything that the next update depends on."""
-        arrays = self.policies() | {f"scores/{name}": scores for name, scores in self._threshold_scores.items()}
-        for name in self._designs:
-            arrays |= {f"{name}/magnet/{key}": array for key, array in self._magnets.get(name, {}).items()}
-            for key, optimizer in self._optimizers(name).items():
-                for index, state in optimizer["state"]["state"].items():
-                    arrays |= {f"{key}/{index}/{part}": np.array(value) for part, value in state.items()}
+        arrays = self.policies()
+        for name, network in self._networks.items():
+            arrays |= _prefixed(f"{name}_", network.moments) | _prefixed(f"{name}/magnet/", network.magnet)
+            arrays |= _prefixed(f"{name}/imitation/", network.imitation)
+            if network.threshold_scores is not None:
+                arrays[f"scores/{name}"] = network.threshold_scores
         return arrays
 
     def load(self, arrays: Weights) -> None:
-        self._threshold_scores = under("scores/", arrays)
-        for name in self._designs:
-            self._restore(name, under(f"{name}/weights/", arrays), arrays[f"{name}/thresholds"], arrays)
-            if average := under(f"{name}/average/", arrays):
-                self._averages[name] = average
-            if magnet := under(f"{name}/magnet/", arrays):
-                self._magnets[name] = magnet
+        for name, network in self._networks.items():
+            weights = {key: arrays[f"{name}/weights/{key}"] for key in network.player.weights}
+            network.set_policy(weights, arrays[f"{name}/thresholds"], under(f"{name}/average/", arrays))
+            network.moments = under(f"{name}_", arrays)
+            network.magnet = under(f"{name}/magnet/", arrays)
+            network.imitation = under(f"{name}/imitation/", arrays)
+            network.threshold_scores = arrays.get(f"scores/{name}")
 
-    def _restore(self, name: str, weights: Weights, thresholds: Floats, moments: Weights) -> None:
-        self._thresholds[name] = thresholds
-        # RLlib would skip a missing name without a word.
-        module = {f"network.{key}": weights[key].copy() for key in self.player(name).weights}
-        optimizers = self._optimizers(name)
-        for key, optimizer in optimizers.items():
-            state: dict[int, Weights] = {}
-            optimizer["state"]["state"] = state
-            for path, array in under(f"{key}/", moments).items():
-                index, part = path.split("/")
-                state.setdefault(int(index), {})[part] = array.copy()
-        parts = {COMPONENT_RL_MODULE: {name: module}, COMPONENT_OPTIMIZER: optimizers}
-        self._group.set_state(parts)
-        self._copies.pop(name, None)
+    def _terms(self, name: str, rates: Rates, update: int) -> Terms:
+        network = self._networks[name]
+        if rates.magnet and (not network.magnet or update % rates.magnet_updates == 0):
+            network.magnet = network.player.weights
+        return Terms(rates, network.magnet or None, network.imitation or None)
 
-    def _optimizers(self, name: str) -> dict[str, Any]:
-        optimizers = self._group.get_state(COMPONENT_OPTIMIZER)[COMPONENT_OPTIMIZER]
-        return {key: optimizer for key, optimizer in optimizers.items() if optimizer["module_id"] == name}
+    def _accept(
+        self,
+        name: str,
+        state: LearnerState,
+        metrics: dict[str, float],
+        batches: Sequence[Batch],
+        rates: Rates,
+        update: int,
+    ) -> dict[str, float]:
+        # The last gradient step can ruin the weights after a finite loss.
+        if not (np.isfinite(metrics.pop("total")) and all(np.isfinite(each).all() for each in state.weights.values())):
+            raise TrainingError(
+                f"the loss or the weights of {name} are not finite at update {update + 1}, and were not saved; "
+                "a new run may need a lower learning rate"
+            )
+        network = self._networks[name]
+        network.set_policy(state.weights, network.player.thresholds)
+        network.moments, network.imitation = state.moments, {}
+        for scores in (batch.threshold_scores for batch in batches if batch.threshold_scores is not None):
+            network.threshold_scores = scores if network.threshold_scores is None else network.threshold_scores + scores
+        unused = {"magnet_kl": not rates.magnet, "log_barrier": not rates.log_barrier}
+        return {key: x for key, x in metrics.items() if not unused.get(key)} | {"learning_rate": rates.learning_rate}
+
+
+def _prefixed(prefix: str, arrays: Weights) -> Weights:
+    return {prefix + key: array for key, array in arrays.items()}

@@ -3,7 +3,7 @@
 A match is a pure task, so it does not matter who plays it, or whether it is played twice.
 """
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
@@ -28,9 +28,6 @@ class Task(Protocol[R]):
 class Executor:
     """Plays in this process, when a batch is asked for."""
 
-    in_flight = 1
-    """How many tasks it takes to keep all of its workers busy."""
-
     def __init__(self) -> None:
         self.played: Counter[str] = Counter()
         """Batches, by the id of the Ray node that played them."""
@@ -39,16 +36,11 @@ class Executor:
         return task.run
 
     def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
-        """The results in order. Tasks are handed out as others end, so that a worker which joins late has its share."""
-        pending: deque[Callable[[], R]] = deque()
-        for task in tasks:
-            pending.append(self.submit(task))
-            if len(pending) >= self.in_flight:
-                yield pending.popleft()()
-        yield from (result() for result in pending)
+        """The results, in order."""
+        return (self.submit(task)() for task in tasks)
 
     def play(self, matches: Sequence[Match]) -> list[Batch]:
-        return [batch() for batch in [self.submit(match) for match in matches]]
+        return list(self.map(matches))
 
     def overlap(
         self, schedule: Callable[[int], Sequence[tuple[T, Match]]], updates: range

@@ -10,16 +10,17 @@ take all of a shared cluster and not `rollout.actors`, and each new process woul
 
 import gc
 import logging
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
 import ray
 from ray import exceptions
 
-from rt_core import InputError, Mixture, TrainingError
+from rt_core import Game, InputError, Mixture, TrainingError
 from rt_league.models.device import playing_device, prepare_process
 from rt_league.rollout.executor import CACHED_PLAYERS, Executor, R, Task
 from rt_league.runtime import stopping
@@ -29,8 +30,6 @@ from rt_league.runtime.ray_session import on_cluster, ray_session
 
 ATTEMPTS = 10
 """At one match. One that kills its actor every time, as for want of memory, must not go round for ever."""
-STORED = ("game", "investigator", "adversary")
-"""The fields of a task that go through the object store."""
 DEATHS = (exceptions.RayActorError, exceptions.ObjectLostError, exceptions.NodeDiedError, exceptions.OutOfMemoryError)
 
 log = logging.getLogger("recalltrace")
@@ -54,11 +53,12 @@ class Actor:
     def node(self) -> str:
         return str(ray.get_runtime_context().get_node_id())
 
-    def run(self, task: Task[R], stored: dict[str, _Stored]) -> R:
+    def run(self, task: Task[R]) -> R:
         playing_device.set(self._device)
-        return replace(task, **{name: self._restore(part) for name, part in stored.items()}).run()
+        restored: Task[R] = _with_parts(task, self._restore)
+        return restored.run()
 
-    def _restore(self, stored: _Stored) -> Any:
+    def _restore(self, stored: Any) -> Any:
         members = [self._fetch(member) for member in stored.members]
         return members[0] if stored.weights is None else Mixture(members, stored.weights)
 
@@ -78,7 +78,6 @@ class RayExecutor(Executor):
         require([bundle(1, gpus)] * (1 if on_cluster() else actors), "the actors, with rollout.gpus,")
         remote: Any = ray.remote(num_cpus=1, num_gpus=gpus, scheduling_strategy="SPREAD")(Actor)
         self._wanted, self._new = actors, partial(remote.remote, "cuda" if gpus else "cpu")
-        self.in_flight = 2 * actors
         self._up: list[_Worker] = []
         self._pending: dict[Any, Any] = {}
         self._stored: dict[int, tuple[object, Any]] = {}
@@ -87,19 +86,37 @@ class RayExecutor(Executor):
     def submit(self, task: Task[R]) -> Callable[[], R]:
         return partial(self._collect, task, *self._send(task))
 
+    def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
+        """Each task goes to the first actor that is free, so tasks may differ in length, and actors may join late."""
+        sent: deque[tuple[Task[R], _Worker, Any]] = deque()
+        for task in tasks:
+            self._await_idle()
+            sent.append((task, *self._send(task)))
+            while sent and sent[0][2] not in sent[0][1].queue:
+                yield self._collect(*sent.popleft())
+        while sent:
+            yield self._collect(*sent.popleft())
+
     def release_actors(self) -> None:
         for actor in (*self._pending.values(), *(each.actor for each in self._up)):
             ray.kill(actor)
         self._up, self._pending = [], {}
 
-    def _send(self, task: Task[Any]) -> tuple[_Worker, Any]:
+    def _await_idle(self) -> None:
+        while all(each.queue for each in self._workers()):
+            ray.wait([*self._pending, *(each.queue[0] for each in self._up)], fetch_local=False)
+
+    def _workers(self) -> list[_Worker]:
+        """The workers that are up, each with only its unfinished tasks in its queue."""
         self._await_actors()
+        unfinished = set(_unfinished([result for each in self._up for result in each.queue]))
         for each in self._up:
-            each.queue = _unfinished(each.queue)
-        worker = min(self._up, key=lambda each: len(each.queue))
-        stored = {name: self._store(getattr(task, name)) for name in STORED if hasattr(task, name)}
-        bare: dict[str, Any] = dict.fromkeys(stored)
-        worker.queue.append(worker.actor.run.remote(replace(task, **bare), stored))
+            each.queue = [result for result in each.queue if result in unfinished]
+        return self._up
+
+    def _send(self, task: Task[Any]) -> tuple[_Worker, Any]:
+        worker = min(self._workers(), key=lambda each: len(each.queue))
+        worker.queue.append(worker.actor.run.remote(_with_parts(task, self._store)))
         return worker, worker.queue[-1]
 
     def _collect(self, task: Task[R], worker: _Worker, result: Any) -> R:
@@ -159,6 +176,18 @@ class RayExecutor(Executor):
         if len(self._stored) > CACHED_PLAYERS:
             del self._stored[next(iter(self._stored))]
         return entry[1]
+
+
+def _with_parts(value: Any, change: Callable[[Any], Any]) -> Any:
+    """A task, with each game and player changed, also those of the tasks and tuples in it."""
+    if isinstance(value, Game | _Stored) or hasattr(value, "act"):
+        return change(value)
+    if type(value) is tuple:
+        return tuple(_with_parts(each, change) for each in value)
+    if is_dataclass(value) and hasattr(value, "run"):
+        task: Any = value
+        return replace(task, **{each.name: _with_parts(getattr(task, each.name), change) for each in fields(task)})
+    return value
 
 
 def _unfinished(results: list[Any]) -> list[Any]:

@@ -6,7 +6,7 @@ What worked on some worlds is then proposed on the others.
 from copy import deepcopy
 from dataclasses import replace
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -20,14 +20,21 @@ from rt_league.models.batching import Packed, locate, pack
 from rt_league.models.compaction import Focus
 from rt_league.models.device import one_thread
 from rt_league.models.network import Network
-from rt_league.models.policy import NetworkPlayer, no_options
-from rt_league.rollout.sample_batch import Array, Columns, Minibatch, concatenate
+from rt_league.models.policy import NetworkPlayer, Weights, no_options
+from rt_league.rollout.sample_batch import concatenate
 from rt_league.search.plans import Openings, first_slots
 
 MINIBATCH = 256
 EPOCHS = 6
 MOST_STEPS = 120
 RATE = 0.006
+
+
+class Lesson(NamedTuple):
+    """The loss of a network on some demonstrated plans, and its gradient."""
+
+    gradient: Weights
+    loss: float
 
 
 @one_thread()
@@ -49,24 +56,16 @@ def imitate(
     return replace(player, weights={name: tensor.numpy() for name, tensor in network.state_dict().items()})
 
 
-def demonstration(player: NetworkPlayer, game: AnyGame, openings: Openings, weights: Floats) -> Minibatch[Array]:
-    """The moves of some plans as one minibatch, with each plan's weight, scaled to a mean of 1, as their advantage."""
+@one_thread()
+def lesson(player: NetworkPlayer, game: AnyGame, openings: Openings, weights: Floats) -> Lesson:
+    """Each plan counts by its weight."""
     rows, focus, actions, options = _demonstrations(player, Episodes(game, openings.worlds), openings.plans)
-    graph = pack(focus, player.layout)
-    named = _named(graph, actions)
-    zeros = np.zeros(len(rows), np.float32)
-    steps = Columns[Array](
-        opening=named.argmax(axis=1),
-        actions=actions,
-        options=options,
-        acted=named.sum(axis=1) > 0,
-        logp=zeros,
-        standing=zeros,
-        advantages=(weights / weights.mean())[rows].astype(np.float32),
-        value_targets=zeros,
-        answer=np.zeros(graph.eligible.shape, np.float32),
-    )
-    return Minibatch(graph, steps)
+    network = deepcopy(player.network).requires_grad_(True)
+    scaled = torch.from_numpy(weights / weights.mean()).float()[rows]
+    loss = _loss(network, pack(focus, player.layout), actions, options, scaled)
+    loss.backward()
+    gradient = {name: each.grad.numpy() for name, each in network.named_parameters() if each.grad is not None}
+    return Lesson(gradient, loss.item())
 
 
 def _demonstrations(player: NetworkPlayer, episodes: Episodes, plans: Ints) -> tuple[Ints, Focus, Ints, Bools]:
@@ -94,7 +93,9 @@ def _named(graph: Packed[Any], actions: Ints) -> Bools:
     return named
 
 
-def _loss(network: Network, graph: Packed[Any], actions: Ints, options: Bools) -> torch.Tensor:
+def _loss(
+    network: Network, graph: Packed[Any], actions: Ints, options: Bools, weights: torch.Tensor | float = 1.0
+) -> torch.Tensor:
     """The mean negative log-likelihood of the actions."""
     named = _named(graph, actions)
     reading, played = network(Packed._make(map(torch.from_numpy, graph))), torch.from_numpy(actions)
@@ -102,5 +103,5 @@ def _loss(network: Network, graph: Packed[Any], actions: Ints, options: Bools) -
     for position in range(1, network.layout.arity):
         logits = network.argument(reading, played, position, torch.from_numpy(options[:, position - 1]))
         logp = logp + logits.log_softmax(1).gather(1, played[:, 1 + position, None])
-    loss: torch.Tensor = -(logp[:, 0] * torch.from_numpy(named.any(axis=1))).mean()
+    loss: torch.Tensor = -(weights * logp[:, 0] * torch.from_numpy(named.any(axis=1))).mean()
     return loss

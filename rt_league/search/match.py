@@ -1,6 +1,6 @@
 """A training match whose adversary opens with plans that were searched for, or kept from earlier matches."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,9 @@ from rt_core.arrays import Floats, Ints, Seeds
 from rt_core.contract.episodes import Episodes
 from rt_core.seeds import stream
 from rt_league.models.policy import NetworkPlayer
-from rt_league.rollout.sample_batch import Array, Minibatch
 from rt_league.rollout.worker import Batch, Match, play_match
 from rt_league.search.evolution import Contenders, Search
-from rt_league.search.imitation import demonstration
+from rt_league.search.imitation import Lesson, lesson
 from rt_league.search.plans import OPEN, Openings, PlannedAdversary, open_plans
 
 TRIES = 2
@@ -24,8 +23,8 @@ class SearchedBatch(Batch):
     found: Openings
     """The best plan on each world."""
     regrets: Floats
-    demonstrations: list[Minibatch[Array]] = field(default_factory=list)
-    """The plans that were played, for the adversary's network to learn from."""
+    lessons: list[Lesson]
+    """For each pupil, from the plans that were played. There are none if no plan stood out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +38,8 @@ class SearchMatch(Match):
     target: Player
     """The investigator as the search meets it."""
     proposer: Player
-    pupil: NetworkPlayer | None = None
-    """The adversary that is to be taught what was found."""
+    pupils: tuple[NetworkPlayer, ...] = ()
+    """The adversaries that are to be taught what was found."""
     reference: Player | None = None
     """An investigator whose score shows what a world has to give."""
 
@@ -57,8 +56,8 @@ class SearchMatch(Match):
 
         found = Openings(worlds, plans[:, 0])
         regrets = regret(batch.stats.scores[:count].reshape(-1, TRIES), self._reference_scores(found))
-        taught = [demonstration(self.pupil, game, openings, leads.ravel())] if self.pupil and leads.any() else []
-        return SearchedBatch(**vars(batch), found=found, regrets=regrets, demonstrations=taught)
+        lessons = [lesson(pupil, game, openings, leads.ravel()) for pupil in self.pupils if leads.any()]
+        return SearchedBatch(**vars(batch), found=found, regrets=regrets, lessons=lessons)
 
     def _find_plans(self, worlds: Seeds) -> tuple[Ints, Floats]:
         """[worlds, TRIES, ...], and how much more each takes from the investigator than its world's others do."""

@@ -15,6 +15,7 @@ from ray import tune
 
 from rt_core import InputError, TrainingError, plugins
 from rt_league.config.root import Config
+from rt_league.rollout.actor_count import most_actors
 from rt_league.runs.run import Run
 from rt_league.runtime import stopping
 from rt_league.runtime.fault_tolerance import cause_of
@@ -43,7 +44,7 @@ def allot(configs: Sequence[Config], cpus: int) -> Allotment:
     threads = max(config.learner.threads for config in configs)
     learner, rollout = configs[0].learner, configs[0].rollout
     needed = 1 + learner.count * threads if learner.count else threads
-    actors = max(min(rollout.actors, cpus // len(configs) - needed), int(rollout.gpus > 0))
+    actors = max(min(most_actors(configs[0]), cpus // len(configs) - needed), int(rollout.gpus > 0))
     driver = bundle(1) if learner.count else bundle(threads, int(learner.device == "cuda"))
     return Allotment(driver, actors, max(cpus // (needed + actors), 1) if learner.count or actors else None)
 

@@ -1,5 +1,6 @@
 """Requests to one vLLM server over HTTP, and the parts of its answers that are read."""
 
+from functools import lru_cache
 from typing import Any, Self, TypeVar
 
 import openai
@@ -68,6 +69,7 @@ class Client:
 
     def __init__(self, url: str, key: str, timeout: float, retries: int, use_proxies: bool = True) -> None:
         self.url, self._key = url, key
+        self._arguments = url, key, timeout, retries, use_proxies
         self._staged = AdapterStore()
         self._http = openai.OpenAI(
             base_url=url,
@@ -76,6 +78,10 @@ class Client:
             max_retries=retries,
             http_client=openai.DefaultHttpxClient(trust_env=use_proxies),
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process makes connections of its own, and keeps them from one task to the next."""
+        return _shared_client, self._arguments
 
     def models(self) -> list[ServedModel]:
         return self._read(ServedModels, "/models", self._call("/models")).data
@@ -126,6 +132,11 @@ class Client:
             first = error.errors()[0]
             fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first["loc"] else "it is no JSON object"
             raise InputError(f"{self.url} did not answer {path} as vLLM does ({fault}); {NOT_VLLM}") from None
+
+
+@lru_cache(64)
+def _shared_client(*arguments: Any) -> Client:
+    return Client(*arguments)
 
 
 def _advice(path: str, status: int) -> str:

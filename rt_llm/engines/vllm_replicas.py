@@ -14,7 +14,7 @@ from rt_league.runtime.ray_session import cluster_session, on_cluster
 from rt_llm.engines.base import EngineError
 from rt_llm.engines.openai_api import read_key
 from rt_llm.engines.vllm_client import Client
-from rt_llm.engines.vllm_server import Server
+from rt_llm.engines.vllm_server import RunningServer, Server
 from rt_llm.model.base_files import BaseFiles
 from rt_llm.model.base_model import Base
 from rt_llm.placement import local_gpus, placed_on_gpu, servers
@@ -39,19 +39,7 @@ class Replica(Protocol):
 
     def call(self, method: str, *arguments: Any) -> Any: ...
 
-
-class UsersServer:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-
-    def start(self, anew: bool) -> None:
-        """That is its user's to do."""
-
-    def wait(self) -> str:
-        return self._client.url
-
-    def call(self, method: str, *arguments: Any) -> Any:
-        return getattr(self._client, method)(*arguments)
+    def link(self) -> "Replica": ...
 
 
 class ActorServer:
@@ -69,6 +57,9 @@ class ActorServer:
 
     def call(self, method: str, *arguments: Any) -> Any:
         return self._get(self._actor.call.remote(method, *arguments), self._timeout)
+
+    def link(self) -> "ActorServer":
+        return self
 
     def close(self) -> None:
         if ray.is_initialized():
@@ -93,7 +84,7 @@ def open_replicas(base: Base, rank: int) -> Iterator[list[Replica]]:
     with ExitStack() as stack:
         if settings.url:
             client = Client(settings.url, read_key(KEY_VARIABLE), settings.timeout, settings.retries)
-            yield [UsersServer(stack.enter_context(closing(client)))]
+            yield [RunningServer(stack.enter_context(closing(client)))]
             return
         stack.enter_context(cluster_session(None))
         recipe = BaseFiles.of(base.name), server_arguments(base, rank), secrets.token_hex(16), settings.timeout

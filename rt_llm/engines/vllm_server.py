@@ -45,6 +45,25 @@ def find_vllm() -> str:
     return found
 
 
+class RunningServer:
+    """One that is someone else's to start: a user's, or another process's."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def start(self, anew: bool) -> None:
+        """There is nothing to do."""
+
+    def wait(self) -> str:
+        return self._client.url
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._client, method)(*arguments)
+
+    def link(self) -> "RunningServer":
+        return self
+
+
 class Server:
     """`gpus` are its CUDA_VISIBLE_DEVICES. Without any, it sees those of this process."""
 
@@ -98,6 +117,11 @@ class Server:
         """Call a method of its `Client`."""
         self._started()
         return getattr(self._client, method)(*arguments)
+
+    def link(self) -> RunningServer:
+        """What another process can be sent, to reach it until it is next started."""
+        self._started()
+        return RunningServer(self._client)
 
     def close(self) -> None:
         self._process = None

@@ -9,6 +9,7 @@ from rt_core import Purpose, Side, world_seeds
 from rt_league.config.run_kind import Kind
 from rt_league.population.league import League, Metrics
 from rt_league.population.matchmaking import weigh_opponents
+from rt_league.rollout.executor import Executor
 from rt_league.runs.atomic_io import Arrays
 from rt_llm.engines import SamplingPolicy
 from rt_llm.loops import replay
@@ -36,14 +37,12 @@ class Played(NamedTuple):
 
 
 class GroupSampler:
-    def __init__(self, league: League, swarm: LoadSwarm) -> None:
+    def __init__(self, league: League, swarm: LoadSwarm, actors: Executor) -> None:
         self._league, self._config = league, league.config
         self._is_selfplay = league.run.kind is Kind.SELFPLAY
         self._generator = GeneratorEnvironment(league)
-        self._environments: dict[Side, Environment] = {
-            Side.INVESTIGATOR: (SelfplaySolverEnvironment if self._is_selfplay else SolverEnvironment)(league, swarm),
-            Side.ADVERSARY: self._generator,
-        }
+        solver = (SelfplaySolverEnvironment if self._is_selfplay else SolverEnvironment)(league, swarm, actors)
+        self._environments: dict[Side, Environment] = {Side.INVESTIGATOR: solver, Side.ADVERSARY: self._generator}
 
     def sample(self, side: Side, policy: SamplingPolicy, update: int) -> Played:
         """The metrics are those of the first `grpo.groups` groups, which nothing has selected."""

@@ -10,19 +10,22 @@ from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.population.league import League, Metrics
 from rt_league.rollout.episode_stats import EpisodeStats
+from rt_league.rollout.executor import Executor
 from rt_league.rollout.rewards import pay, reward_named
 from rt_llm.engines import SamplingPolicy
 from rt_llm.loops.groups import INVALID, Attempt, Matchup
 from rt_llm.loops.replay import adversary_of
 from rt_llm.rewards.swarm import swarm_terms
-from rt_llm.rollout.episodes import Episode, Setup, play_episodes
+from rt_llm.rollout.episodes import Episode, Setup
+from rt_llm.rollout.on_actors import play_on_actors
 
 LoadSwarm: TypeAlias = Callable[[AnyGame], Player | None]
 
 
 class SolverEnvironment:
-    def __init__(self, league: League, swarm: LoadSwarm) -> None:
+    def __init__(self, league: League, swarm: LoadSwarm, actors: Executor) -> None:
         self._league, self._config, self._swarm = league, league.config, swarm
+        self._actors = actors
 
     def play(self, policy: SamplingPolicy, matchups: Sequence[Matchup], update: int) -> tuple[list[Attempt], Metrics]:
         """The reward is the score less a cost for each invalid call, and for an orchestrator the swarm's terms."""
@@ -49,7 +52,7 @@ class SolverEnvironment:
             for attempt in range(size)
         ]
         began = perf_counter()
-        episodes = play_episodes(policy, setups)
+        episodes = play_on_actors(self._actors, policy, setups)
         seconds = perf_counter() - began
 
         stats = [EpisodeStats.of(self._league.run.game, episode.outcome) for episode in episodes]

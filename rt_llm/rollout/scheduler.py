@@ -16,15 +16,25 @@ def run_rollouts(
     on_end: Callable[[int], None] = lambda ended: None,
 ) -> list[T]:
     """If the policy's engine dies, all are begun again once it is back, and nothing of the first try is kept."""
+    used: set[Engine] = set()
+
+    def attempt() -> list[T]:
+        used.clear()
+        return run_once(begin(), policy.settings.concurrency, on_end, used)
+
+    # Another engine would still hold the first try's requests.
+    return reviving(policy, attempt, lambda: used == {policy.engine})
+
+
+def reviving(policy: SamplingPolicy, attempt: Callable[[], T], may_retry: Callable[[], bool] = lambda: True) -> T:
+    """Make an attempt again each time that the policy's engine has died and could be restarted."""
     failures = 0
     while True:
-        used: set[Engine] = set()
         try:
-            return run_once(begin(), policy.settings.concurrency, on_end, used)
+            return attempt()
         except EngineError:
             failures += 1
-            # Another engine would still hold the first try's requests.
-            if failures > policy.settings.retries or used != {policy.engine} or not policy.engine.revive():
+            if failures > policy.settings.retries or not may_retry() or not policy.engine.revive():
                 raise
 
 

@@ -74,7 +74,7 @@ def test_a_curriculum_is_logged_and_leaves_the_table_at_the_runs_own_level(tmp_p
     run = new_run(tmp_path, curriculum_kind="adaptive", league_investigators=["expert"], league_rounds=2)
     standings, first, second = finish(run), run.record(1).points[2], run.record(2).points[3]
     gains = np.array([first[f"curriculum/gain/{name}"] for name in ("easy", "medium", "hard")])
-    assert second["curriculum/share/easy"] == pytest.approx(0.75 * gains[0] / gains.sum())
+    assert second["curriculum/share/easy"] == pytest.approx(0.15 * gains[0] / gains.sum())
     seeds = world_seeds(Purpose.TABLE, standings.episodes[0][0], 0)
     assert standings.payoff[0][0] == pytest.approx(Episodes(run.game, seeds).play(sides(run.game)).score.mean())
 

@@ -2,7 +2,11 @@
 
 import os
 import signal
-from dataclasses import replace
+import sys
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import pytest
 import ray
@@ -14,7 +18,7 @@ from rt_league import ExploitConfig
 from rt_league.evaluation.exploitability import exploit_on
 from rt_league.rollout.collector import AdvantageConfig
 from rt_league.rollout.executor import CACHED_PLAYERS, Executor
-from rt_league.rollout.ray_executor import open_executor
+from rt_league.rollout.ray_executor import Actor, open_executor
 from rt_league.rollout.worker import Match
 from rt_league.trainer import ignore
 from tests.networks import same_minibatches, untrained
@@ -88,3 +92,28 @@ def test_an_attack_on_actors_gives_the_figure_of_one_in_this_process(executor, n
     game = make_game(name)
     terms = (game, load_player("expert", game), ExploitConfig(updates=1, episodes=51, budget=12, replays=2), 0, ignore)
     assert exploit_on(lambda: executor, *terms) == exploit_on(Executor, *terms)
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """Leaves a mark, and ends only once another task's is there."""
+
+    own: Path
+    awaited: Path
+
+    def run(self):
+        self.own.touch()
+        deadline = time.monotonic() + 120
+        while not self.awaited.exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        return self.own.name
+
+
+def test_a_long_task_holds_up_no_other_and_results_keep_their_order(executor, tmp_path, monkeypatch):
+    monkeypatch.setattr(executor, "_wanted", 2)
+    monkeypatch.setattr(executor, "_new", partial(ray.remote(num_cpus=0)(Actor).remote, "cpu"))
+    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    marks = [tmp_path / str(number) for number in range(6)]
+    tasks = [Meeting(marks[0], marks[-1]), *(Meeting(mark, mark) for mark in marks[1:])]
+    assert list(executor.map(tasks)) == [mark.name for mark in marks]

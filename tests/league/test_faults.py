@@ -72,7 +72,7 @@ def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, mon
     league, learner = start(new_run(tmp_path, **SMALL))
     play(league, learner, 5)
     assert len(list((tmp_path / "members").iterdir())) == 30
-    assert networks() - before <= 10
+    assert networks() - before <= 10 + 2 * len(learner._trainees)  # each has its live and its averaged weights
     assert len(league.table._cells) == 16
 
 
@@ -94,7 +94,7 @@ def test_an_exploiter_is_frozen_before_it_is_reset(tmp_path, monkeypatch):
 
 
 def test_each_role_has_its_own_pool_and_it_is_the_other_sides(tmp_path):
-    league, learner = start(run := new_run(tmp_path, **SMALL))
+    league, learner = start(run := new_run(tmp_path, curriculum_kind="none", **SMALL))
     play(league, learner, 2)
     frozen = {id(league.member(run.game, side, m.id)): side for side in Side for m in league.standings.members(side)}
     mains = {side: learner._trainer.averaged_policy(side.value) for side in Side}

@@ -33,7 +33,7 @@ def test_rays_private_settings_change_only_while_it_starts_even_if_that_fails(tm
 
 
 def test_a_learner_on_this_machines_gpu_starts_no_ray(tmp_path, monkeypatch):
-    league, devices = League(new_run(tmp_path), Executor()), []
+    league, devices = League(new_run(tmp_path, learner_sharded=False), Executor()), []
     monkeypatch.setattr("rt_league.ppo.learner_group._own_gpus", lambda config: 1)
     monkeypatch.setattr(torch.nn.Module, "to", lambda module, device: devices.append(str(device)) or module)
     monkeypatch.setattr("ray.air._internal.torch_utils.get_devices", lambda: pytest.fail("this would start Ray"))

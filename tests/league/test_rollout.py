@@ -7,7 +7,8 @@ from rt_core.games.recall.view import Summary
 from rt_league.models.compaction import TRIES
 from rt_league.models.network import MASKED
 from rt_league.models.thresholds import THRESHOLDS, fit_thresholds
-from rt_league.ppo.loss import ActionEvaluation, evaluate_actions, log_barrier, ppo_losses
+from rt_league.ppo.loss import ActionEvaluation, evaluate_actions, ppo_losses
+from rt_league.ppo.schedules import Rates
 from rt_league.rollout.collector import AdvantageConfig
 from rt_league.rollout.sample_batch import Columns
 from rt_league.rollout.worker import Match, play_match
@@ -124,13 +125,16 @@ def test_thresholds_are_fitted_to_the_score():
     assert fit_thresholds(scores) == pytest.approx([0.2, 0.5])
 
 
+PLAIN = Rates(learning_rate=0, entropy=0, clip=0.2, epochs=1, magnet=0, magnet_updates=1, log_barrier=0)
+
+
 def test_ppo_stops_pushing_an_action_past_the_clip():
     logp = torch.tensor([0.1, 0.5, 0.5, 0.1], requires_grad=True)
     zeros = torch.zeros(4)
     steps = Columns(*[zeros] * len(Columns._fields))._replace(
         acted=torch.tensor([True, True, True, False]), advantages=torch.tensor([1.0, 1, -1, 1])
     )
-    losses = ppo_losses(ActionEvaluation(logp, zeros, zeros, zeros.sum()), steps, clip=0.2, entropy_bonus=0)
+    losses = ppo_losses(ActionEvaluation(logp, zeros, zeros, zeros.sum()), steps, PLAIN)
     losses.total.backward()
     assert losses.clip_fraction == pytest.approx(2 / 3)
     assert logp.grad.tolist() == pytest.approx([-np.exp(0.1) / 3, 0, np.exp(0.5) / 3, 0])
@@ -141,7 +145,7 @@ def test_the_magnet_adds_the_exact_kl_of_each_part_of_the_steps_that_acted():
     zeros = torch.zeros(2)
     steps = Columns(*[zeros] * len(Columns._fields))._replace(acted=torch.tensor([True, False]))
     now, magnet = (ActionEvaluation(zeros, zeros, zeros, zeros.sum(), [part, part]) for part in (own, other))
-    losses = ppo_losses(now, steps, 0.2, 0, magnet, magnet_weight=3)
+    losses = ppo_losses(now, steps, PLAIN._replace(magnet=3), magnet)
     assert losses.magnet_kl == pytest.approx(np.log(4 / 3))
     assert losses.total == pytest.approx(3 * np.log(4 / 3))
 
@@ -150,7 +154,8 @@ def test_the_log_barrier_lifts_a_dropped_action_and_passes_over_an_illegal_one()
     logits = torch.tensor([[0.0, -30.0, MASKED]], requires_grad=True)
     zeros = torch.zeros(1)
     steps = Columns(*[zeros] * len(Columns._fields))._replace(acted=torch.tensor([True]))
-    barrier = log_barrier(ActionEvaluation(zeros, zeros, zeros, zeros.sum(), [logits.log_softmax(1)]), steps)
+    now = ActionEvaluation(zeros, zeros, zeros, zeros.sum(), [logits.log_softmax(1)])
+    barrier = ppo_losses(now, steps, PLAIN._replace(log_barrier=1)).total
     barrier.backward()
     assert barrier.item() == pytest.approx(30)
     assert logits.grad[0].tolist() == pytest.approx([1, -1, 0])

@@ -12,8 +12,10 @@ from rt_league.config.root import Config
 from rt_league.models.policy import NetworkPlayer
 from rt_league.population import world_buffer
 from rt_league.ppo.policy_trainer import PolicyTrainer
+from rt_league.ppo.schedules import advantage_config, rates
 from rt_league.rollout.collector import AdvantageConfig
-from rt_league.search.imitation import demonstration
+from rt_league.rollout.worker import Match
+from rt_league.search.imitation import lesson
 from rt_league.search.match import TRIES, SearchMatch, regret
 from rt_league.search.plans import Openings, PlannedAdversary, open_plans, opening_plans
 from tests.shell_game import Habitual, Shell
@@ -73,9 +75,9 @@ def test_the_learner_meets_the_replayed_plans_on_their_worlds_and_the_adversary_
 
 def test_a_stage_at_which_the_adversary_has_no_move_is_played_without_search():
     game = make_game("recall", "easy")
-    batch = search_match(game, load_player("expert", game), pupil=untrained(game, Side.ADVERSARY)).run()
+    batch = search_match(game, load_player("expert", game), pupils=(untrained(game, Side.ADVERSARY),)).run()
     assert batch.minibatches
-    assert not batch.demonstrations
+    assert not batch.lessons
 
 
 def test_regret_is_the_best_score_on_a_world_less_the_learners_mean():
@@ -89,8 +91,16 @@ def test_an_adversary_learns_the_demonstrated_plans_by_their_weights():
     plans = open_plans(game, len(SEEDS))
     plans[:, 0] = [1, 0, 0, 0]
     plans[::2, 0, 1] = 3
-    shown = demonstration(trainer.player(name), game, Openings(SEEDS, plans), np.tile([1.0, 0.0], len(SEEDS) // 2))
-    trainer.imitate(name, [shown] * 20, weight=1, learning_rate=0.02)
+    weights = np.tile([1.0, 0.0], len(SEEDS) // 2)
+    config = Config().changed({"adversary.learning_rate": 0.02, "adversary.epochs": 1})
+    unpaid = replace(advantage_config(config, Side.ADVERSARY, 0), reward=lambda outcome, side: 0 * outcome.score)
+    for update in range(20):
+        pupil = trainer.player(name)
+        trainer.imitate(name, [lesson(pupil, game, Openings(SEEDS, plans), weights).gradient], weight=10)
+        match = Match(game, load_player("random", game), pupil, SEEDS[:8], unpaid)
+        trainer.merge(
+            name, [trainer.shard(name, match, own := rates(config, Side.ADVERSARY, 0), update, 0).run()], own, update
+        )
     assert (opening_plans(game, SEEDS, trainer.player(name))[:, 0, 1] == 3).mean() > 0.9
 
 

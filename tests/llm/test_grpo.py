@@ -39,14 +39,14 @@ def test_it_raises_the_held_out_score_and_does_not_on_shuffled_rewards(sft, tmp_
 
 def first_update(sft, folder, **changes):
     """The run, the episodes of its only update, and the samples that the trainer was given."""
-    episodes, given, play = [], [], solver.play_episodes
+    episodes, given, play = [], [], solver.play_on_actors
 
-    def watched(policy, setups):
-        episodes.extend(played := play(policy, setups))
+    def watched(*arguments):
+        episodes.extend(played := play(*arguments))
         return played
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solver, "play_episodes", watched)
+        patch.setattr(solver, "play_on_actors", watched)
         patch.setattr(GrpoTrainer, "step", lambda trainer, samples, seed: given.extend(samples) or {"loss": 0.0})
         run = train(folder, **BRIEF | {"league_updates": 1} | changes, grpo_start=str(sft.folder))
     return run, episodes, given
@@ -86,14 +86,14 @@ def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_wo
     stages = {"curriculum_kind": "adaptive", "curriculum_stages": [{"nodes": 4}], "curriculum_episodes": 4}
     stages["curriculum_worlds"] = 0
     finish(league := new_run(tmp_path / "league", league_rounds=2, **game, **stages))
-    groups, play = defaultdict(list), solver.play_episodes
+    groups, play = defaultdict(list), solver.play_on_actors
 
-    def watched(policy, setups):
-        for setup, episode in zip(setups, played := play(policy, setups), strict=True):
+    def watched(actors, policy, setups):
+        for setup, episode in zip(setups, played := play(actors, policy, setups), strict=True):
             groups[setup.world].append((setup, episode))
         return played
 
-    monkeypatch.setattr(solver, "play_episodes", watched)
+    monkeypatch.setattr(solver, "play_on_actors", watched)
     lent = {"grpo_start": str(sft.folder), "grpo_league": str(league.folder), "league_active": 12, "grpo_groups": 8}
     standings = (run := train(tmp_path / "grpo", **BRIEF | lent)).standings()
 
@@ -114,12 +114,12 @@ def test_a_league_lends_its_adversaries_and_curriculum_and_a_group_shares_its_wo
 
 def test_with_a_lag_an_update_is_played_during_the_last_ones_step_and_by_the_adapter_before_it(sft, tmp_path):
     players, stepped, playing = [], [], threading.Semaphore(0)
-    play, step = solver.play_episodes, GrpoTrainer.step
+    play, step = solver.play_on_actors, GrpoTrainer.step
 
-    def watched(policy, setups):
+    def watched(actors, policy, setups):
         players.append(policy.adapter)
         playing.release()
-        return play(policy, setups)
+        return play(actors, policy, setups)
 
     def waiting(trainer, samples, seed):
         for _ in range([2, 1, 0][len(stepped)]):
@@ -129,7 +129,7 @@ def test_with_a_lag_an_update_is_played_during_the_last_ones_step_and_by_the_ada
         return losses
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solver, "play_episodes", watched)
+        patch.setattr(solver, "play_on_actors", watched)
         patch.setattr(GrpoTrainer, "step", waiting)
         train(tmp_path, **BRIEF | {"league_updates": 3}, grpo_start=str(sft.folder), grpo_lag=1)
     assert players[0] == players[1] != players[2]

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import psutil
 import pytest
+import ray
 import torch
 from huggingface_hub import snapshot_download
 from peft import AutoPeftModelForCausalLM, LoraConfig, get_peft_model
@@ -26,6 +27,8 @@ from rt_llm.launch import play_rounds
 from rt_llm.model.base_files import BaseFiles
 from rt_llm.model.base_model import Base
 from rt_llm.model.lora import Adapter
+from rt_llm.rollout import on_actors
+from rt_llm.rollout.episodes import play_episodes
 from rt_llm.rollout.player import LanguagePlayer
 from rt_llm.run_setup import create_run
 from rt_llm.trainer.base import TrainerStart
@@ -87,9 +90,9 @@ def test_each_replica_on_a_cluster_serves_each_swapped_adapter_as_peft_computes_
             assert max(gap(model, each.trajectory, 1) for each in played) < 1e-3
             with model.disable_adapter():
                 assert max(gap(model, each.trajectory, 1) for each in played) > 0.1
-            assert {engine._homes[each] for each in played} == {0, 1}
+            assert {engine._sampler._homes[each] for each in played} == {0, 1}
         assert {each.pid for each in servers()} == started
-        assert len(engine._replicas[0].call("models")) == 3  # the base, and the last two adapters
+        assert len(engine.replicas[0].call("models")) == 3  # the base, and the last two adapters
     wait_until(lambda: not servers(), 30)
 
 
@@ -116,6 +119,34 @@ def test_grpo_outlives_a_kill_in_mid_step_and_scores_no_episode_for_it(sft, tmp_
     assert max(point["investigator/widest_sampler_gap"] for point in points(run)) < 1e-3
     assert points(run)[2]["investigator/kl"] > 1e-4
     assert "being restarted" in caplog.text
+    wait_until(lambda: not servers(), 30)
+
+
+def test_actors_play_the_drivers_episodes_though_one_and_the_server_are_killed(sft, tmp_path, monkeypatch, caplog):
+    changes = BRIEF | {"league_updates": 3, "grpo_lag": 1, "llm_constrained": True}
+    config = smoke_config(grpo_start=str(sft.folder), llm_engine="vllm", llm_actors=2, **changes)
+    run, serve, shares, in_driver = create_run(tmp_path, config, Kind.GRPO), on_actors._play_shares, [], []
+
+    def watched(executor, policy, engine, setups):
+        shares.append(len(setups))
+        if len(shares) == 2:
+            engine.serve(policy.adapter)
+            ray.kill(executor._up[0].actor)
+            os.kill(os.getpgid(servers()[0].pid), signal.SIGKILL)
+        episodes = serve(executor, policy, engine, setups)
+        in_driver.append((episodes, play_episodes(policy, [setup for share in setups for setup in share])))
+        return episodes
+
+    monkeypatch.setattr(on_actors, "_play_shares", watched)
+    play_rounds(run)
+
+    assert shares == [2] * 4
+    assert "being restarted" in caplog.text
+    for ours, theirs in in_driver:
+        assert [each.conversation.trajectory.ids for each in ours] == [
+            each.conversation.trajectory.ids for each in theirs
+        ]
+    assert points(run)[0]["investigator/widest_sampler_gap"] < 1e-3
     wait_until(lambda: not servers(), 30)
 
 
