@@ -1,4 +1,4 @@
-"""The strength of a league with two learners, beside that of one, under `rt exploit`.
+"""The strength of a league with two learners, beside that of the shards, under `rt exploit`.
 
 A torch process group listens on every interface, so they train where only loopback exists. The study can be resumed.
 """
@@ -21,7 +21,7 @@ def main(folder: Path, config: str = "quick", seeds: str = "6,7,8") -> None:
             run = folder / f"{name}-{seed}"
             trained = train(run, config, seed, f"learner.count={count}", within=ISOLATE)
             fresh = rt(run.with_suffix(".exploit.json"), "exploit", run, "--seed", seed, IN_PROCESS)
-            rows.append({"learners": max(count, 1), "seed": seed, "steps": trained["steps"], "score": fresh["score"]})
+            rows.append({"learners": count, "seed": seed, "steps": trained["steps"], "score": fresh["score"]})
     print(json.dumps({"rows": rows}))
 
 

@@ -9,12 +9,12 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from command import IN_PROCESS, kept, rt
 
-from rt_league.config.root import Config, load_config
+from rt_league.config.root import Config, load_config, parse_overrides
 from rt_league.launch import play_rounds
 from rt_league.rollout.executor import Executor
 from rt_league.run_setup import create_run
@@ -75,6 +75,7 @@ def measure(folder: Path, name: str, config: Config, seed: int, unseen: bool) ->
 def main(
     folder: Path,
     config: str = "quick",
+    overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
     variants: str = "expert,preset,selfplay,unsearched,no-curriculum,magnet,fixed",
     seeds: str = "6,7,8",
     unseen: bool = False,
@@ -82,7 +83,7 @@ def main(
 ) -> None:
     """A name that is no variant is a script's. `--unseen` also measures at the held-out level."""
     folder.mkdir(parents=True, exist_ok=True)
-    preset = load_config(config)
+    preset = load_config(config, parse_overrides(overrides or []))
     names = variants.split(",")
     configs = {name: equal_time(folder, preset, name) if VARIANTS.get(name) else preset for name in names}
     with ProcessPoolExecutor(jobs) as pool:

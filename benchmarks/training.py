@@ -34,6 +34,8 @@ from rt_league.runs.tracking.sidecar import tracker
 from rt_league.runtime.ray_session import ray_session
 
 PRESETS = {"recall": "quick"}
+SAME_WORK = {"league.search": 0, "curriculum.kind": "none", "league.updates": 28}
+"""Stock RLlib has neither a search nor a curriculum."""
 
 
 def cpu_seconds() -> float:
@@ -111,7 +113,7 @@ def adapter(config: Config, episodes: int = 200) -> float:
 
 def main(game: str = "recall", rounds: int = 2, iterations: int = 2, layouts: str = "0x32,0x128,1x128") -> None:
     """A layout is RUNNERSxENVS. With no runners, stock RLlib samples in the driver."""
-    config = load_config(PRESETS.get(game, game), {"league.rounds": 1 + rounds})
+    config = load_config(PRESETS.get(game, game), SAME_WORK | {"league.rounds": 1 + rounds})
     fast, batch = ours(config)
     limit, learned = bare_torch(config)
     tried = {}

@@ -19,7 +19,8 @@ from rt_league.runs.state import Member, Standings
 
 def create_run(folder: Path, config: Config) -> Run:
     """All of the config is checked before anything is written."""
-    return Run.create(folder, config, *founders(config))
+    settled = config.changed({"curriculum.kind": "adaptive"}) if config.curriculum.kind == "auto" else config
+    return Run.create(folder, settled, *founders(settled), asked=config)
 
 
 def founders(config: Config) -> tuple[Standings, dict[str, tuple[Snapshot, Arrays]]]:

@@ -29,15 +29,14 @@ from rt_llm.rollout.loading import OWN_BASE, TINY, Origin, find_origin
 def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[int], None] = lambda ended: None) -> Run:
     """The run keeps copies of what it starts from, so that those may go."""
     Run.require_free(folder)
-    asked = config
+    asked, config = config, _with_curriculum(config, kind)
     require_hardware(config, kind)
     require_role(config, kind)
     if kind is Kind.SFT and config.sft.dagger:
         require_dagger(config)
-    if kind is Kind.SFT:  # it has neither stages nor a table
-        config = config.changed({"curriculum.kind": "none", "curriculum.stages": []})
-    else:
-        config = _with_league(config)
+    if kind is not Kind.SFT and (league := config.grpo.league):
+        sides = ("investigators", "adversaries")
+        config = config.changed({f"league.{side}": [*getattr(config.league, side), league] for side in sides})
     room = {side: 2 * (side in sides_of(config, kind)) for side in Side}
     standings, guests = (Standings(), {}) if kind is Kind.SFT else fixed_members(config, room)
     sources, is_tiny = _sources(config, kind), config.llm.model == TINY
@@ -72,16 +71,18 @@ def create_run(folder: Path, config: Config, kind: Kind, on_episode: Callable[[i
     return Run.create(folder, config, standings, guests, kind, files, asked)
 
 
-def _with_league(config: Config) -> Config:
-    """A curriculum that the config sets itself goes before the league's."""
-    if not (source := config.grpo.league):
-        return config
-    league = Run.open(source)
-    if league.kind is not Kind.LEAGUE:
-        raise InputError(f"{source} trained a language model, and grpo.league takes a league of networks")
-    sides = {f"league.{side}": [*getattr(config.league, side), source] for side in ("investigators", "adversaries")}
-    curriculum = league.config.curriculum if config.curriculum == CurriculumConfig() else config.curriculum
-    return config.model_copy(update={"curriculum": curriculum}).changed(sides)
+def _with_curriculum(config: Config, kind: Kind) -> Config:
+    """One that the config sets itself goes before the league's. SFT has no stages."""
+    if kind is Kind.SFT:
+        return config.changed({"curriculum.kind": "none", "curriculum.stages": []})
+    if source := config.grpo.league:
+        if (league := Run.open(source)).kind is not Kind.LEAGUE:
+            raise InputError(f"{source} trained a language model, and grpo.league takes a league of networks")
+        if config.curriculum == CurriculumConfig():
+            return config.model_copy(update={"curriculum": league.config.curriculum})
+    if config.curriculum.kind == "auto":
+        return config.changed({"curriculum.kind": "adaptive" if config.curriculum.stages else "none"})
+    return config
 
 
 def _with_prompt(config: Config, origins: Mapping[str, Origin], examples: Mapping[int, Example]) -> Config:

@@ -68,7 +68,8 @@ class LeagueConfig(Section):
 
 
 class CurriculumConfig(Section):
-    kind: Literal["adaptive", "ladder", "none"] = "adaptive"
+    kind: Literal["auto", "adaptive", "ladder", "none"] = "auto"
+    """A new run settles `auto`: networks get `adaptive`, and a language model its league's curriculum, if any."""
     stages: list[dict[str, Any]] = Field([], max_length=64)
     """Each is a change to the `game.` keys, easiest first. By default, the game's levels below the run's own."""
     own_share: Share = 0.85

@@ -36,7 +36,7 @@ def build_stages(config: Config, game: AnyGame) -> list[Stage]:
         try:
             stage = _build_stage(config, changes)
         except InputError as error:
-            if not given and config.curriculum.kind == "adaptive":  # the run's settings may not suit that level
+            if not given and config.curriculum.kind != "ladder":  # the run's settings may not suit that level
                 continue
             raise InputError(f"the curriculum's stage {changes}: {error}") from None
         if stage.game.settings != game.settings:

@@ -10,6 +10,7 @@ import pytest
 
 from rt_core import InputError, Purpose, Side, load_player, play, world_seeds
 from rt_league.launch import play_rounds
+from rt_league.ppo.shard import Shard
 from rt_league.rollout.executor import Executor
 from rt_league.runs import checkpoints
 from rt_league.runs import run as run_module
@@ -91,9 +92,9 @@ def test_the_simpler_schemes_train_on_as_many_episodes(tmp_path, scheme, role):
     episodes = []
 
     class Counting(Executor):
-        def submit(self, match):
-            episodes.extend(match.seeds if match.advantage_config else [])
-            return super().submit(match)
+        def submit(self, task):
+            episodes.extend(task.match.seeds if isinstance(task, Shard) else [])
+            return super().submit(task)
 
     standings = play_rounds(new_run(tmp_path, game_name="path", league_scheme=scheme), Counting())
     assert [member.role for member in standings.adversaries] == ["script", *[role] * 3 * bool(role)]
