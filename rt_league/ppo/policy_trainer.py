@@ -90,7 +90,7 @@ class PolicyTrainer:
         """Move a running average of the weights toward the live ones."""
         network = self._networks[name]
         live, past = network.player.weights, network.averaged.weights
-        average = {key: past[key] + rate * (array - past[key]) for key, array in live.items()}
+        average: Weights = {key: past[key] + rate * (array - past[key]) for key, array in live.items()}
         network.set_policy(live, network.player.thresholds, average)
 
     def shard(self, name: str, match: Match, rates: Rates, update: int, number: int) -> Shard:

@@ -169,7 +169,7 @@ def rllib_config(designs: Mapping[str, Design], threads: int, **placement: float
 def local_learner(module: str, design: Design) -> LeagueLearner:
     """One that learns in this process, on one thread of its CPU."""
     config = rllib_config({module: design}, threads=1)
-    learner = LeagueLearner(config=config, module_spec=config.rl_module_spec)
+    learner: LeagueLearner = cast(Any, LeagueLearner)(config=config, module_spec=config.rl_module_spec)
     learner.build()
     return learner
 
