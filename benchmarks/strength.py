@@ -60,7 +60,8 @@ def equal_time(folder: Path, preset: Config, name: str) -> Config:
 
 def measure(folder: Path, name: str, config: Config, seed: int, unseen: bool) -> dict[str, Any]:
     """Of a script, or of a run that is trained now."""
-    stem, row = folder / f"{name}-{seed}", {"player": name, "seed": seed}
+    stem = folder / f"{name}-{seed}"
+    row: dict[str, Any] = {"player": name, "seed": seed}
     if name in VARIANTS:
         row |= kept(stem.with_suffix(".train.json"), train, stem, config.changed({"seed": seed}))
     terms = (stem if name in VARIANTS else name, "--seed", seed, f"--game={config.game.name}")
