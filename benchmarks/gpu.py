@@ -196,7 +196,7 @@ class Benchmark:
         return self._references["sft"]
 
     def _league(self, keys: Keys, name: str) -> Trained:
-        keys = self._sizes.league | keys | {"rollout.actors": 0}
+        keys = self._sizes.league | keys | {"rollout.actors": 0, "learner.sharded": False}  # as a GPU learns
         return trained(rt_league.train, "quick", keys, self._scratch / f"league-{name}")
 
     def _language(self, train: Callable[..., Run], keys: Keys, name: str) -> Trained:

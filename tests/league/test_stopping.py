@@ -29,13 +29,15 @@ def learned(run):
     return run.standings().model_dump(exclude={"seconds"}), curves, run.checkpoints.files(2)[2].read_bytes()
 
 
-def test_stops_in_mid_round_lose_no_update_and_change_nothing(tmp_path):
-    """The ladder climbs at the second update, after the third's matches are chosen."""
-    run = new_run(tmp_path / "stopped", **CHANGES)
+@pytest.mark.parametrize("sharded", [True, False])
+def test_stops_in_mid_round_lose_no_update_and_change_nothing(tmp_path, sharded):
+    """The ladder climbs at the second update. Without shards, that is after the third's matches are chosen."""
+    run = new_run(tmp_path / "stopped", **CHANGES, learner_sharded=sharded)
     stop_after(run, 2, signal.SIGTERM, signal.SIGTERM)
     pause, _ = run.checkpoints.paused()
     assert list(pause.points) == [1, 2]
     assert pause.planned.shares != pause.curriculum.shares
+    assert bool(pause.planned.shares) is not sharded
     stop_after(run, 4, signal.SIGINT)
     assert (run.standings().round, run.checkpoints.paused()) == (1, None)
     stop_after(run, 5, signal.SIGTERM)
@@ -43,14 +45,16 @@ def test_stops_in_mid_round_lose_no_update_and_change_nothing(tmp_path):
     assert list(run.checkpoints.paused()[0].points) == [5, 6, 7]
 
     finish(run)
-    finish(calm := new_run(tmp_path / "calm", **CHANGES))
+    finish(calm := new_run(tmp_path / "calm", **CHANGES, learner_sharded=sharded))
     assert learned(run) == learned(calm)
     pulls = [point["investigator/magnet_kl"] for point in learned(run)[1].values()]
     assert pulls[2] > pulls[3]  # the magnet has just moved
 
 
-def test_a_stop_keeps_the_buffer_of_worlds_and_what_the_search_has_taught(tmp_path):
+@pytest.mark.parametrize("sharded", [True, False])
+def test_a_stop_keeps_the_buffer_of_worlds_and_what_the_search_has_taught(tmp_path, sharded):
     changes = {"curriculum_kind": "adaptive", "curriculum_episodes": 8, "league_rounds": 2, "league_updates": 3}
+    changes["learner_sharded"] = sharded
     run = new_run(tmp_path / "stopped", **changes, curriculum_own_share=0.8)
     stop_after(run, 2, signal.SIGTERM)
     pause, _ = run.checkpoints.paused()
