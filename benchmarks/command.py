@@ -17,11 +17,8 @@ def kept(saved: Path, step: Callable[..., dict[str, Any]], *arguments: object) -
 
 
 def rt(saved: Path, *arguments: object, within: Sequence[str] = ()) -> dict[str, Any]:
-    if not saved.exists():
-        command = [*within, sys.executable, "-m", "rt_app", *map(str, arguments), "--json"]
-        saved.write_bytes(subprocess.check_output(command))
-    result: dict[str, Any] = json.loads(saved.read_text())
-    return result
+    command = [*within, sys.executable, "-m", "rt_app", *map(str, arguments), "--json"]
+    return kept(saved, lambda: json.loads(subprocess.check_output(command)))
 
 
 def train_model(run: Path, *command: object) -> Path:

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import typer
-from command import kept, rt
+from command import IN_PROCESS, kept, rt
 
 from rt_core import Purpose, Side, load_player, world_seeds
 from rt_league.config.root import Config, load_config, parse_overrides
@@ -32,10 +32,10 @@ def train(folder: Path, config: Config, kind: Kind) -> dict[str, float]:
     return {"cpu_seconds": process_time() - cpu, "wall_seconds": perf_counter() - wall}
 
 
-def play(folder: Path, episodes: int) -> dict[str, Any]:
-    """Its last snapshot against `random`, on the worlds of `rt eval --seed` with the run's own seed."""
-    run = Run.open(folder)
-    player = load_player(str(folder), run.game, options={"llm.concurrency": run.config.llm.concurrency})
+def play(folder: Path, episodes: int, snapshot: str = "") -> dict[str, Any]:
+    """By default its last snapshot, against `random`, on the worlds of `rt eval --seed` with the run's own seed."""
+    run, name = Run.open(folder), f"{folder}:{snapshot}" if snapshot else str(folder)
+    player = load_player(name, run.game, options={"llm.concurrency": run.config.llm.concurrency})
     worlds = world_seeds(Purpose.EVALUATION, episodes, run.config.seed)
     stats = play_for_stats(run.game, player, load_player("random", run.game, Side.ADVERSARY), worlds)
     return {"scores": stats.scores.tolist(), "metrics": stats.means()}
@@ -61,7 +61,8 @@ def main(
     control: bool = True,
 ) -> None:
     """An arm is a name, and then its own `KEY=VALUE` pairs, with spaces between. By default there are `grpo` and
-    `shuffled grpo.shuffle=true`. `--exploit` also attacks each, and `--no-control` leaves out the SFT without DAgger.
+    `shuffled grpo.shuffle=true`. `--exploit` has them all meet one attack, and pairs their scores under it.
+    With `--no-control`, DAgger is compared with its own first epoch, which has no labels yet.
     """
     folder.mkdir(parents=True, exist_ok=True)
     preset = load_config(config, parse_overrides(overrides or []) | {"seed": seed})
@@ -77,15 +78,22 @@ def main(
         played = kept(folder / f"{name}.{episodes}.json", play, run, episodes)
         scores[name] = np.array(played["scores"])
         row |= {"score": Interval.of(scores[name]).model_dump(), "metrics": played["metrics"]}
+        if name == "dagger" and not control:
+            played = kept(folder / f"first-epoch.{episodes}.json", play, run, episodes, "i1")
+            last_sft, scores["first epoch"] = "first epoch", np.array(played["scores"])
+            rows[last_sft] = {"score": Interval.of(scores[last_sft]).model_dump(), "metrics": played["metrics"]}
         if last_sft:
             row["gain"] = Interval.of(scores[name] - scores[last_sft], least=-1).model_dump()
         if kind is Kind.GRPO:
             row |= curve(run)
         else:
             last_sft = name
-        if exploit:
-            row["attacked"] = rt(folder / f"{name}.exploit.json", "exploit", run, "--episodes", episodes)["score"]
-    print(json.dumps({"rows": rows}))
+    attacked = None
+    if exploit:
+        terms = ("--against=fresh", f"--episodes={episodes}", f"--seed={seed}", IN_PROCESS)
+        runs = (folder / name for name in rows if "held_out" in rows[name])
+        attacked = rt(folder / f"attacked.{episodes}.json", "compare", *runs, *terms)["rows"]
+    print(json.dumps({"rows": rows, "attacked": attacked}))
 
 
 if __name__ == "__main__":

@@ -75,7 +75,8 @@ class Simulator(RayExecutor):
     def __init__(self, actors: int, recorded: Recorder) -> None:
         super().__init__(actors)
         self._recorded, self._numbers = recorded, count()
-        while len(self._workers()) < actors:
+        while len(self._up) < actors:
+            self._await_actors()
             time.sleep(0.2)
 
     def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:

@@ -14,7 +14,7 @@ from rt_league.population.league import League
 from rt_league.population.round import OnUpdate
 from rt_league.ppo.learner import PpoLearner
 from rt_league.ppo.placement import learner_bundles
-from rt_league.rollout.actor_count import count_actors
+from rt_league.rollout.actor_count import count_actors, most_actors
 from rt_league.rollout.executor import Executor
 from rt_league.rollout.ray_executor import open_executor
 from rt_league.run_setup import create_run
@@ -22,7 +22,7 @@ from rt_league.runs.players import load_champion
 from rt_league.runs.run import Run
 from rt_league.runs.state import ATTACK_VERSION, Attack, Scores, Standings
 from rt_league.runtime.placement import bundle, require
-from rt_league.runtime.ray_session import ray_session
+from rt_league.runtime.ray_session import on_cluster, ray_session
 from rt_league.trainer import OnRound, ignore, resuming, train_rounds
 
 EPISODES = 4000
@@ -100,7 +100,7 @@ def _as_record(attacked: Attacked, number: int, config: Config) -> Attack:
 def executor_for(config: Config, address: str | None) -> Iterator[Executor]:
     """On a Ray that has room for the learners and an actor."""
     rollout, learner = config.rollout, config.learner
-    actors = count_actors(config, address)
+    actors = most_actors(config) if on_cluster() else count_actors(config, address)
     with ExitStack() as stack:
         if actors or learner.count:
             stack.enter_context(ray_session(address, actors + learner.count * learner.threads))

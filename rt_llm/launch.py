@@ -95,10 +95,5 @@ def play_rounds(run: Run, on_update: OnUpdate = ignore, on_round: OnRound = igno
             return League(run, Executor(), lru_cache(CACHED_ADAPTERS)(member))
 
         actors = stack.enter_context(open_executor(players))
-
-        def open_learner(league: League) -> GrpoLearner:
-            if trainers(settings):
-                actors.release_actors()  # they would take the room of trainers that have yet to be placed
-            return GrpoLearner(league, engine, swarm, actors)
-
+        open_learner = partial(GrpoLearner, engine=engine, swarm=swarm, actors=actors)
         return train_rounds(open_league, open_learner, on_update, on_round)

@@ -84,14 +84,13 @@ class RayExecutor(Executor):
         self._request_actors()
 
     def submit(self, task: Task[R]) -> Callable[[], R]:
-        return partial(self._collect, task, *self._send(task))
+        return partial(self._collect, task, *self._send(task, self._least_busy()))
 
     def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
         """Each task goes to the first actor that is free, so tasks may differ in length, and actors may join late."""
         sent: deque[tuple[Task[R], _Worker, Any]] = deque()
         for task in tasks:
-            self._await_idle()
-            sent.append((task, *self._send(task)))
+            sent.append((task, *self._send(task, self._await_idle())))
             while sent and sent[0][2] not in sent[0][1].queue:
                 yield self._collect(*sent.popleft())
         while sent:
@@ -102,20 +101,20 @@ class RayExecutor(Executor):
             ray.kill(actor)
         self._up, self._pending = [], {}
 
-    def _await_idle(self) -> None:
-        while all(each.queue for each in self._workers()):
+    def _await_idle(self) -> _Worker:
+        while (worker := self._least_busy()).queue:
             ray.wait([*self._pending, *(each.queue[0] for each in self._up)], fetch_local=False)
+        return worker
 
-    def _workers(self) -> list[_Worker]:
-        """The workers that are up, each with only its unfinished tasks in its queue."""
+    def _least_busy(self) -> _Worker:
+        """It also drops the finished tasks from every queue."""
         self._await_actors()
         unfinished = set(_unfinished([result for each in self._up for result in each.queue]))
         for each in self._up:
             each.queue = [result for result in each.queue if result in unfinished]
-        return self._up
+        return min(self._up, key=lambda each: len(each.queue))
 
-    def _send(self, task: Task[Any]) -> tuple[_Worker, Any]:
-        worker = min(self._workers(), key=lambda each: len(each.queue))
+    def _send(self, task: Task[Any], worker: _Worker) -> tuple[_Worker, Any]:
         worker.queue.append(worker.actor.run.remote(_with_parts(task, self._store)))
         return worker, worker.queue[-1]
 
@@ -130,7 +129,7 @@ class RayExecutor(Executor):
                     log.warning(f"An actor on node {worker.node[:8]} was lost. Its batches are played again.")
                     self._up.remove(worker)
                     ray.kill(worker.actor)
-                worker, result = self._send(task)
+                worker, result = self._send(task, self._least_busy())
             else:
                 self.played[worker.node] += 1
                 return batch

@@ -18,18 +18,16 @@ from rt_llm.loops.monitoring import held_out_metrics, is_validated, keep_episode
 from rt_llm.loops.sampling import GroupSampler, Played
 from rt_llm.loops.solver import LoadSwarm
 from rt_llm.model.lora import Adapter
-from rt_llm.placement import trainers
 from rt_llm.trainer.grpo import GrpoTrainer
 
 
 class GrpoLearner(AdapterLearner):
-    def __init__(self, league: League, engine: Engine, swarm: LoadSwarm, actors: Executor | None = None) -> None:
-        super().__init__(league)
+    def __init__(self, league: League, engine: Engine, swarm: LoadSwarm, actors: Executor) -> None:
+        super().__init__(league, actors)
         self.updates_per_round = league.config.league.updates
         self._engine, self._swarm = engine, swarm
         self._sampling = self._config.llm.model_copy(update={"temperature": self._config.grpo.temperature})
-        self._actors = actors or Executor()
-        self._sampler = GroupSampler(league, swarm, self._actors)
+        self._sampler = GroupSampler(league, swarm, actors)
         self._planned_with: Arrays = {}
 
     def learn(self, updates: range) -> Iterator[Metrics]:
@@ -59,11 +57,6 @@ class GrpoLearner(AdapterLearner):
         """A pause drops the groups that were played ahead, and keeps all that it takes to play them again."""
         is_ahead = mid_round and self._config.grpo.lag
         return super().state(mid_round) | (self._planned_with if is_ahead else self._sampler.state())
-
-    def close(self) -> None:
-        if trainers(self._config.llm):
-            self._actors.release_actors()  # those still pending would take the room of the next trainer
-        super().close()
 
     def _play(self, update: int, adapter: Adapter) -> Played:
         self._league.so_far.planned = self._league.curriculum.progress

@@ -13,6 +13,7 @@ from safetensors.numpy import load
 from rt_core import TrainingError
 from rt_league.config.roles import Role
 from rt_league.population.league import League, Metrics
+from rt_league.rollout.executor import Executor
 from rt_league.runs.atomic_io import Arrays, under
 from rt_league.runs.state import Member
 from rt_llm.model.lora import Adapter
@@ -45,8 +46,9 @@ def trainer_start(league: League) -> TrainerStart:
 
 
 class AdapterLearner:
-    def __init__(self, league: League) -> None:
+    def __init__(self, league: League, actors: Executor) -> None:
         self._league, self._config = league, loadable_config(league.run)
+        self._actors = actors
         self._trainer: Any = None
         self._workers = ExitStack()
         self._trained: Trained = trained_in(league.run, league.round)
@@ -81,6 +83,7 @@ class AdapterLearner:
         if self._trainer is None and trainers(self._config.llm):
             from rt_llm.trainer.ray_train import RemoteTrainer
 
+            self._actors.release_actors()  # they would take the trainer's room
             self._trainer = self._workers.enter_context(closing(RemoteTrainer(build, trainer_start(self._league))))
         elif self._trainer is None:
             self._trainer = build(trainer_start(self._league))

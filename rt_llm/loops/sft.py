@@ -26,7 +26,7 @@ WARM_UP = 0.05
 
 class SftLearner(AdapterLearner):
     def __init__(self, league: League) -> None:
-        super().__init__(league)
+        super().__init__(league, league.executor)
         self._base = Base(self._config.llm)
         self.examples = tokenised(read_examples(league.run.folder / DATA), self._config, self._base, DATA)
         self.updates_per_round = ceil(len(self.examples) / self._config.sft.batch)

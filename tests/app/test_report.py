@@ -20,7 +20,7 @@ from tests.browsing import LAPTOP, MARKUP, PHONE, browsing, chromium, is_in_view
 from tests.leagues import finish, new_run
 
 RANDOM, FRESH = "a random adversary", "a fresh adversary"
-FIGURES = {"strength", "arms-race", "payoff", "tactics", "training", "calibration", "reward-terms", "kl"}
+FIGURES = {"strength", "arms-race", "payoff", "tactics", "training", "calibration", "reward-terms", "kl", "curriculum"}
 
 
 def report(rt, *arguments):

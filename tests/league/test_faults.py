@@ -68,11 +68,11 @@ def test_the_driver_holds_no_more_networks_as_the_population_grows(tmp_path, mon
         return sum(type(each) is NetworkPlayer for each in gc.get_objects())
 
     monkeypatch.setattr("rt_league.population.league.CACHED_PLAYERS", 10)
-    before = networks()
     league, learner = start(new_run(tmp_path, **SMALL))
+    before = networks()
     play(league, learner, 5)
     assert len(list((tmp_path / "members").iterdir())) == 30
-    assert networks() - before <= 10 + 2 * len(learner._trainees)  # each has its live and its averaged weights
+    assert networks() - before <= 10
     assert len(league.table._cells) == 16
 
 

@@ -27,21 +27,29 @@ def learner_for(game):
 
 
 def learn(game, learner, updates, config=Config()):  # noqa: B008
+    """In one shard, or else through the group of learners."""
     adversary = load_player("random", game, Side.ADVERSARY)
     for update in updates:
         match = Match(
             game, learner.player(SIDE), adversary, seeds(128, update), advantage_config(config, SIDE, update / 60)
         )
-        learner.update(SIDE, [play_match(match)], rates(config, SIDE, update / 60), update)
+        own = rates(config, SIDE, update / 60)
+        if config.learner.sharded:
+            learner.merge(SIDE, [learner.shard(SIDE, match, own, update, 0).run()], own, update)
+        else:
+            learner.update(SIDE, [play_match(match)], own, update)
     return play(game, learner.player(SIDE), adversary, world_seeds(Purpose.TABLE, 1000, 0)).score.mean()
 
 
-@pytest.mark.parametrize("game", [make_game("recall", "medium"), Relay.at("hard")], ids=["recall", "relay"])
-def test_a_network_learns_to_beat_random_inquiries_unless_its_rewards_are_shuffled(game, monkeypatch):
+@pytest.mark.parametrize(
+    ("game", "sharded"), [(make_game("recall", "medium"), True), (Relay.at("hard"), False)], ids=["recall", "relay"]
+)
+def test_a_network_learns_to_beat_random_inquiries_unless_its_rewards_are_shuffled(game, sharded, monkeypatch):
     """The control's belief still learns from the true answers, so the gap between the two is PPO's alone."""
     monkeypatch.setattr("rt_league.rollout.collector._shuffle", lambda *arguments: None)
     random = evaluate(game, load_player("random", game), load_player("random", game, Side.ADVERSARY)).score.mean
-    trained, control = (learn(game, learner_for(game), range(60), config_with(shuffle=flag)) for flag in (False, True))
+    configs = (config_with(shuffle=flag, sharded=sharded) for flag in (False, True))
+    trained, control = (learn(game, learner_for(game), range(60), config) for config in configs)
     assert trained > random + 0.08
     assert control > random / 2
     assert trained > control + 0.3
@@ -72,14 +80,15 @@ def test_learning_does_not_change_a_frozen_player():
     assert not np.array_equal(learner.player(SIDE).weights["embed.weight"], before["embed.weight"])
 
 
-def test_a_restored_learner_goes_on_exactly_as_the_saved_one():
+@pytest.mark.parametrize("sharded", [True, False])
+def test_a_restored_learner_goes_on_exactly_as_the_saved_one(sharded):
     game = make_game("recall", "medium")
     saved, restored = learner_for(game), learner_for(game)
-    learn(game, saved, range(2), config_with(epochs=2))
+    learn(game, saved, range(2), config_with(epochs=2, sharded=sharded))
     saved.refit_thresholds()
     restored.load(saved.save())
     for learner in (saved, restored):
-        learn(game, learner, range(2, 4))
+        learn(game, learner, range(2, 4), config_with(sharded=sharded))
     ours, theirs = saved.save(), restored.save()
     assert ours.keys() == theirs.keys()
     assert all(np.array_equal(ours[name], theirs[name]) for name in ours)

@@ -137,6 +137,7 @@ def test_a_bad_plug_in_is_refused_by_name(changes, cause):
 
 def test_the_table_keeps_the_true_score_under_another_reward():
     Path("bad.py").write_text("def zero(outcome, side):\n    outcome.score[:] = 0\n    return outcome.score")
-    run = train("run", {"investigator.reward": "bad.py:zero", "game.nodes": 4, "league.rounds": 1})
-    assert np.min(run.standings().payoff) > 0.1
-    assert run.record(1).points[1]["investigator/reward"] > 0.1
+    unsearched = {"league.search": 0, "curriculum.kind": "none"}  # a search would take most of the score
+    run = train("run", unsearched | {"investigator.reward": "bad.py:zero", "game.nodes": 4, "league.rounds": 1})
+    assert np.min(run.standings().payoff) > 0.3
+    assert run.record(1).points[1]["investigator/reward"] > 0.3

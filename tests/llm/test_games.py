@@ -6,6 +6,7 @@ import pytest
 
 from rt_core import Side, load_player
 from rt_league.config.llm import LlmConfig
+from rt_league.rollout.executor import Executor
 from rt_league.runs.run import Run
 from rt_llm.engines import SamplingPolicy
 from rt_llm.loops.groups import Matchup
@@ -40,7 +41,7 @@ def test_demonstrations_sft_and_grpo_run_on(rt, tmp_path, monkeypatch, game):
         conversation.trajectory.add_sampled([0], [0.0])
         return shown.messages[len(conversation.messages)].content
 
-    environment = SolverEnvironment(league, lambda game: None)
+    environment = SolverEnvironment(league, lambda game: None, Executor())
     matchups = [Matchup(league.curriculum.stages[-1], int(world[0]), "random")]
     attempts, _ = environment.play(SamplingPolicy(Scripted(recite), LlmConfig()), matchups, 0)
     assert shown.score > 0.5
