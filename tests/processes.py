@@ -12,6 +12,8 @@ import pytest
 from benchmarks.loopback import ISOLATE
 
 RT = [sys.executable, "-m", "rt_app"]
+UNTRACKED = "--set=tracking.uri=nonsense://"
+"""Spares the seconds that a new database takes."""
 
 
 def wait_until(condition, seconds=180, pause=0.01):

@@ -11,6 +11,7 @@ __all__ = ["app", "main"]
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # or a quarter of the imports' time goes to searching for cycles
     atexit.register(gc.freeze)  # or Python ends by searching torch and Ray for cycles, which takes seconds
     try:
         app(prog_name="rt")

@@ -9,7 +9,7 @@ from rt_league.config.root import Config
 from rt_league.ppo.best_response import train_best_response
 from rt_league.rollout.executor import Executor
 
-BLIND = {"learner.device": "cpu", "learner.minibatch": 256, "investigator.skip_idle": False}
+BLIND = {"learner.device": "cpu", "learner.minibatch": 256, "investigator.skip_idle": False, "investigator.epochs": 1}
 BLIND_UPDATES = 100
 
 

@@ -47,6 +47,7 @@ class Actor:
     def __init__(self, device: str) -> None:
         prepare_process(threads=1)
         gc.freeze()  # or a search's many small lists would have all of torch's objects scanned again and again
+        gc.set_threshold(50_000)  # RLlib has yet to be imported
         self._device = device
         self._fetch: Callable[[Any], Any] = lru_cache(CACHED_PLAYERS)(ray.get)
 

@@ -19,11 +19,9 @@ from benchmarks.loopback import family, kill
 from rt_league.runs.atomic_io import files_in
 from rt_league.runs.run import UNFINISHED, Run
 from tests.leagues import finish, new_run
-from tests.processes import RT, on_loopback_alone, wait_until
+from tests.processes import RT, UNTRACKED, on_loopback_alone, wait_until
 
 ALONE = ("--set=rollout.actors=0", "--no-exploit")
-UNTRACKED = "--set=tracking.uri=nonsense://"
-"""Spares the seconds that a new database takes."""
 
 
 def contents(folder):

@@ -11,13 +11,13 @@ import pytest
 from rt_league.runs.run import Run
 from rt_league.runs.tracking.sidecar import QUIET
 from rt_league.runtime.ray_session import LOOPBACK
-from tests.processes import RT, bearing, on_loopback_alone, wait_until
+from tests.processes import RT, UNTRACKED, bearing, on_loopback_alone, wait_until
 
 
 @pytest.mark.parametrize(("moment", "actors", "actors_after"), [("run.json", 2, 1), ("members/a2.safetensors", 1, 2)])
 def test_after_sigkill_resume_gives_the_table_of_an_undisturbed_run(smoke, tmp_path, moment, actors, actors_after):
     mark = uuid.uuid4().hex
-    command = [*RT, "train", "smoke", "--out", tmp_path, f"--set=rollout.actors={actors}"]
+    command = [*RT, "train", "smoke", "--out", tmp_path, f"--set=rollout.actors={actors}", UNTRACKED]
     with subprocess.Popen(command, env=os.environ | {"RT_TEST_MARK": mark}) as driver:
         try:
             wait_until((tmp_path / moment).exists)

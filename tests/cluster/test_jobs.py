@@ -17,7 +17,7 @@ from tests.language import BRIEF
 from tests.language import flags as flags_of
 from tests.leagues import finish, new_run
 from tests.outside import save_methods
-from tests.processes import RT, on_loopback_alone, wait_until
+from tests.processes import RT, UNTRACKED, on_loopback_alone, wait_until
 
 DRIVER = "python -m rt_app"
 
@@ -57,7 +57,7 @@ def test_a_job_outlives_a_node_a_driver_and_a_stop_and_gets_the_table_of_a_local
     changes = {"game_name": "relay", "league_adversaries": [f"{guest.folder}:a1"], "league_active": 5}
     changes["learner_anneal_updates"] = 20  # the same for an endless run and a short one
     flags = [f"--set={key.replace('_', '.', 1)}={json.dumps(value)}" for key, value in changes.items()]
-    endless = ("--set=league.rounds=10000", "--set=rollout.actors=3")
+    endless = ("--set=league.rounds=10000", "--set=rollout.actors=3", UNTRACKED)
     started, _ = submit(cluster, "smoke", "--out", "it's a $run", "--detach", *flags, *endless, env=own_game)
     folder = cluster.disk / "it's a $run"
 
@@ -105,7 +105,7 @@ def test_plug_ins_reach_a_job_and_its_resume_and_give_the_table_of_a_local_run(c
         "game_name": "path",
         "learner_anneal_updates": 4,
     }
-    first = ("--set=league.rounds=1", "--set=rollout.actors=1", "--no-exploit")
+    first = ("--set=league.rounds=1", "--set=rollout.actors=1", "--no-exploit", UNTRACKED)
     assert submit(cluster, "smoke", "--out=plugged", *flags_of(changes), *first)[0]["status"] == "succeeded"
     more = ("--resume=plugged", "--set=league.rounds=2", "--set=rollout.actors=0", "--no-exploit")
     assert submit(cluster, *more, env={"RECALLTRACE_TRUST": str(file)})[0]["status"] == "succeeded"
@@ -116,7 +116,7 @@ def test_plug_ins_reach_a_job_and_its_resume_and_give_the_table_of_a_local_run(c
 def test_a_plain_ray_job_trains_a_language_model_on_workers_that_lack_its_base(cluster):
     changes = BRIEF | {"grpo_minibatches": 1, "llm_workers": 2}
     flags = [f"--set={key.replace('_', '.', 1)}={value}" for key, value in changes.items()]
-    job = ("ray", "job", "submit", "--address", DASHBOARD, "--", "rt", "llm", "grpo", "llm-smoke", *flags)
+    job = ("ray", "job", "submit", "--address", DASHBOARD, "--", "rt", "llm", "grpo", "llm-smoke", *flags, UNTRACKED)
     code, *log = cluster.run(*job)
     assert code == 0, log
     assert Run.open(cluster.disk / "runs" / "llm-smoke-grpo-1").standings().steps == 2

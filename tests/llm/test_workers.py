@@ -8,13 +8,13 @@ from safetensors.torch import load_file
 from benchmarks.loopback import family, kill
 from rt_league.runs.run import Run
 from tests.language import BRIEF, points, train
-from tests.processes import RT, on_loopback_alone
+from tests.processes import RT, UNTRACKED, on_loopback_alone
 
 
 def test_two_workers_learn_what_one_process_does_though_one_dies(sft, tmp_path):
     changes = BRIEF | {"grpo_minibatches": 1, "grpo_groups": 4, "grpo_start": str(sft.folder)}
     flags = [f"--set={key.replace('_', '.', 1)}={value}" for key, value in changes.items()]
-    command = [*RT, "llm", "grpo", "llm-smoke", "--out", tmp_path / "two", *flags, "--set=llm.workers=2"]
+    command = [*RT, "llm", "grpo", "llm-smoke", "--out", tmp_path / "two", *flags, "--set=llm.workers=2", UNTRACKED]
     with subprocess.Popen([*on_loopback_alone("nsenter", "ss"), *command], stderr=subprocess.PIPE, text=True) as driver:
         assert any(line.startswith("Training: 1/2") for line in driver.stderr)
         workers = [each for each in family(driver) if each.name().startswith("ray::RayTrainWo")]
