@@ -4,7 +4,7 @@ One process plays the round, and keeps each task's result and CPU time. `serial_
 actors are then sent the same round. Each unpacks its task, waits for as long as that took, and sends back the real
 result, while the driver does all of its own work. So `speedup` is a simulation, with the real traffic.
 
-`--real` also times the round on one core and on two, with nothing replaced.
+`--real` also times the round on one core and on two, with nothing replaced. No clock counts imports.
 """
 
 import json
@@ -42,7 +42,6 @@ class Recorder(Executor):
         self.seconds: list[float] = []
         self.overhead = 0.0
         self.result_bytes = 0
-        self.shards: list[Shard] = []
 
     def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
         for task in tasks:
@@ -51,7 +50,6 @@ class Recorder(Executor):
             ended = time.process_time()
             self.result_bytes += (self.folder / str(len(self.seconds))).write_bytes(pickle.dumps(result))
             self.seconds.append(ended - began)
-            self.shards += [task] if isinstance(task, Shard) and not self.shards else []
             self.overhead += time.process_time() - ended
             yield result
 
@@ -72,17 +70,24 @@ class Wait:
 
 
 class Simulator(RayExecutor):
-    def __init__(self, actors: int, recorded: Recorder) -> None:
+    def __init__(self, actors: int, recorded: Recorder, shard: Shard) -> None:
         super().__init__(actors)
         self._recorded, self._numbers = recorded, count()
         while len(self._up) < actors:
             self._await_actors()
             time.sleep(0.2)
+        list(super().map([Wait(shard, 1, recorded.folder / "0")] * actors))
 
     def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
         numbered = zip(tasks, self._numbers, strict=False)
         seconds, folder = self._recorded.seconds, self._recorded.folder
-        return super().map(Wait(task, seconds[number], folder / str(number)) for task, number in numbered)
+        return super().map([Wait(task, seconds[number], folder / str(number)) for task, number in numbered])
+
+
+def first_shard(start: Path) -> Shard:
+    league = League(Run.open(start), Executor())
+    _, shards = PpoLearner(league).shards(0)
+    return shards[0]
 
 
 def next_round(start: Path, executor: Executor, clock: Callable[[], float]) -> tuple[float, list[list[float]]]:
@@ -124,6 +129,7 @@ def main(
     if not Run.exists(folder):
         changes = parse_overrides(overrides or []) | {"league.rounds": 1}
         play_rounds(create_run(folder, load_config(config, changes)), Executor())
+    (shard := first_shard(folder)).run()
     with TemporaryDirectory() as scratch:
         recorded = Recorder(Path(scratch))
         total, table = next_round(folder, recorded, time.process_time)
@@ -139,12 +145,12 @@ def main(
         }
         for actors in map(int, filter(None, workers.split(","))):
             with ray_session(None, actors):
-                simulator, began = Simulator(actors, recorded), time.process_time()
+                simulator, began = Simulator(actors, recorded, shard), time.process_time()
                 seconds, same = next_round(folder, simulator, time.perf_counter)
                 figures["driver_ms_a_task"][actors] = 1e3 * (time.process_time() - began) / len(recorded.seconds)
             assert same == table, "the simulation played another round"
             figures["speedup"][actors] = total / seconds
-    print(json.dumps(figures | ({"real": on_two_cores(folder, recorded.shards[0])} if real else {})))
+    print(json.dumps(figures | ({"real": on_two_cores(folder, shard)} if real else {})))
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from rt_league.population.curriculum import Stage
 from rt_league.population.freezing import decide_freeze
 from rt_league.population.league import League, Metrics
 from rt_league.population.matchmaking import epsilon_mix, opponents
-from rt_league.population.search_exploiter import with_search
+from rt_league.population.search_exploiter import SearchExploiter
 from rt_league.ppo import schedules
 from rt_league.ppo.policy_trainer import PolicyTrainer
+from rt_league.ppo.shard import Shard
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.worker import Batch, Match
 from rt_league.runs.atomic_io import Arrays, under
@@ -98,15 +99,20 @@ class PpoLearner:
     def close(self) -> None:
         self._trainer.close()
 
+    def shards(self, update: int) -> tuple[list[Request], list[Shard]]:
+        """An update's tasks, and who asked for each."""
+        requests, shards = list[Request](), []
+        for trainee in self._trainees:
+            asked, matches = zip(*self._matches(trainee, update), strict=True)
+            requests += asked
+            shards += self._trainer.shards(trainee.name, matches, self._rates(trainee, update), update)
+        return requests, shards
+
     def _in_shards(self, updates: range) -> Iterator[Update]:
         """All trainees' batches are played and learned from side by side, wherever the executor has room."""
         trainer = self._trainer
         for update in updates:
-            requests, shards = [], []
-            for trainee in self._trainees:
-                for number, (request, match) in enumerate(self._matches(trainee, update)):
-                    requests.append(request)
-                    shards.append(trainer.shard(trainee.name, match, self._rates(trainee, update), update, number))
+            requests, shards = self.shards(update)
             done = list(zip(requests, self._league.executor.map(shards), strict=True))
             losses = {}
             for trainee in self._trainees:
@@ -149,6 +155,10 @@ class PpoLearner:
         policy = self._trainer.player(trainee.name)
         advantages = schedules.advantage_config(config, side, self._progress(trainee, update))
         mains = [self._trainer.averaged_policy(main.name) for main in self._leaders(side.other)]
+        exploiter = None
+        if (side, trainee.role) == (Side.INVESTIGATOR, Role.MAIN) and config.league.scheme != "fixed":
+            adversaries = [self._trainer.player(main.name) for main in self._leaders(Side.ADVERSARY)]
+            exploiter = SearchExploiter(config, league.curriculum, policy, adversaries)
         for number in range(trainee.batches):
             key = (trainee.name, update, number)
             rng = league.rng(*key)
@@ -160,10 +170,7 @@ class PpoLearner:
             seeds = world_seeds(Purpose.TRAINING, config.rollout.episodes, config.seed, *key)
             mixed_in = epsilon_mix(config.league, stage.game, trainee)
             match = Match.of(stage.game, side, policy, rival, seeds, advantages, mixed_in)
-            if (side, trainee.role) == (Side.INVESTIGATOR, Role.MAIN) and config.league.scheme != "fixed":
-                adversaries = [self._trainer.player(main.name) for main in self._leaders(Side.ADVERSARY)]
-                match = with_search(match, config, league.curriculum, stage, adversaries, rng)
-            yield Request(trainee, stage), match
+            yield Request(trainee, stage), exploiter.join(match, stage, rng) if exploiter else match
 
     def _teach(self, lessons: Sequence[list[Lesson]]) -> Metrics:
         """Expert iteration: the adversaries' mains learn what the search found."""

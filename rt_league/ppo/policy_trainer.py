@@ -17,7 +17,7 @@ from rt_league.models.network import network_type
 from rt_league.models.policy import NetworkPlayer, Weights
 from rt_league.models.thresholds import fit_thresholds
 from rt_league.ppo.schedules import Rates
-from rt_league.ppo.shard import Learned, Shard
+from rt_league.ppo.shard import Learned, Shard, Start
 from rt_league.ppo.state import LearnerState, mean_of
 from rt_league.ppo.steps import Design, Terms, critic_metrics, gradient_steps
 from rt_league.rollout.worker import Batch, Match
@@ -93,10 +93,10 @@ class PolicyTrainer:
         average: Weights = {key: past[key] + rate * (array - past[key]) for key, array in live.items()}
         network.set_policy(live, network.player.thresholds, average)
 
-    def shard(self, name: str, match: Match, rates: Rates, update: int, number: int) -> Shard:
-        """The task of playing a match that the network asked for, and learning from it."""
-        seed = stream(self._seed, name, update, number)
-        return Shard(match, self._designs[name], self._networks[name].state, self._terms(name, rates, update), seed)
+    def shards(self, name: str, matches: Sequence[Match], rates: Rates, update: int) -> list[Shard]:
+        """The tasks of playing the matches that the network asked for, and learning from them."""
+        start = Start(self._designs[name], self._networks[name].state, self._terms(name, rates, update))
+        return [Shard(match, start, stream(self._seed, name, update, number)) for number, match in enumerate(matches)]
 
     def merge(self, name: str, shards: Sequence[Learned], rates: Rates, update: int) -> dict[str, float]:
         """Go on from the mean of the states that an update's shards came to, and return its metrics."""

@@ -12,6 +12,7 @@ import numpy as np
 from rt_league.models.device import one_thread
 from rt_league.ppo.state import LearnerState
 from rt_league.ppo.steps import Design, Terms, critic_metrics, gradient_steps
+from rt_league.rollout.executor import Shared
 from rt_league.rollout.worker import Batch, Match
 
 MODULE = "shard"
@@ -27,22 +28,29 @@ class Learned(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Start(Shared):
+    """Where all of a network's shards begin an update."""
+
+    design: Design
+    state: LearnerState
+    terms: Terms
+
+
+@dataclass(frozen=True)
 class Shard:
     match: Match
-    design: Design
-    start: LearnerState
-    terms: Terms
+    start: Start
     seed: int
 
     def run(self) -> Learned:
-        batch = self.match.run()
+        batch, start = self.match.run(), self.start
         if not batch.minibatches:
             return Learned(batch, None, {})
-        steps = gradient_steps(batch.minibatches, self.terms.rates.epochs, np.random.default_rng(self.seed))
+        steps = gradient_steps(batch.minibatches, start.terms.rates.epochs, np.random.default_rng(self.seed))
         with one_thread():
-            learner = _learner(self.design)
-            learner.load(MODULE, self.start)
-            losses = learner.learn(MODULE, steps, self.terms)
+            learner = _learner(start.design)
+            learner.load(MODULE, start.state)
+            losses = learner.learn(MODULE, steps, start.terms)
         return Learned(replace(batch, minibatches=()), learner.dump(MODULE), losses | critic_metrics(batch.minibatches))
 
 

@@ -25,6 +25,10 @@ class Task(Protocol[R]):
     def run(self) -> R: ...
 
 
+class Shared:
+    """Marks a part that many tasks have in common. Like a game or a player, it is sent to each actor once."""
+
+
 class Executor:
     """Plays in this process, when a batch is asked for."""
 

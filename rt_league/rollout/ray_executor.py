@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import lru_cache, partial
+from operator import length_hint
 from typing import Any
 
 import ray
@@ -22,7 +23,7 @@ from ray import exceptions
 
 from rt_core import Game, InputError, Mixture, TrainingError
 from rt_league.models.device import playing_device, prepare_process
-from rt_league.rollout.executor import CACHED_PLAYERS, Executor, R, Task
+from rt_league.rollout.executor import CACHED_PLAYERS, Executor, R, Shared, Task
 from rt_league.runtime import stopping
 from rt_league.runtime.fault_tolerance import cause_of
 from rt_league.runtime.placement import PATIENCE, bundle, require
@@ -37,7 +38,7 @@ log = logging.getLogger("recalltrace")
 
 @dataclass(frozen=True)
 class _Stored:
-    """A game, a player, or the members of a mixture, in Ray's object store."""
+    """A game, a player, a shared part, or the members of a mixture, in Ray's object store."""
 
     members: list[Any]
     weights: list[float] | None
@@ -90,8 +91,9 @@ class RayExecutor(Executor):
     def map(self, tasks: Iterable[Task[R]]) -> Iterator[R]:
         """Each task goes to the first actor that is free, so tasks may differ in length, and actors may join late."""
         sent: deque[tuple[Task[R], _Worker, Any]] = deque()
-        for task in tasks:
-            sent.append((task, *self._send(task, self._await_idle())))
+        for task in (left := iter(tasks)):
+            ahead = int(length_hint(left) >= len(self._up))  # while many are left, no actor need wait for its next
+            sent.append((task, *self._send(task, self._await_room(ahead))))
             while sent and sent[0][2] not in sent[0][1].queue:
                 yield self._collect(*sent.popleft())
         while sent:
@@ -102,8 +104,8 @@ class RayExecutor(Executor):
             ray.kill(actor)
         self._up, self._pending = [], {}
 
-    def _await_idle(self) -> _Worker:
-        while (worker := self._least_busy()).queue:
+    def _await_room(self, ahead: int) -> _Worker:
+        while len((worker := self._least_busy()).queue) > ahead:
             ray.wait([*self._pending, *(each.queue[0] for each in self._up)], fetch_local=False)
         return worker
 
@@ -179,8 +181,8 @@ class RayExecutor(Executor):
 
 
 def _with_parts(value: Any, change: Callable[[Any], Any]) -> Any:
-    """A task, with each game and player changed, also those of the tasks and tuples in it."""
-    if isinstance(value, Game | _Stored) or hasattr(value, "act"):
+    """A task, with each game, player and shared part changed, also those of the tasks and tuples in it."""
+    if isinstance(value, Game | Shared | _Stored) or hasattr(value, "act"):
         return change(value)
     if type(value) is tuple:
         return tuple(_with_parts(each, change) for each in value)

@@ -35,7 +35,7 @@ def learn(game, learner, updates, config=Config()):  # noqa: B008
         )
         own = rates(config, SIDE, update / 60)
         if config.learner.sharded:
-            learner.merge(SIDE, [learner.shard(SIDE, match, own, update, 0).run()], own, update)
+            learner.merge(SIDE, [learner.shards(SIDE, [match], own, update)[0].run()], own, update)
         else:
             learner.update(SIDE, [play_match(match)], own, update)
     return play(game, learner.player(SIDE), adversary, world_seeds(Purpose.TABLE, 1000, 0)).score.mean()

@@ -99,7 +99,7 @@ def test_an_adversary_learns_the_demonstrated_plans_by_their_weights():
         trainer.imitate(name, [lesson(pupil, game, Openings(SEEDS, plans), weights).gradient], weight=10)
         match = Match(game, load_player("random", game), pupil, SEEDS[:8], unpaid)
         trainer.merge(
-            name, [trainer.shard(name, match, own := rates(config, Side.ADVERSARY, 0), update, 0).run()], own, update
+            name, [trainer.shards(name, [match], own := rates(config, Side.ADVERSARY, 0), update)[0].run()], own, update
         )
     assert (opening_plans(game, SEEDS, trainer.player(name))[:, 0, 1] == 3).mean() > 0.9
 

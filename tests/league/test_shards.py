@@ -28,7 +28,7 @@ def match_of(trainer, seed):
 
 
 def shard_of(trainer, seed, update=0):
-    return trainer.shard(SIDE, match_of(trainer, seed), RATES, update, seed)
+    return trainer.shards(SIDE, [match_of(trainer, seed)], RATES, update)[0]
 
 
 def test_one_shard_learns_exactly_what_rllibs_learner_group_does():
