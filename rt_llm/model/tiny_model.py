@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 from torch.nn.utils.rnn import pad_sequence
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
@@ -16,6 +16,7 @@ from rt_core import Message
 from rt_llm.model.chat_template import ChatFormat
 
 EPOCHS, BATCH = 8, 8
+NAME = r"\s?\b[A-Z]{1,2}\b"
 SPECIAL = ["<|pad|>", "<|end|>", "<|user|>", "<|assistant|>"]
 TEMPLATE = (
     "{% for message in messages %}<|{{ message.role }}|>{{ message.content }}<|end|>{% endfor %}"
@@ -50,10 +51,14 @@ def make_tiny(folder: Path, conversations: Sequence[Sequence[Message]]) -> None:
 
 
 def _tokenizer(texts: list[str]) -> PreTrainedTokenizerFast:
-    """Digits stand alone, and whole phrases between them merge, so episodes are short."""
+    """Digits and names stand alone, so that they can be copied. Phrases between them merge, so episodes are short."""
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.Digits(True), pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)]
+        [
+            pre_tokenizers.Digits(True),
+            pre_tokenizers.Split(Regex(NAME), "isolated"),
+            pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+        ]
     )
     tokenizer.decoder = decoders.ByteLevel()
     alphabet = pre_tokenizers.ByteLevel.alphabet()
