@@ -101,7 +101,7 @@ def test_the_page_opens_with_the_attack_has_a_real_payoff_table_and_explains_a_r
                 assert page.inner_text(".eyebrow").endswith("<i>run")
                 # The ladder's first rung has no concealments.
                 images = {image.get_attribute("id") for image in page.locator("img").all()}
-                assert images == FIGURES ^ {"curriculum", "tactics", "payoff"}
+                assert images == FIGURES - {"tactics", "payoff"}
                 cells = [f"{score:.3f}" for row in run.standings().payoff for score in row]
                 assert page.locator("#payoff td").all_inner_texts() == cells
                 step_to_the_truth(page)

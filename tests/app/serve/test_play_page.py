@@ -97,8 +97,8 @@ def investigate(page, most=4):
 @pytest.mark.parametrize(
     ("game", "width"), [("recall", LAPTOP), ("mystery", PHONE), ("osint", LAPTOP), ("audit", PHONE), ("path", LAPTOP)]
 )
-def test_a_person_plays_to_the_end_and_sees_why_they_and_the_expert_scored_so(browser, server, game, width):
-    with browsing(server, width, browser) as page:
+def test_a_person_plays_to_the_end_and_sees_why_they_and_the_expert_scored_so(browser, site, game, width):
+    with browsing(site, width, browser) as page:
         deal(page, game)
         inquiries = investigate(page)
         assert inquiries >= 2
