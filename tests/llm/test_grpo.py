@@ -16,7 +16,7 @@ from rt_llm.trainer.grpo import GrpoTrainer
 from tests.language import BRIEF, points, train
 from tests.leagues import finish, new_run
 
-SHORT = {"league_rounds": 1, "league_updates": 30, "league_table_episodes": 4, "league_table_extra": 0, "grpo_kl": 0}
+SHORT = {"league_rounds": 1, "league_updates": 50, "league_table_episodes": 4, "league_table_extra": 0, "grpo_kl": 0}
 SHORT |= {"grpo_groups": 16, "grpo_minibatches": 1, "grpo_learning_rate": 0.003}
 
 
@@ -33,7 +33,7 @@ def test_it_raises_the_held_out_score_and_does_not_on_shuffled_rewards(sft, tmp_
     assert real.low > before.high + 0.1
     assert control.low < before.high
     curve = [point["held_out/score"] for point in points(runs[0]) if "held_out/score" in point]
-    assert len(curve) == 4
+    assert len(curve) == 6
     assert curve[-1] > curve[0]
 
 

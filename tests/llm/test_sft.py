@@ -107,7 +107,7 @@ def test_an_adapter_that_is_not_finite_is_not_frozen(sft, tiny, tmp_path, monkey
 
 
 def test_qlora_learns(tiny, tmp_path):
-    changes = {"data_teacher": "expert", "data_episodes": 96, "llm_recompute": True, "llm_precision": "bfloat16"}
+    changes = {"data_teacher": "expert", "data_episodes": 192, "llm_recompute": True, "llm_precision": "bfloat16"}
     first, *_, last = points(run := train(tmp_path, Kind.SFT, llm_model=tiny, llm_four_bit=True, **changes))
     assert Base(run.config.llm).load().model.layers[0].mlp.up_proj.weight.quant_type == "nf4"
     assert last["investigator/loss"] < first["investigator/loss"] / 2
