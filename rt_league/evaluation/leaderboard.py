@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
-from pydantic import BaseModel, model_validator
+from pydantic import model_validator
 
 from rt_core import InputError
 from rt_core.players.registry import game_type
@@ -14,18 +14,14 @@ from rt_core.seeds import stream
 from rt_league.config.root import flatten
 from rt_league.evaluation.contest import FRESH, Contest, Entry
 from rt_league.runs.atomic_io import digest_of, files_in, read_model, write_whole
+from rt_league.runs.formats import FORMAT, Versioned, require_known_format
 from rt_league.runs.sources import is_run, open_source
 from rt_league.runs.state import ATTACK_VERSION
 
-FORMAT = 1
 FOLDER = Path("leaderboards")
 
 
-class _Header(BaseModel):
-    format: int
-
-
-class Leaderboard(_Header):
+class Leaderboard(Versioned):
     rules: int
     contest: Contest
     entries: list[Entry]
@@ -53,8 +49,7 @@ def read_board(name: str) -> Leaderboard | None:
     path = path_of(name)
     if not path.exists():
         return None
-    if (version := read_model(path, _Header).format) != FORMAT:
-        raise InputError(f"{path} has leaderboard format {version}, and this version reads format {FORMAT}")
+    require_known_format(path)
     return read_model(path, Leaderboard)
 
 

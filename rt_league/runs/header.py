@@ -3,26 +3,19 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from rt_league.config.root import Config
 from rt_league.config.run_kind import Kind
+from rt_league.runs.formats import Versioned
 
-FORMAT = 1
 ANNEAL = "learner.anneal_updates"
 EARLIER = {"grpo.refills": 0, "grpo.credit": "episode", "grpo.warmup": 0, "selfplay.learnability": 0.0}
 EARLIER |= {"league.search": 0, "curriculum.worlds": 0, "learner.sharded": False}
 """How a run trains that began before these keys existed. Their defaults would change it in mid-run."""
 
 
-class Format(BaseModel):
-    """All that every version agrees on."""
-
-    format: int
-
-
-class Header(Format):
+class Header(Versioned):
     id: str
     kind: Kind
     rules: dict[str, int]

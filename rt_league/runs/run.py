@@ -21,7 +21,8 @@ from rt_league.config.root import Config, read_stored_config, require_keys
 from rt_league.config.run_kind import Kind
 from rt_league.runs.atomic_io import Arrays, digest_of, files_in, read_arrays, read_model, require_finite, write_whole
 from rt_league.runs.checkpoints import Checkpoints
-from rt_league.runs.header import FORMAT, Format, Header, defining_keys
+from rt_league.runs.formats import FORMAT, require_known_format
+from rt_league.runs.header import Header, defining_keys
 from rt_league.runs.state import ATTACK_VERSION, Attack, Member, RoundRecord, Scores, Standings
 from rt_league.runs.updates import UpdateLog
 from rt_league.runs.versions import VersionHistory, installed
@@ -109,8 +110,7 @@ class Run:
         folder = Path(folder)
         if not cls.exists(folder):
             raise InputError(f"{folder} is not a run: {'it has no run.json' if folder.exists() else 'no such folder'}")
-        if (found := read_model(folder / "run.json", Format).format) != FORMAT:
-            raise InputError(f"{folder} has run format {found}, and this version reads format {FORMAT}")
+        require_known_format(folder / "run.json")
         header = read_model(folder / "run.json", Header)
         _require_rules(folder, header)
         run = cls(folder, header.id, read_stored_config(folder / "config.toml", header.predated()), header.kind)

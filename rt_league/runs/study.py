@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from rt_core import InputError
 from rt_league.runs.atomic_io import read_model
-from rt_league.runs.header import FORMAT, Format
+from rt_league.runs.formats import Versioned, require_known_format
 from rt_league.runs.run import Run
 from rt_league.stats import Interval
 
@@ -29,7 +29,7 @@ class Trial(BaseModel, frozen=True):
     folder: str = Field(pattern=r"^\w[\w.-]*$")
 
 
-class StudyHeader(Format):
+class StudyHeader(Versioned):
     id: str
     trials: list[Trial]
 
@@ -96,8 +96,7 @@ class Study:
             raise InputError(
                 f"{folder} is not a study: {f'it has no {HEADER}' if folder.exists() else 'no such folder'}"
             )
-        if (found := read_model(folder / HEADER, Format).format) != FORMAT:
-            raise InputError(f"{folder} has study format {found}, and this version reads format {FORMAT}")
+        require_known_format(folder / HEADER)
         header = read_model(folder / HEADER, StudyHeader)
         return cls(folder, header.id, header.trials)
 

@@ -16,7 +16,8 @@ from rt_league.config.root import Config, require_keys
 from rt_league.config.run_kind import Kind
 from rt_league.run_setup import create_run, founders
 from rt_league.runs.atomic_io import write_whole
-from rt_league.runs.header import ANNEAL, FORMAT
+from rt_league.runs.formats import FORMAT
+from rt_league.runs.header import ANNEAL
 from rt_league.runs.run import ATTACK, LOCK, Run, lock
 from rt_league.runs.study import HEADER, Study, StudyHeader, Trial
 

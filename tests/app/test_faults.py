@@ -89,8 +89,8 @@ def test_one_flipped_bit_is_named_and_the_checkpoint_before_is_used(rt, smoke, c
     ("change", "cause"),
     [
         (
-            lambda header: {"format": 2, "kind": "of a later version"},
-            "has run format 2, and this version reads format 1",
+            lambda header: {"format": 3, "kind": "of a later version"},
+            "has format 3, and this version reads formats 1 to 2",
         ),
         (lambda header: header | {"rules": {"recall": 999}}, "under recall rules 999"),
         (None, "no whole checkpoint"),

@@ -156,7 +156,7 @@ def test_a_second_driver_is_refused(finished):
         pass
 
 
-@pytest.mark.parametrize(("change", "cause"), [({"format": 2}, "format 2"), ({"rules": {"recall": 0}}, "rules 0")])
+@pytest.mark.parametrize(("change", "cause"), [({"format": 3}, "format 3"), ({"rules": {"recall": 0}}, "rules 0")])
 def test_a_run_of_another_format_or_other_rules_is_refused(finished, tmp_path, change, cause):
     header = shutil.copytree(finished.folder, tmp_path / "copy") / "run.json"
     header.write_text(json.dumps(json.loads(header.read_text()) | change))
