@@ -66,6 +66,7 @@ SLOW = (
     "llm/test_selfplay.py",
     "llm/test_sft.py",
     "promises/test_formats.py::test_a_run_that_was_stopped",
+    "promises/test_formats.py::test_a_run_is_reported",
     # A comparison with DoWhy, record by record.
     "core/games/audit/test_model.py::test_counterfactuals_on_every_record",
 )

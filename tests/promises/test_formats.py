@@ -6,26 +6,23 @@ from pathlib import Path
 
 import pytest
 
-from rt_league.evaluation import leaderboard
-from rt_league.runs import run
+from rt_core.adapters import GymEnv
+from rt_league import Agent, Study, load_champion
 from rt_league.runs.atomic_io import files_in
+from rt_league.runs.formats import FORMAT
 from rt_league.runs.run import Run
 from tests.language import result
+from tests.promises.store import FORMATS
 
-FORMATS = Path(__file__).with_name("formats")
 RUNS = pytest.mark.parametrize("name", ["league", "sft", "grpo", "selfplay"])
+SINCE_2 = pytest.mark.parametrize("printed", range(2, FORMAT + 1), indirect=True)
 
 
-@pytest.fixture(params=sorted(FORMATS.iterdir()), ids=lambda path: f"format {path.name}")
+@pytest.fixture(params=range(1, FORMAT + 1), ids="format {}".format)
 def printed(request, tmp_path, monkeypatch):
     """What commands printed when the files were made. The working directory is a copy of those files."""
-    monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "stored"))
+    monkeypatch.chdir(shutil.copytree(FORMATS / str(request.param), tmp_path / "stored"))
     return json.loads(Path("printed.json").read_text())
-
-
-def test_todays_formats_are_among_them():
-    assert (FORMATS / str(run.FORMAT) / "league").is_dir()
-    assert (FORMATS / str(leaderboard.FORMAT) / "leaderboards").is_dir()
 
 
 @RUNS
@@ -52,6 +49,33 @@ def test_a_run_that_was_stopped_in_mid_round_goes_on_from_there(rt, printed, nam
     assert printed[f"resume {name}"] == pytest.approx(
         {key: points[max(points)][key] for key in printed[f"resume {name}"]}, rel=0.05
     )
+
+
+@RUNS
+def test_a_run_is_reported(rt, printed, name):
+    report = result(rt, "report", name, "--no-exploit", "--episodes=100", "--replays=1")
+    assert f"round {printed[f'league {name}']['round']} of" in Path(report["file"]).read_text()
+
+
+@SINCE_2
+def test_a_study_has_the_results_that_it_had(printed):
+    runs = Study.open("study").results().runs
+    assert [run.model_dump(include=set(printed["study"][0])) for run in runs] == printed["study"]
+
+
+@SINCE_2
+def test_an_exported_champion_plays_as_its_run_does(printed):
+    run = Run.open("league")
+
+    def moves(agent):
+        env, made, ended = GymEnv(run.game), [], False
+        seen, _ = env.reset(seed=1)
+        while not ended:
+            made.append(agent.act(seen))
+            seen, _, ended, _, _ = env.step(made[-1])
+        return made
+
+    assert moves(Agent.load("champion.safetensors", seed=0)) == moves(Agent(load_champion(run), seed=0))
 
 
 def test_a_leaderboard_takes_a_new_entry_and_a_set_of_tasks_is_played(rt, printed):
