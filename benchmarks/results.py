@@ -1,0 +1,105 @@
+"""Every figure of `docs/results.md` that takes minutes, at one commit. Those that take hours are listed.
+
+The steps run one at a time, since many are timed. Each result is kept in the folder, and a step that was cut short is
+begun again, so the same command resumes.
+"""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import typer
+from command import kept
+from joblib import cpu_count
+
+from rt_league.runs.versions import installed
+
+HERE = Path(__file__).resolve().parent
+GAMES = ("recall", "mystery", "osint", "audit")
+PLAYERS = "blind random expert quick --seed 6 --episodes 4000"
+
+MINUTES = {
+    "quick": "footprint.py train quick --seed 6 --out quick",
+    "players": f"rt compare {PLAYERS} --sweep game.level=easy,medium,hard,unseen",
+    "large": "rt compare expert quick --level large --seed 6 --episodes 1000",
+    "shuffled": "rt train quick --seed 6 --set learner.shuffle=true --set league.rounds=2 --no-exploit --out shuffled",
+    **{f"attack-{game}": f"attack.py attack-{game} expert --game {game} --jobs 1" for game in GAMES},
+    **{f"engine-{game}": f"engine.py --game {game} --batches 20" for game in GAMES},
+    "training-recall": "training.py --rounds 1 --iterations 1",
+    "training-path": "training.py --game path --rounds 3",
+    "batch": "batch_cost.py quick",
+    "passes": "passes.py quick",
+    "population": "population.py",
+    "scaling": "scaling.py scaling --real",
+    "kuhn": "rt train kuhn --seed 15 --out kuhn",
+    "llm-path": "grpo.py llm-path --seed 6",
+    "episode-cost": "episode_cost.py",
+    "tokens": "tokens.py --episodes 100",
+    "overlap": "overlap.py",
+    "selfplay": "selfplay.py selfplay --seeds 6",
+    "orchestrator": "orchestrator.py orchestrator",
+    "report": "footprint.py report quick",
+    "serving": "serving.py",
+    "tracing": "tracing.py",
+    "gaps": "gaps.py",
+}
+"""A step may write in the folder of its own name, and read those of earlier steps."""
+
+HOURS = (
+    *(f"strength.py FOLDER --config {config}" for config in ("quick", "mystery")),
+    *(f"strength.py FOLDER --config {config} --variants expert,preset,fixed" for config in ("osint", "audit")),
+    "strength.py FOLDER --config recall --variants preset",
+    "path_game.py FOLDER",
+    "leduc.py FOLDER",
+    "rewards.py FOLDER --updates 50 --score 0.6",
+    "learners.py FOLDER",
+    "endurance.py FOLDER",
+    "faults.py FOLDER --kills 84",
+    "sweep.py FOLDER --kills 16",
+    *(
+        f"grpo.py FOLDER --config {config} --episodes 200 --seed 7 --arm grpo --no-control"
+        for config in ("llm-cpu", "llm-mystery", "llm-osint")
+    ),
+    "batching.py FOLDER/dagger",
+    "grpo.py FOLDER --config llm-league --episodes 1000 --arm 'league grpo.league=RUN' --arm random --exploit",
+)
+
+
+def terms() -> dict[str, Any]:
+    """What all figures in one folder must share."""
+    models = re.findall(r"(?m)^Model name:\s*(.*)", subprocess.check_output(["lscpu"], text=True))
+    return {"processor": models, "cores": cpu_count(), **installed().model_dump()}
+
+
+def measure(folder: Path, name: str, command: str) -> dict[str, Any]:
+    print(f"{name}: {command}", file=sys.stderr)
+    shutil.rmtree(folder / name, ignore_errors=True)
+    program, *arguments = shlex.split(command)
+    words = ["-m", "rt_app", *arguments, "--json"] if program == "rt" else [str(HERE / program), *arguments]
+    return {"command": command, "result": json.loads(subprocess.check_output([sys.executable, *words], cwd=folder))}
+
+
+def main(folder: Path, only: str = "") -> None:
+    """`--only` names some steps, with commas between."""
+    names = only.split(",") if only else list(MINUTES)
+    if unknown := [name for name in names if name not in MINUTES]:
+        raise typer.BadParameter(f"there is no step {unknown[0]!r}; they are {', '.join(MINUTES)}")
+    now = terms()
+    if not now["commit"] or now["commit"].endswith("-dirty"):
+        raise typer.BadParameter("the figures are of one commit, so they need a checkout with no changes")
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / "terms.json").exists():
+        raise typer.BadParameter(f"{folder} holds other files; choose a new folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    if other := [key for key, value in kept(folder / "terms.json", lambda: now).items() if value != now[key]]:
+        raise typer.BadParameter(f"{folder} was begun with another {other[0]}; choose a new folder")
+    figures = {name: kept(folder / f"{name}.json", measure, folder, name, MINUTES[name]) for name in names}
+    print(json.dumps(now | {"figures": figures, "hours": [f"python benchmarks/{command}" for command in HOURS]}))
+
+
+if __name__ == "__main__":
+    typer.run(main)
