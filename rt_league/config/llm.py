@@ -53,7 +53,7 @@ class LlmConfig(Section):
     """Episodes in play at once."""
     workers: int = Field(0, ge=0, le=256)
     """Ray Train workers, with a GPU each unless the device is the CPU. With 0, this process trains."""
-    microbatch: int = Field(1, ge=1, le=1024)
+    microbatch: float = Field(1, gt=0, le=1024)
     """A pass of training holds at most as many tokens as this many full contexts."""
     recompute: bool = True
     """Gradient checkpointing: far less memory, for about a third more time."""

@@ -50,7 +50,7 @@ class AdapterTrainer:
         keep_freed_memory()
         base = Base(start.config.llm)
         self._reads_trees = prefix_tree.can_read_trees(base.config)
-        self._pass_tokens = base.settings.microbatch * base.context if self._reads_trees else 0
+        self._pass_tokens = int(base.settings.microbatch * base.context) if self._reads_trees else 0
         attention = {"attn_implementation": prefix_tree.ATTENTION} if self._reads_trees else {}
         self._model: Any = attach(base.load(**attention), start.reference, trainable=True).train()
         for module in self._model.modules():

@@ -99,7 +99,7 @@ def watched(start, samples):
     ("kind", "options", "masked", "changes"),
     [
         ("qwen2", {}, 0, {"grpo.kl": 0.5}),
-        ("qwen2", {}, 3, {"llm.recompute": True, "llm.context": 40}),
+        ("qwen2", {}, 3, {"llm.recompute": True, "llm.context": 80, "llm.microbatch": 0.5}),
         ("mistral", {"sliding_window": 9}, 2, {}),
         ("lfm2", {"layer_types": ["conv", "full_attention"]}, 2, {}),
     ],
