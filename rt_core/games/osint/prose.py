@@ -26,7 +26,7 @@ class Prose:
         if self.case.question == Question.EVENT:
             about[0] = self._describe(self.trails[0], self.trails[0].length - 1)
         lines = [f"{self.words.questions[self.case.question].format(*about)} The answer is"]
-        return lines + [f"- {self._describe(each, each.length)}{self._haunt(each.anchor)}" for each in self.trails]
+        return lines + [self._trail(each) for each in self.trails]
 
     def subtask(self) -> list[str]:
         if self.case.role == Role.REASONER:
@@ -38,10 +38,7 @@ class Prose:
 
     def recent(self) -> list[str]:
         moves = range(max(self.case.moves - RECENT, 0), self.case.moves)
-        made = [
-            f"{names(Lookup)[lookup]} {self.label(entry)}"
-            for lookup, entry in self.case.recent[[n % RECENT for n in moves]]
-        ]
+        made = [self._made(lookup, entry) for lookup, entry in self.case.recent[[n % RECENT for n in moves]]]
         return [f"Your last lookups: {', '.join(made)}."] if made else []
 
     def findings(self, shared: bool | None = None, latest: bool = False) -> list[str]:
@@ -51,8 +48,17 @@ class Prose:
             self.line(note) for note in self.notes[told if shared is None else told & (self.notes.shared == shared)]
         ]
 
+    def _trail(self, trail: Record) -> str:
+        return f"- {self._describe(trail, trail.length)}{self._haunt(trail.anchor)}"
+
+    def _made(self, lookup: int, entry: int) -> str:
+        return f"{names(Lookup)[lookup]} {self.label(entry)}"
+
+    def _relations(self, trail: Record, length: int) -> list[str]:
+        return [RELATIONS[each] for each in trail.relations[:length]] if trail.length else ["owner"]
+
     def _describe(self, trail: Record, length: int) -> str:
-        relations = [RELATIONS[each] for each in trail.relations[:length]] if trail.length else ["owner"]
+        relations = self._relations(trail, length)
         return "".join(f"the {relation} of " for relation in reversed(relations)) + self.label(trail.anchor)
 
     def _haunt(self, entry: int) -> str:
@@ -77,9 +83,12 @@ class Prose:
         )
 
     def _source(self, post: Record) -> str:
+        return f"{self.words.label(post)} by {self.label(post.author)} ({self._marks(post)})"
+
+    def _marks(self, post: Record) -> str:
         marks = [
             PLATFORMS[post.platform],
             *[self.words.new] * bool(self.notes[post.author].new),
             *[self.words.viral] * bool(post.viral),
         ]
-        return f"{self.words.label(post)} by {self.label(post.author)} ({', '.join(marks)})"
+        return ", ".join(marks)
