@@ -12,6 +12,9 @@ from rt_core.arrays import NONE
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.interactive import InteractiveEpisode, against
 from rt_core.contract.turn import Verdict
+from rt_core.games.osint.prose import Prose
+from rt_core.games.osint.schema import NODE_KINDS, Kind
+from rt_core.games.osint.wording import PLATFORMS, RELATIONS
 from rt_core.games.recall.compact import LEGEND
 from rt_core.games.recall.state import Paper, Way
 from rt_core.protocol.dialogue import Dialogue
@@ -23,6 +26,9 @@ NAME = r'"[^"]*"|[^\s,]+'
 FACT = re.compile(
     rf"(?:(?P<part>\d+) )?(?P<flow>from|\w+ into|\w+ as) (?P<end>{NAME})(?: \((?P<paper>.*?)\))?"
     r"|(?P<key>has|counted|tested) (?P<value>[\d.]+)|(?P<traced>untraced|traced)|(?P<marks>\[.*\])"
+)
+OSINT_LINE = re.compile(
+    rf"- ({NAME}) (\w+|\(.*?\))(?:: (.*?)| ({NAME})(?: \(try (\w+)\))?(?: or ({NAME}))?)(?: by ({NAME}) \((.*)\))?"
 )
 PAPER = {None: Paper.KEPT, "off the record": Paper.MISSING, "forged": Paper.FORGED}
 
@@ -113,6 +119,37 @@ def test_recalls_whole_notebook_can_be_read_back_from_its_text(level, settings, 
         assert dialogue.invalid == 0
 
 
+def check_osints_notebook(dialogue, turn):
+    told = [OSINT_LINE.fullmatch(line) for said in dialogue.messages[2::2] for line in said.content.splitlines()]
+    told = {tuple((word or "").strip('"') for word in line.groups()) for line in told if line}
+    prose = Prose(dialogue.text._words, turn.known, 0)
+    words, notes = prose.words, prose.notes
+    for note in notes[notes.stamp != NONE]:
+        if note.kind < NODE_KINDS:
+            assert (words.name(note), "is", "", "fake" if note.fake else "genuine", "", "", "", "") in told
+            continue
+        relation = f"({words.heated})" if note.relation == NONE else RELATIONS[note.relation]
+        topic, source = (prose.label(note.subject), relation), ("", "")
+        if note.author != NONE:
+            marks = [PLATFORMS[note.platform], words.new * int(notes[note.author].new), words.viral * int(note.viral)]
+            source = prose.label(note.author), ", ".join(filter(None, marks))
+        if note.object != NONE:
+            twin = "" if note.twin == NONE else prose.label(notes[note.twin].object)
+            assert (*topic, "", prose.label(note.object), PLATFORMS[notes[note.object].haunt], twin, *source) in told
+        elif note.kind == Kind.THREAD and note.made:
+            assert topic in {line[:2] for line in told}
+        else:
+            assert (*topic, words.chatter if note.spent else words.label(note), "", "", "", *source) in told
+
+
+@pytest.mark.parametrize("player", ["expert", "random"])
+@pytest.mark.parametrize("level", ["easy", "contested", "unseen"])
+def test_so_can_osints(level, player):
+    game = make_game("osint", level)
+    for seed in seeds(6)[:, None]:
+        converse(game, load_player(player, game), seed, COMPACT, check_osints_notebook)
+
+
 @pytest.mark.parametrize("name", ["recall", "mystery", "osint", "audit"])
 def test_the_expert_scores_the_same_in_fewer_characters(name):
     game = make_game(name)
@@ -131,7 +168,7 @@ def test_the_expert_scores_the_same_in_fewer_characters(name):
     [
         ("recall", "0bf9232f"),
         ("mystery", "f8da6255"),
-        ("osint", "4d568e38"),
+        ("osint", "83d51ca6"),
         ("audit", "1d127cbd"),
         ("path", "b0deb628"),
     ],

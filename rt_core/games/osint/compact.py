@@ -1,4 +1,4 @@
-"""The compact text's lookups and lines. A fact is written as `add_edge` takes it, and a platform as `search` takes it."""
+"""The compact text's lookups and lines. A fact is worded as `add_edge` takes it, and a place as `search` does."""
 
 from typing import Any, Literal
 
