@@ -21,6 +21,12 @@ class Prose:
         note = self.notes[entry]
         return self.label(note.subject), RELATIONS[note.relation], self.label(note.object)
 
+    def relations(self) -> list[str]:
+        """Those that the question, a thread or a post has named."""
+        asked = [name for trail in self.trails for name in self._relations(trail, trail.length)]
+        topics = self.notes[(self.notes.kind >= NODE_KINDS) & (self.notes.relation != NONE)]
+        return asked + [RELATIONS[each] for each in topics.relation]
+
     def task(self) -> list[str]:
         about = [self.label(trail.anchor) for trail in self.trails]
         if self.case.question == Question.EVENT:

@@ -93,7 +93,7 @@ class InvestigatorText(Text[Notebook]):
         if prose.case.role != Role.REASONER:
             return [*searches, CallForm.only(Answer())]
         nodes = list(map(prose.label, np.flatnonzero(prose.notes.kind < NODE_KINDS).tolist()))
-        edges = CallForm.of(AddEdge, source=nodes, relation=RELATIONS, target=nodes)
+        edges = CallForm.of(AddEdge, source=nodes, relation=prose.relations(), target=nodes)
         return [*searches, edges, CallForm.of(Answer, node=[*nodes, None])]
 
     def closing_calls(self, known: Notebook, row: int, verdict: Fields) -> list[Tool]:
