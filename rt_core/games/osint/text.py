@@ -86,10 +86,8 @@ class InvestigatorText(Text[Notebook]):
 
     def free_calls(self, known: Notebook, row: int) -> list[CallForm]:
         """Any edge between known names may be claimed, since to list those that were read would do the reading."""
-        prose, searches = (
-            self.prose(self._words, known, row),
-            [CallForm.of(SearchMemory), CallForm.of(SearchSharedContext)],
-        )
+        prose = self.prose(self._words, known, row)
+        searches = [CallForm.of(SearchMemory), CallForm.of(SearchSharedContext)]
         if prose.case.role != Role.REASONER:
             return [*searches, CallForm.only(Answer())]
         nodes = list(map(prose.label, np.flatnonzero(prose.notes.kind < NODE_KINDS).tolist()))
