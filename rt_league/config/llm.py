@@ -140,7 +140,7 @@ class GrpoConfig(Section):
     """Whether a turn has an advantage of its own, beside its episode's."""
     minibatches: int = Field(1, ge=1, le=256)
     """Gradient steps in an update. Only those after the first can be clipped."""
-    learning_rate: Rate = 3e-5
+    learning_rate: Rate = 1e-4
     warmup: int = Field(5, ge=0, le=100_000)
     """Gradient steps over which the learning rate rises."""
     temperature: float = Field(1.0, ge=0.05, le=2)
