@@ -66,7 +66,8 @@ HOURS = (
         for config in ("llm-cpu", "llm-mystery", "llm-osint")
     ),
     "batching.py FOLDER/dagger",
-    "grpo.py FOLDER --config llm-league --episodes 1000 --arm 'league grpo.league=RUN' --arm random --exploit",
+    "grpo.py FOLDER --config llm-league --episodes 500 --arm random --exploit "
+    """--arm 'league grpo.league=RUN league.adversaries=["greedy"]'""",
 )
 
 
