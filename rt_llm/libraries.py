@@ -16,6 +16,8 @@ def prepare_libraries() -> None:
         if find_spec(module) is None:
             raise MissingExtraError(module, "llm")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # On a GPU, transformers would swap a model's layers for code that it fetches from the Hub.
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")
 
     # PEFT imports bitsandbytes, which on some CPUs asks the Hub for native code unless it finds no `kernels`.
     logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)

@@ -24,6 +24,10 @@ def test_a_run_plays_as_plain_peft_loads_it(sft):
         assert max(gap(model, each.trajectory, 0.3) for each in played) > 0.1
 
 
+def test_a_base_takes_no_kernels_from_the_hub(tiny):
+    assert not Base(smoke_config(llm_model=tiny).llm).load().use_kernels
+
+
 def test_an_episode_is_the_same_alone_in_a_crowd_and_move_by_move(sft):
     def load(concurrency):
         return load_player(str(sft.folder), sft.game, options={"llm.temperature": 1, "llm.concurrency": concurrency})
