@@ -41,7 +41,7 @@ MINIATURE = {"hidden_size": 28, "intermediate_size": 32, "num_hidden_layers": 2,
 PRECISIONS: dict[str, Keys] = {name: {"llm.precision": name} for name in ("float32", "bfloat16", "float16")}
 PRECISIONS["four_bit"] = {"llm.precision": "bfloat16", "llm.four_bit": True}
 LIMITS = {"float32": 0.002, "bfloat16": 0.1, "float16": 0.1, "four_bit": 0.5}
-"""On a loss, or on the mean error of a log-probability. They leave room for rounding, and no GPU has tried them."""
+"""On a loss, or on the mean error of a log-probability. They leave room for rounding."""
 CHANGED_EPISODES = 0.02
 """The share in which rounding may tip a network's choice."""
 

@@ -66,6 +66,8 @@ HOURS = (
         for config in ("llm-cpu", "llm-mystery", "llm-osint")
     ),
     "batching.py FOLDER/dagger",
+    "gpu.py",
+    "gpu_memory.py",
     "grpo.py FOLDER --config llm-league --episodes 500 --arm random --exploit "
     """--arm 'league grpo.league=RUN league.adversaries=["greedy"]'""",
 )

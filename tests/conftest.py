@@ -12,6 +12,8 @@ from tests.tiers import LONGEST, is_slow
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # some tests read MLflow in this process
 # Two files run side by side. Ray's workers would give way to the other, and torch's threads would spin.
 os.environ |= {"RAY_worker_niceness": "0", "OMP_NUM_THREADS": "1"}
+# On a GPU, models default to bfloat16 and runs do not repeat exactly. `benchmarks/gpu.py` checks one.
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

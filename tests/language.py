@@ -85,9 +85,9 @@ def untrained_model(folder, kind, **options):
     """Of two layers, with a token for each byte."""
     from transformers import AutoConfig, AutoModelForCausalLM
 
-    from rt_llm.model.tiny_model import _tokenizer
+    from rt_llm.model.tiny_model import train_tokenizer
 
-    tokenizer = _tokenizer([])
+    tokenizer = train_tokenizer([])
     shape = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 4, "num_key_value_heads": 2}
     tokens = {"vocab_size": len(tokenizer), "pad_token_id": 0, "bos_token_id": 0, "eos_token_id": 1}
     torch.manual_seed(0)

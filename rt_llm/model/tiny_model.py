@@ -25,7 +25,7 @@ TEMPLATE = (
 
 
 def make_tiny(folder: Path, conversations: Sequence[Sequence[Message]]) -> None:
-    tokenizer = _tokenizer([message.content for messages in conversations for message in messages])
+    tokenizer = train_tokenizer([message.content for messages in conversations for message in messages])
     texts = list(map(ChatFormat(tokenizer).demonstration, conversations))
     config: Any = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 4}
     config |= {"head_dim": 32, "initializer_range": 0.05}
@@ -50,7 +50,7 @@ def make_tiny(folder: Path, conversations: Sequence[Sequence[Message]]) -> None:
     tokenizer.save_pretrained(folder)
 
 
-def _tokenizer(texts: list[str]) -> PreTrainedTokenizerFast:
+def train_tokenizer(texts: list[str]) -> PreTrainedTokenizerFast:
     """Digits and names stand alone, so that they can be copied. Phrases between them merge, so episodes are short."""
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(

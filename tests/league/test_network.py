@@ -18,7 +18,6 @@ from tests.networks import untrained
 from tests.playing import concealed, seeds, sides
 
 GAME = make_game("recall", "hard")
-NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
 
 
 def midway(game, count):
@@ -202,10 +201,9 @@ def test_mixed_precision_gives_nearly_the_same_gradient_in_float32():
     assert 0 < (mixed - full).norm() < 0.1 * full.norm()
 
 
-@pytest.mark.parametrize("device", ["cpu:0", pytest.param("cuda", marks=NEEDS_GPU)])
-def test_a_copy_on_another_device_reads_the_same(device):
+def test_a_copy_on_another_device_reads_the_same():
     def chances():
-        playing_device.set(device)
+        playing_device.set("cpu:0")
         return player.chances(turn)
 
     player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 8)
