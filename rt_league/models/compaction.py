@@ -9,8 +9,9 @@ from rt_core.arrays import Bools, Floats, Ints
 from rt_core.kernels import inner, kernel
 
 LEFT_OUT = -1
+HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 TRIES = 8
-"""How often an adversary plays each world. Its tries lie side by side and often agree, so copies are sought there."""
+"""How often an adversary plays each world. Its tries often agree, so a row is compared with this many earlier ones."""
 
 
 class Focus(NamedTuple):
@@ -31,6 +32,22 @@ class Focus(NamedTuple):
     damping: Floats  # [links, (tail, head)], one over the root of the port's degree
 
 
+class _Originals(NamedTuple):
+    """A hash table of the rows that are no copies. It is keyed by their summaries, with a chain for each bucket."""
+
+    buckets: Ints  # [rows], each row's
+    latest: Ints  # [buckets], the head of each chain
+    earlier: Ints  # [rows], the next in the chain
+    starts: Ints  # [rows, (entity, link)]
+
+    @classmethod
+    def empty(cls, summary: Floats) -> "_Originals":
+        rows, columns = summary.shape
+        hashes = summary.view(np.uint32) @ np.full(columns, HASH_BASE).cumprod()
+        buckets = (hashes >> 32).astype(np.int64) % rows
+        return cls(buckets, np.full(rows, LEFT_OUT), np.empty(rows, np.int64), np.empty((rows, 2), np.int64))
+
+
 def focus_on(seen: Observation, layout: Layout) -> Focus:
     """Its arrays are its own, so it outlasts the turn."""
     rows, slots, outputs = *seen.idle.shape, len(layout.output_is_entity)
@@ -49,27 +66,18 @@ def focus_on(seen: Observation, layout: Layout) -> Focus:
         ports=np.empty((links, 2), np.int32),
         damping=np.empty((links, 2), np.float32),
     )
-    if not _copy_rows(seen, focus, layout.ports, np.empty(slots, np.int64), np.empty(slots * layout.ports, np.int32)):
+    numbers, degrees = np.empty(slots, np.int64), np.empty(slots * layout.ports, np.int32)
+    if not _copy_rows(seen, focus, _Originals.empty(focus.summary), layout.ports, numbers, degrees):
         raise ValueError("a link names an entity or a kind that does not exist; `rt check` says where")
-    if not entities:
-        _find_equal_summaries(focus)
     entities, links = focus.entities.sum(), focus.link_counts.sum()
     used = {name: getattr(focus, name)[:entities] for name in ("masks", "features", "slots")}
     return focus._replace(**used, ports=focus.ports[:links], damping=focus.damping[:links])
 
 
-def _find_equal_summaries(focus: Focus) -> None:
-    """Rows without entities are cheap to compare with all others, and in a game like poker most are copies."""
-    rows = len(focus.back)
-    keys = np.hstack([focus.summary.view(np.uint8), focus.offers.reshape(rows, -1).view(np.uint8)])
-    firsts: dict[bytes, int] = {}
-    focus.back[:] = [
-        row - firsts.setdefault(key, row) for row, key in enumerate(keys.view(f"V{keys.shape[1]}").ravel().tolist())
-    ]
-
-
 @kernel
-def _copy_rows(seen: Observation, focus: Focus, ports: int, numbers: Ints, degrees: Ints) -> bool:
+def _copy_rows(
+    seen: Observation, focus: Focus, originals: _Originals, ports: int, numbers: Ints, degrees: Ints
+) -> bool:
     entity, link = 0, 0
     for i in range(len(seen.entities)):
         count = 0
@@ -87,7 +95,7 @@ def _copy_rows(seen: Observation, focus: Focus, ports: int, numbers: Ints, degre
         focus.entities[i], focus.link_counts[i] = count, _join_ports(links, numbers[: seen.entities[i]], ports, joined)
         if focus.link_counts[i] < 0:
             return False
-        focus.back[i] = _find_original(focus, i, entity, link)
+        focus.back[i] = _find_original(focus, originals, i, entity, link)
         if focus.back[i]:
             focus.entities[i], focus.link_counts[i] = 0, 0
         _damp(joined[: focus.link_counts[i]], degrees, focus.damping[link:])
@@ -96,13 +104,16 @@ def _copy_rows(seen: Observation, focus: Focus, ports: int, numbers: Ints, degre
 
 
 @inner
-def _find_original(focus: Focus, i: int, entity: int, link: int) -> int:
-    """Row `i` begins at `entity` and `link`."""
-    entities, links, their_entity, their_link = focus.entities[i], focus.link_counts[i], entity, link
-    for other in range(i - 1, max(i - TRIES, -1), -1):
-        their_entity, their_link = their_entity - focus.entities[other], their_link - focus.link_counts[other]
+def _find_original(focus: Focus, originals: _Originals, i: int, entity: int, link: int) -> int:
+    """Row `i` begins at `entity` and `link`. If it is no copy, it joins the originals."""
+    entities, links, bucket = focus.entities[i], focus.link_counts[i], originals.buckets[i]
+    other = originals.latest[bucket]
+    for _ in range(TRIES):
+        if other == LEFT_OUT:
+            break
+        their_entity, their_link = originals.starts[other, 0], originals.starts[other, 1]
         if (
-            (focus.entities[other], focus.link_counts[other], focus.back[other]) == (entities, links, 0)
+            (focus.entities[other], focus.link_counts[other]) == (entities, links)
             and _repeats(focus.summary, i, other, 1)
             and _repeats(focus.slots, entity, their_entity, entities)
             and _repeats(focus.features, entity, their_entity, entities)
@@ -110,7 +121,10 @@ def _find_original(focus: Focus, i: int, entity: int, link: int) -> int:
             and _repeats(focus.ports, link, their_link, links)
             and _repeats(focus.offers, i, other, 1)
         ):
-            return i - other
+            return int(i - other)
+        other = originals.earlier[other]
+    originals.earlier[i], originals.latest[bucket] = originals.latest[bucket], i
+    originals.starts[i, 0], originals.starts[i, 1] = entity, link
     return 0
 
 

@@ -132,6 +132,13 @@ def test_rows_share_a_scene_only_if_they_agree_in_everything(part):
     assert packed(turn).scenes.tolist() == [0, 1, 0]
 
 
+def test_equal_rows_share_a_scene_however_far_apart_they_stand():
+    turn = midway(GAME, 40)
+    once = packed(turn).scenes.tolist()
+    assert len(set(once)) == 40
+    assert packed(turn.select(np.tile(np.arange(40), 3))).scenes.tolist() == once * 3
+
+
 def test_a_position_means_nothing_to_the_network():
     player, turn = untrained(GAME, Side.INVESTIGATOR), midway(GAME, 1)
     seen = turn.observation
