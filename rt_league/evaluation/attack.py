@@ -163,7 +163,7 @@ class Attacker:
         """The plans for some worlds, and what the last doubling of the trials gained on each.
 
         Before each doubling, the learned adversary is taught the best plans so far, and so proposes their like on
-        other worlds. The search stops at half of the budget if the doubling up to there has surely gained little.
+        other worlds. So a doubling can gain more than the one before it, and the whole budget is always played.
         """
         game, budget = self._game, self._config.budget
         worlds = self._worlds[start : start + WAVE]
@@ -186,10 +186,7 @@ class Attacker:
                 searched.append(result)
                 done = spent + (until - spent) * len(searched) / len(tasks)
                 self._report("Searching", start + int(len(worlds) * done / budget), self._config.worlds)
-            gains = np.concatenate([each.gain for each in searched])
-            if spent and Interval.of(gains, least=-1).high < CONVERGED:
-                break
-        return np.concatenate([each.plans for each in searched]), gains
+        return np.concatenate([each.plans for each in searched]), np.concatenate([each.gain for each in searched])
 
     def _play_strongest(self, investigator: Player, found: _Found) -> Attacked:
         """The search, unless it cannot be told from the pool's best. Then its picks are noise, and may cost it."""

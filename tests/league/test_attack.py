@@ -29,6 +29,18 @@ def test_the_search_finds_what_a_world_gives_away():
     assert scores(result)["learned"] > 0.15
 
 
+def test_the_search_plays_its_whole_budget_though_a_doubling_gains_nothing(monkeypatch):
+    trials, run = [], attack.SearchTask.run
+
+    def counted(task):
+        trials.append(task.budget * len(task.worlds))
+        return run(task)
+
+    monkeypatch.setattr(attack.SearchTask, "run", counted)
+    assert exploit(Shell.at(), Habitual(), BRIEF).last_gain == 0
+    assert sum(trials) == BRIEF.budget * BRIEF.episodes
+
+
 def test_the_search_does_not_know_the_investigators_dice():
     result = exploit(Shell.at(), Guesser(), BRIEF)
     assert scores(result)["search"] == CHANCE
