@@ -25,7 +25,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "selfplay": {"league.scheme": "selfplay"},
     "unsearched": {"league.search": 0},
     "no-curriculum": {"curriculum.kind": "none"},
-    "magnet": {"investigator.magnet": 0.2, "adversary.magnet": 0.2},
+    "no-magnet": {"investigator.magnet": 0.0, "adversary.magnet": 0.0},
     "fixed": {"league.scheme": "fixed", "curriculum.kind": "none"},
     "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
     "ladder": {"curriculum.kind": "ladder"},
@@ -77,7 +77,7 @@ def main(
     folder: Path,
     config: str = "quick",
     overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
-    variants: str = "expert,preset,selfplay,unsearched,no-curriculum,magnet,fixed",
+    variants: str = "expert,preset,selfplay,unsearched,no-curriculum,no-magnet,fixed",
     seeds: str = "6,7,8",
     unseen: bool = False,
     jobs: int = 2,

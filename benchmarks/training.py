@@ -34,8 +34,8 @@ from rt_league.runs.tracking.sidecar import tracker
 from rt_league.runtime.ray_session import ray_session
 
 PRESETS = {"recall": "quick"}
-SAME_WORK = {"league.search": 0, "curriculum.kind": "none", "league.updates": 28}
-"""Stock RLlib has neither a search nor a curriculum."""
+SAME_WORK = {"league.search": 0, "curriculum.kind": "none", "investigator.magnet": 0.0, "league.updates": 28}
+"""Stock RLlib has no search, curriculum or magnet."""
 
 
 def cpu_seconds() -> float:

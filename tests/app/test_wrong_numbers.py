@@ -231,8 +231,8 @@ def test_a_run_anneals_over_the_rounds_that_it_begins_with(tmp_path):
 def test_without_shaping_the_final_reward_is_not_discounted(tmp_path):
     (file := tmp_path / "plain.toml").write_text("[learner]\nshaping = false\n")
     assert load_config(file).investigator.discount == 1
-    assert load_config("audit", {"learner.shaping": False}).investigator.discount == 1
-    assert load_config("audit", {"investigator.discount": 0.8, "learner.shaping": False}).investigator.discount == 0.8
+    assert load_config("osint", {"learner.shaping": False}).investigator.discount == 1
+    assert load_config("osint", {"investigator.discount": 0.8, "learner.shaping": False}).investigator.discount == 0.8
 
 
 def test_a_short_set_of_tasks_goes_on_a_board(rt, stored):
