@@ -55,6 +55,7 @@ HOURS = (
     *(f"strength.py FOLDER --config {config}" for config in ("quick", "mystery")),
     *(f"strength.py FOLDER --config {config} --variants expert,preset,fixed" for config in ("osint", "audit")),
     "strength.py FOLDER --config recall --variants preset",
+    "tuning.py FOLDER",
     "path_game.py FOLDER",
     *(f"strength.py FOLDER --config {config} --variants preset" for config in ("path-large", "path-selfplay")),
     "leduc.py FOLDER",

@@ -9,7 +9,7 @@ import typer
 from rt_league.runs.versions import Versions
 
 ROOT = Path(__file__).parents[1]
-NO_FIGURES = {"command.py", "gpu.py", "loopback.py", "results.py", "stock_rllib.py", "tune_expert.py"}
+NO_FIGURES = {"command.py", "loopback.py", "results.py", "stock_rllib.py", "tune_expert.py"}
 
 
 @pytest.fixture
