@@ -1,4 +1,4 @@
-"""Exploitability by round: what the strongest attack takes from the champion of each round, with the README's figure.
+"""Exploitability by round: what the strongest attack takes from the champion of each round, as a figure.
 
 The attacker's payoff is 1 less the score. It is the exploitability plus a constant, which is the game's unknown value.
 """
