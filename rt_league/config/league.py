@@ -149,6 +149,8 @@ class SideConfig(NetworkConfig):
     """What training pays for an episode."""
     epochs: Epochs = 2
     learning_rate: Rate = 0.008
+    weight_decay: Share = 0.0
+    """Each gradient step shrinks the hidden matrices by this times the learning rate."""
     entropy: Bonus = 0.16
     """The entropy bonus, against advantages of unit variance."""
     final_entropy: Bonus = 0.11

@@ -17,8 +17,8 @@ ADAM_RMS = 0.2
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Sequence[Tensor], lr: float = 1e-3) -> None:
-        super().__init__(matrices, {"lr": lr})
+    def __init__(self, matrices: Sequence[Tensor], lr: float = 1e-3, weight_decay: float = 0.0) -> None:
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -32,6 +32,7 @@ class Muon(torch.optim.Optimizer):
             momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
             _within(padded, matrix).copy_(matrix.grad.lerp(momentum, MOMENTUM))
         for matrix, padded in zip(matrices, _orthogonalise(stack), strict=True):
+            matrix.mul_(1 - group["lr"] * group["weight_decay"])
             matrix.sub_(_within(padded, matrix), alpha=group["lr"] * ADAM_RMS * max(matrix.shape) ** 0.5)
 
 

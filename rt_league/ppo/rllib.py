@@ -125,6 +125,8 @@ class LeagueLearner(TorchLearner):
         self._active = [optimizer for _, optimizer in self.get_optimizers_for_module(module_id)]
         for optimizer in self._active:
             optimizer.param_groups[0]["lr"] = terms.rates.learning_rate
+            if isinstance(optimizer, Muon):
+                optimizer.param_groups[0]["weight_decay"] = terms.rates.weight_decay
         if terms.imitation:
             gradients = _tensors(terms.imitation)
             for name, parameter in module.network.named_parameters():

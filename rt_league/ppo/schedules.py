@@ -20,13 +20,14 @@ class Rates(NamedTuple):
     magnet: float
     magnet_updates: int
     log_barrier: float
+    weight_decay: float
 
 
 def rates(config: Config, side: Side, progress: float) -> Rates:
     settings = config.of(side)
     learning_rate = _anneal(settings.learning_rate, FINAL_RATE * settings.learning_rate, progress)
     entropy = _anneal(settings.entropy, settings.final_entropy, progress)
-    regularisers = settings.magnet, settings.magnet_updates, settings.log_barrier
+    regularisers = settings.magnet, settings.magnet_updates, settings.log_barrier, settings.weight_decay
     return Rates(learning_rate, entropy, config.learner.clip, settings.epochs, *regularisers)
 
 
