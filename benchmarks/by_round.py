@@ -30,15 +30,10 @@ def draw(payoffs: list[list[float]], expert: float) -> Figure:
 def main(folder: Path, run: Path, seed: int = 6) -> None:
     """The figure is FOLDER/by-round.png."""
     folder.mkdir(parents=True, exist_ok=True)
-    trained = Run.open(run)
-    terms = (f"--game={trained.config.game.name}", f"--level={trained.config.game.level}", "--seed", seed, IN_PROCESS)
-
-    def payoff(name: str, player: str) -> list[float]:
-        score = rt(folder / f"{name}.json", "exploit", player, *terms)["score"]
-        return [1 - score[key] for key in ("mean", "high", "low")]
-
-    payoffs = [payoff(str(number), f"{run}@{number}") for number in range(1, trained.rounds + 1)]
-    expert = payoff("expert", "expert")
+    rounds = [f"{run}@{number}" for number in range(1, Run.open(run).rounds + 1)]
+    ranking = rt(folder / "attacks.json", "compare", *rounds, "expert", "--against=fresh", "--seed", seed, IN_PROCESS)
+    scores = {row["player"]: row["score"] for row in ranking["rows"]}
+    *payoffs, expert = ([1 - scores[name][key] for key in ("mean", "high", "low")] for name in (*rounds, "expert"))
     draw(payoffs, expert[0]).savefig(folder / "by-round.png", dpi=160)
     print(json.dumps({"rounds": payoffs, "expert": expert}))
 

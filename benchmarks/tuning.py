@@ -11,7 +11,7 @@ import typer
 from strength import train
 
 from rt_core import Purpose, Side, load_player, world_seeds
-from rt_league import Config, Run, load_champion, load_config
+from rt_league import Run, load_champion, load_config
 from rt_league.config.root import parse_overrides
 from rt_league.evaluation.attack import Attacker
 from rt_league.evaluation.scoring import play_on
@@ -22,12 +22,6 @@ SEED, KEY = 100, "tune"
 PLAIN_EPISODES = 3000
 
 
-class TableAttacker(Attacker):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config.game.build(), config.exploit, SEED, Executor, ignore)
-        self._worlds = world_seeds(Purpose.TABLE, config.exploit.worlds, SEED, KEY)
-
-
 def main(
     folder: Path, config: str = "quick", overrides: Annotated[list[str] | None, typer.Option("--set")] = None
 ) -> None:
@@ -36,7 +30,8 @@ def main(
     game, champion = changed.game.build(), load_champion(Run.open(folder))
     worlds = world_seeds(Purpose.TABLE, PLAIN_EPISODES, SEED, KEY)
     plain = play_on(Executor(), game, champion, load_player("random", game, Side.ADVERSARY), worlds)
-    attacked = TableAttacker(changed).attack(champion)
+    searched = world_seeds(Purpose.TABLE, changed.exploit.worlds, SEED, KEY)
+    attacked = Attacker(game, changed.exploit, SEED, Executor, ignore, searched).attack(champion)
     figures = {"attacked": attacked.scores.mean(), "against_random": plain.scores.mean()}
     print(json.dumps(trained | {name: float(value) for name, value in figures.items()} | {"last_gain": attacked.gain}))
 

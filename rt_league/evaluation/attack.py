@@ -87,15 +87,24 @@ class Attacker:
     """Attacks any number of investigators on the same held-out worlds of one game, and each in the same way."""
 
     def __init__(
-        self, game: AnyGame, config: ExploitConfig, seed: int, executor: Callable[[], Executor], report: OnProgress
+        self,
+        game: AnyGame,
+        config: ExploitConfig,
+        seed: int,
+        executor: Callable[[], Executor],
+        report: OnProgress,
+        worlds: Seeds | None = None,
     ) -> None:
-        """`executor` is called only if it is needed: an exact best response does without actors."""
+        """`executor` is called only if it is needed: an exact best response does without actors.
+
+        To choose settings, give as many other `worlds` as the config has, so that the held-out ones stay unseen.
+        """
         self._game = game
         self._config = config
         self._seed = seed
         self._executor = executor
         self._report = report
-        self._worlds = world_seeds(Purpose.EVALUATION, config.worlds, seed)
+        self._worlds = world_seeds(Purpose.EVALUATION, config.worlds, seed) if worlds is None else worlds
         self._pool = pools.named_adversaries(game, config.pool)
         self._surrogates = {name: load_player(name, game) for name in config.surrogates}
 
@@ -177,14 +186,15 @@ class Attacker:
                 network = _taught(network, game, worlds, searched, until)
                 players = players._replace(proposer=pools.proposer_for(game, [network]))
             so_far: Sequence[Ints | Searched] = searched or starts
+            trials, is_last = until - spent, until == budget
             tasks = [
-                SearchTask(game, *players, chunk, own, until - spent, stream(int(chunk[0]), SEARCH, until))
+                SearchTask(game, *players, chunk, own, trials, stream(int(chunk[0]), SEARCH, until), is_last)
                 for chunk, own in zip(chunks, so_far, strict=True)
             ]
             searched = []
             for result in self._executor().map(tasks):
                 searched.append(result)
-                done = spent + (until - spent) * len(searched) / len(tasks)
+                done = spent + trials * len(searched) / len(tasks)
                 self._report("Searching", start + int(len(worlds) * done / budget), self._config.worlds)
         return np.concatenate([each.plans for each in searched]), np.concatenate([each.gain for each in searched])
 

@@ -10,8 +10,8 @@ from rt_core.kernels import inner, kernel
 
 LEFT_OUT = -1
 HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
-TRIES = 8
-"""How often an adversary plays each world. Its tries often agree, so a row is compared with this many earlier ones."""
+LONGEST_CHAIN = 8
+"""The most earlier rows that a row is compared with. A copy that is missed is only read twice."""
 
 
 class Focus(NamedTuple):
@@ -108,7 +108,7 @@ def _find_original(focus: Focus, originals: _Originals, i: int, entity: int, lin
     """Row `i` begins at `entity` and `link`. If it is no copy, it joins the originals."""
     entities, links, bucket = focus.entities[i], focus.link_counts[i], originals.buckets[i]
     other = originals.latest[bucket]
-    for _ in range(TRIES):
+    for _ in range(LONGEST_CHAIN):
         if other == LEFT_OUT:
             break
         their_entity, their_link = originals.starts[other, 0], originals.starts[other, 1]

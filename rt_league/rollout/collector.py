@@ -16,13 +16,16 @@ from rt_core.contract.episodes import Episodes
 from rt_core.contract.turn import stops
 from rt_core.dice import branch
 from rt_league.models.batching import pack, to_list
-from rt_league.models.compaction import TRIES, Focus
+from rt_league.models.compaction import Focus
 from rt_league.models.network import Reading
 from rt_league.models.policy import Belief, Choice, NetworkPlayer, no_options
 from rt_league.models.thresholds import try_thresholds
 from rt_league.rollout.advantages import best_of, gae, leave_one_out, shaped_rewards
 from rt_league.rollout.rewards import Reward, pay, score
 from rt_league.rollout.sample_batch import Array, Columns, Minibatch, concatenate
+
+TRIES = 8
+"""How often an adversary plays each world."""
 
 
 @dataclass(frozen=True)

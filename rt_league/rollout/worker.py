@@ -12,9 +12,8 @@ from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import EpsilonMixing
 from rt_core.players.slow import SlowPlayer
-from rt_league.models.compaction import TRIES
 from rt_league.models.policy import NetworkPlayer
-from rt_league.rollout.collector import AdvantageConfig, Collector
+from rt_league.rollout.collector import TRIES, AdvantageConfig, Collector
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.sample_batch import Array, Minibatch
 

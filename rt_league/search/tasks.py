@@ -24,7 +24,7 @@ class Searched(NamedTuple):
     archives: list[Archive]
     leaders: Leaders
     gain: Floats
-    """By world, what this part of the search took from the score."""
+    """By world, what this part of the search took from the score, or NaN if that was not measured."""
 
     @property
     def plans(self) -> Ints:
@@ -43,6 +43,7 @@ class SearchTask:
     start: Ints | Searched
     budget: int
     seed: int
+    measures_gain: bool = False
 
     def run(self) -> Searched:
         earlier = self.start if isinstance(self.start, Searched) else None
@@ -51,10 +52,12 @@ class SearchTask:
         search = Search(episodes, episodes.rows, players, self.seed, earlier.archives if earlier else None)
         if isinstance(self.start, Searched):
             search.improve(self.budget)
-            leaders = search.leaders()
-            return Searched(search.archives, leaders, search.gain(self.start.plans, leaders.plans[:, 0]))
-        search.begin(self.start, self.budget)
-        return Searched(search.archives, search.leaders(), np.zeros(len(self.worlds)))
+        else:
+            search.begin(self.start, self.budget)
+        leaders, gain = search.leaders(), np.full(len(self.worlds), np.nan)
+        if earlier and self.measures_gain:
+            gain = search.gain(earlier.plans, leaders.plans[:, 0])
+        return Searched(search.archives, leaders, gain)
 
 
 @dataclass(frozen=True)

@@ -155,8 +155,8 @@ def test_a_position_means_nothing_to_the_network():
 def test_muon_takes_the_steps_that_torchs_own_takes():
     shapes = [(8, 5), (4, 12), (6, 6)]
     ours, theirs = ([torch.zeros(shape, requires_grad=True) for shape in shapes] for _ in range(2))
-    reference = torch.optim.Muon(theirs, lr=1, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")
-    optimisers, generator = (Muon(ours, lr=1), reference), torch.manual_seed(0)
+    reference = torch.optim.Muon(theirs, lr=1, weight_decay=0.3, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+    optimisers, generator = (Muon(ours, lr=1, weight_decay=0.3), reference), torch.manual_seed(0)
     for _ in range(3):
         for own, other in zip(ours, theirs, strict=True):
             own.grad = torch.randn(own.shape, generator=generator)

@@ -4,12 +4,11 @@ import torch
 
 from rt_core import Side, load_player, make_game
 from rt_core.games.recall.view import Summary
-from rt_league.models.compaction import TRIES
 from rt_league.models.network import MASKED
 from rt_league.models.thresholds import THRESHOLDS, fit_thresholds
 from rt_league.ppo.loss import ActionEvaluation, evaluate_actions, ppo_losses
 from rt_league.ppo.schedules import Rates
-from rt_league.rollout.collector import AdvantageConfig
+from rt_league.rollout.collector import TRIES, AdvantageConfig
 from rt_league.rollout.sample_batch import Columns
 from rt_league.rollout.worker import Match, play_match
 from tests.networks import same_minibatches, untrained
@@ -125,7 +124,7 @@ def test_thresholds_are_fitted_to_the_score():
     assert fit_thresholds(scores) == pytest.approx([0.2, 0.5])
 
 
-PLAIN = Rates(learning_rate=0, entropy=0, clip=0.2, epochs=1, magnet=0, magnet_updates=1, log_barrier=0)
+PLAIN = Rates(learning_rate=0, entropy=0, clip=0.2, epochs=1, magnet=0, magnet_updates=1, log_barrier=0, weight_decay=0)
 
 
 def test_ppo_stops_pushing_an_action_past_the_clip():

@@ -55,6 +55,18 @@ def test_shards_send_back_no_steps_and_their_states_are_averaged():
     )
 
 
+def test_weight_decay_shrinks_the_hidden_matrices_alone():
+    def learned(decay):
+        trainer = new_trainer()
+        (shard,) = trainer.shards(SIDE, [match_of(trainer, 0)], RATES._replace(epochs=1, weight_decay=decay), 0)
+        return shard.run().state.weights
+
+    first, plain, decayed = new_trainer().player(SIDE).weights, learned(0), learned(0.5)
+    shrunk = plain["embed.weight"] - decayed["embed.weight"]
+    assert shrunk == pytest.approx(0.5 * RATES.learning_rate * first["embed.weight"], abs=1e-6)
+    assert all(np.array_equal(plain[name], decayed[name]) for name in ("embed.bias", "entity_head.weight"))
+
+
 def test_a_worker_keeps_nothing_from_one_shard_for_the_next():
     trainer = new_trainer()
     shard = shard_of(trainer, 0)
