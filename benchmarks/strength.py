@@ -22,10 +22,11 @@ from rt_league.runs.run import Run
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "preset": {},
-    "selfplay": {"league.scheme": "selfplay"},
+    "selfplay": {"league.scheme": "selfplay", "league.meta_solver": "latest"},
     "unsearched": {"league.search": 0},
     "no-curriculum": {"curriculum.kind": "none"},
     "no-magnet": {"investigator.magnet": 0.0, "adversary.magnet": 0.0},
+    "magnet": {"investigator.magnet": 0.25},
     "fixed": {"league.scheme": "fixed", "curriculum.kind": "none"},
     "psro": {"league.scheme": "psro", "league.reset": "latest"},  # a round is too short to learn recall afresh
     "ladder": {"curriculum.kind": "ladder"},
@@ -86,6 +87,8 @@ def main(
     folder.mkdir(parents=True, exist_ok=True)
     preset = load_config(config, parse_overrides(overrides or []))
     names = variants.split(",")
+    if idle := [name for name in names if VARIANTS.get(name) and preset.changed(VARIANTS[name]) == preset]:
+        raise typer.BadParameter(f"the variant {idle[0]} changes nothing in {config}")
     configs = {name: equal_time(folder, preset, name) if VARIANTS.get(name) else preset for name in names}
     with ProcessPoolExecutor(jobs) as pool:
         rows = [
