@@ -33,10 +33,6 @@ class LeagueConfig(Section):
     """The share that the game's sparring partner makes, if it has one."""
     search: int = Field(6, ge=0, le=16_384)
     """The trials that a search exploiter plays on each of its worlds, against a main investigator."""
-    searched: Share = 1.0
-    """The share of that investigator's episodes that are on worlds which were searched, or kept by the curriculum."""
-    imitation: Bonus = 1.0
-    """How strongly the main adversaries learn the plans that the search found."""
     patience: int = Field(2, ge=1, le=100_000)
     """The rounds after which an exploiter is frozen even if it has found nothing."""
     reset: Literal["fresh", "first", "latest"] = "first"

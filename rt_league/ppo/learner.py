@@ -176,7 +176,7 @@ class PpoLearner:
         """Expert iteration: the adversaries' mains learn what the search found."""
         metrics: Metrics = {}
         for main, own in zip(self._leaders(Side.ADVERSARY), zip(*lessons, strict=True), strict=False):
-            self._trainer.imitate(main.name, [lesson.gradient for lesson in own], self._config.league.imitation)
+            self._trainer.imitate(main.name, [lesson.gradient for lesson in own])
             metrics[f"{main.name}/imitation_loss"] = fmean(lesson.loss for lesson in own)
         return metrics
 

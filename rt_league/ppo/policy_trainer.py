@@ -118,9 +118,9 @@ class PolicyTrainer:
         state, losses = self.open_group().update(name, self._networks[name].state, steps, terms)
         return self._accept(name, state, losses | critic_metrics(minibatches), batches, rates, update)
 
-    def imitate(self, name: str, gradients: Sequence[Weights], weight: float) -> None:
+    def imitate(self, name: str, gradients: Sequence[Weights]) -> None:
         """Have the network's next update begin with a step along the mean of some gradients."""
-        self._networks[name].imitation = {key: weight * array for key, array in mean_of(gradients).items()}
+        self._networks[name].imitation = mean_of(gradients)
 
     def refit_thresholds(self) -> None:
         """Fit the verdict's thresholds to the training games played since the last fit."""

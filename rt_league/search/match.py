@@ -12,10 +12,10 @@ from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.worker import Batch, Match, play_match
 from rt_league.search.evolution import Contenders, Search
 from rt_league.search.imitation import Lesson, lesson
-from rt_league.search.plans import OPEN, Openings, PlannedAdversary, open_plans
+from rt_league.search.plans import OPEN, Openings, PlannedAdversary
 
 TRIES = 2
-"""How often the learner plays each of those worlds: once against each of its leading plans."""
+"""How often the learner plays each world: once against each of its leading plans."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +29,8 @@ class SearchedBatch(Batch):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchMatch(Match):
-    """Its first episodes are `TRIES` on each of `worlds` worlds: the replayed ones, and then new ones."""
+    """Its episodes are `TRIES` on each world: the replayed ones, and then new ones."""
 
-    worlds: int
     replayed: Openings
     trials: int
     """Of the search, for each world. With none, a new world keeps the adversary's plan, and a replayed one mutates."""
@@ -44,18 +43,15 @@ class SearchMatch(Match):
     """An investigator whose score shows what a world has to give."""
 
     def run(self) -> SearchedBatch:
-        game, count = self.game, self.worlds * TRIES
-        worlds = np.concatenate([self.replayed.worlds, self.seeds[len(self.replayed.worlds) : self.worlds]])
+        game, new = self.game, self.seeds[len(self.replayed.worlds) : len(self.seeds) // TRIES]
+        worlds = np.concatenate([self.replayed.worlds, new])
         plans, leads = self._find_plans(worlds)
-        openings = Openings(worlds.repeat(TRIES), plans.reshape(count, *plans.shape[2:]))
-
-        played = np.concatenate([openings.worlds, self.seeds[count:]])
-        planned = np.concatenate([openings.plans, open_plans(game, len(played) - count)])
-        adversary = PlannedAdversary(game, self.seeds, planned, self.mixed_adversary())
-        batch = play_match(replace(self, adversary=adversary, epsilon_mix=()), played)
+        openings = Openings(worlds.repeat(TRIES), np.concatenate(plans))
+        adversary = PlannedAdversary(game, self.seeds, openings.plans, self.mixed_adversary())
+        batch = play_match(replace(self, adversary=adversary, epsilon_mix=()), openings.worlds)
 
         found = Openings(worlds, plans[:, 0])
-        regrets = regret(batch.stats.scores[:count].reshape(-1, TRIES), self._reference_scores(found))
+        regrets = regret(batch.stats.scores.reshape(-1, TRIES), self._reference_scores(found))
         lessons = [lesson(pupil, game, openings, leads.ravel()) for pupil in self.pupils if leads.any()]
         return SearchedBatch(**vars(batch), found=found, regrets=regrets, lessons=lessons)
 

@@ -20,8 +20,8 @@ from rt_league.search.match import TRIES, SearchMatch, regret
 from rt_league.search.plans import Openings, PlannedAdversary, open_plans, opening_plans
 from tests.shell_game import Habitual, Shell
 
-WORLDS = 24
-SEEDS = world_seeds(Purpose.TRAINING, 96, 0)
+WORLDS = 48
+SEEDS = world_seeds(Purpose.TRAINING, WORLDS * TRIES, 0)
 
 
 def untrained(game, side):
@@ -35,7 +35,6 @@ def search_match(game, target, **changes):
         load_player("random", game, Side.ADVERSARY),
         SEEDS,
         AdvantageConfig(Side.INVESTIGATOR, 1, 1),
-        worlds=WORLDS,
         replayed=Openings(SEEDS[:0], open_plans(game, 0)),
         trials=16,
         target=target,
@@ -55,7 +54,7 @@ def test_the_search_finds_what_hurts_its_target_and_without_trials_it_finds_noth
     assert score_against(game, Habitual(), plain) > 0.1
 
 
-def test_the_learner_meets_the_replayed_plans_on_their_worlds_and_the_adversary_elsewhere(monkeypatch):
+def test_the_learner_meets_the_replayed_plans_on_their_worlds_and_the_adversarys_on_new_ones(monkeypatch):
     game, seen = Shell.at(), {}
     worlds = world_seeds(Purpose.TRAINING, 2, "kept")
     replayed = Openings(worlds, np.array([[[1, 3, 0, 0]], [[1, 2, 0, 0]]]))
@@ -68,8 +67,8 @@ def test_the_learner_meets_the_replayed_plans_on_their_worlds_and_the_adversary_
     batch = search_match(game, Habitual(), replayed=replayed, trials=0).run()
     assert batch.found.worlds.tolist() == [*worlds.tolist(), *SEEDS[2:WORLDS].tolist()]
     assert batch.found.plans[1].tolist() == [[1, 2, 0, 0]]  # the first half may have mutated
-    assert seen["coins"][: WORLDS * TRIES].tolist() == batch.found.plans[:, 0, 1].repeat(TRIES).tolist()
-    assert len(set(seen["coins"][WORLDS * TRIES :])) == 4
+    assert seen["coins"].tolist() == batch.found.plans[:, 0, 1].repeat(TRIES).tolist()
+    assert len(set(seen["coins"][len(worlds) * TRIES :])) == 4
     assert len(batch.stats.scores) == len(SEEDS)
 
 
@@ -96,7 +95,7 @@ def test_an_adversary_learns_the_demonstrated_plans_by_their_weights():
     unpaid = replace(advantage_config(config, Side.ADVERSARY, 0), reward=lambda outcome, side: 0 * outcome.score)
     for update in range(20):
         pupil = trainer.player(name)
-        trainer.imitate(name, [lesson(pupil, game, Openings(SEEDS, plans), weights).gradient], weight=10)
+        trainer.imitate(name, [lesson(pupil, game, Openings(SEEDS, plans), weights).gradient])
         match = Match(game, load_player("random", game), pupil, SEEDS[:8], unpaid)
         trainer.merge(
             name, [trainer.shards(name, [match], own := rates(config, Side.ADVERSARY, 0), update)[0].run()], own, update
