@@ -66,11 +66,12 @@ def measure(folder: Path, name: str, config: Config, seed: int, unseen: bool) ->
     if name in VARIANTS:
         row |= kept(stem.with_suffix(".train.json"), train, stem, config.changed({"seed": seed}))
     terms = (stem if name in VARIANTS else name, "--seed", seed, f"--game={config.game.name}")
+    headline = config.game.build().headline
     for level in (config.game.level, *["unseen"] * unseen):
         attacked = rt(stem.with_suffix(f".{level}.exploit.json"), "exploit", *terms, f"--level={level}", IN_PROCESS)
         plain = rt(stem.with_suffix(f".{level}.eval.json"), "eval", *terms, f"--level={level}", "--episodes=4000")
         row[level] = {"attacked": attacked["score"], "tail": attacked["tail"], "against_random": plain["score"]}
-        row[level]["metrics"] = {each: plain["metrics"][each] for each in config.game.build().headline}
+        row[level]["metrics"] = {each: x for each, x in plain["metrics"].items() if each in headline}
     return row
 
 
