@@ -20,6 +20,11 @@ from rt_league.rollout.sample_batch import Columns, Minibatch
 
 VALUE_WEIGHT = 5.0
 BELIEF_WEIGHT = 1.0
+WHOLE = 1.05
+"""The target for a fraction of 1. The verdict clamps at 1, so a small miss either way still names the whole.
+
+Overshooting must have a loss too, or the activations run away and the averaged weights overstate every fraction.
+"""
 
 
 class ActionEvaluation(NamedTuple):
@@ -116,8 +121,7 @@ def _belief_loss(layout: Layout, reading: Reading, steps: Columns[Tensor]) -> Te
         errors = functional.binary_cross_entropy_with_logits(logits, named.float(), reduction="sum")
         loss = loss + errors / eligible.sum().clamp(min=1)
         if field.form is Form.FRACTION:
-            # The verdict clamps at 1, so overshooting a whole stock is no error.
-            miss = torch.where(answer >= 1, (1 - fraction).relu(), (fraction - answer).abs())
+            miss = (fraction - torch.where(answer >= 1, WHOLE, answer)).abs()
             loss = loss + _masked_mean(miss, named)
     return loss
 

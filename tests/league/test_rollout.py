@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
@@ -158,6 +160,19 @@ def test_the_log_barrier_lifts_a_dropped_action_and_passes_over_an_illegal_one()
     barrier.backward()
     assert barrier.item() == pytest.approx(30)
     assert logits.grad[0].tolist() == pytest.approx([1, -1, 0])
+
+
+@pytest.mark.parametrize(("shift", "slope"), [(-20, -1), (20, 1)])
+def test_a_fraction_is_pulled_back_from_either_side_even_where_the_whole_is_right(shift, slope):
+    network = deepcopy(untrained(RECALL, Side.INVESTIGATOR).network)
+    layout, bias = network.layout, network.entity_head.bias
+    quarantined = len(layout.verbs) + len(layout.fields)
+    bias[quarantined] = shift
+    bias.requires_grad_()
+    minibatch = batch(RECALL, Side.INVESTIGATOR).minibatches[0].on("cpu")
+    assert (minibatch.steps.answer[:, 0] == 1).any()
+    evaluate_actions(network, minibatch).belief_loss.backward()
+    assert bias.grad[quarantined] == pytest.approx(slope, abs=1e-4)
 
 
 def test_a_learner_whose_early_stops_are_refused_makes_none():
