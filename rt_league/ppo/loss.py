@@ -121,9 +121,12 @@ def _belief_loss(layout: Layout, reading: Reading, steps: Columns[Tensor]) -> Te
         errors = functional.binary_cross_entropy_with_logits(logits, named.float(), reduction="sum")
         loss = loss + errors / eligible.sum().clamp(min=1)
         if field.form is Form.FRACTION:
-            miss = (fraction - torch.where(answer >= 1, WHOLE, answer)).abs()
-            loss = loss + _masked_mean(miss, named)
+            loss = loss + _masked_mean(fraction_error(fraction, answer), named)
     return loss
+
+
+def fraction_error(fraction: Tensor, answer: Tensor) -> Tensor:
+    return (fraction - torch.where(answer >= 1, WHOLE, answer)).abs()
 
 
 def _masked_mean(values: Tensor, mask: Tensor) -> Tensor:

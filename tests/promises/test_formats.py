@@ -8,6 +8,7 @@ import pytest
 
 from rt_core.adapters import GymEnv
 from rt_league import Agent, Study, load_champion
+from rt_league.ppo import loss
 from rt_league.runs.atomic_io import files_in
 from rt_league.runs.formats import FORMAT
 from rt_league.runs.run import Run
@@ -35,8 +36,10 @@ def test_a_run_has_the_table_and_the_strength_that_it_had(rt, printed, name):
 
 
 @RUNS
-def test_a_run_that_was_stopped_in_mid_round_goes_on_from_there(rt, printed, name):
+def test_a_run_that_was_stopped_in_mid_round_goes_on_from_there(rt, printed, name, monkeypatch):
     stopped = Run.open(name)
+    if stopped.header.format == 1:  # its figure is of the loss as that release had it
+        monkeypatch.setattr(loss, "fraction_error", lambda x, y: (x - y).abs() * ((y < 1) | (x < 1)))
     pause, history = (
         stopped.checkpoints.paused()[0],
         {file: file.read_bytes() for file in files_in(Path(name, "members"))},
