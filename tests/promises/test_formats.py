@@ -38,7 +38,7 @@ def test_a_run_has_the_table_and_the_strength_that_it_had(rt, printed, name):
 @RUNS
 def test_a_run_that_was_stopped_in_mid_round_goes_on_from_there(rt, printed, name, monkeypatch):
     stopped = Run.open(name)
-    if stopped.header.format == 1:  # its figure is of the loss as that release had it
+    if json.loads(Path(name, "run.json").read_text())["format"] == 1:  # its figure is of that release's loss
         monkeypatch.setattr(loss, "fraction_error", lambda x, y: (x - y).abs() * ((y < 1) | (x < 1)))
     pause, history = (
         stopped.checkpoints.paused()[0],
