@@ -32,7 +32,8 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "ladder": {"curriculum.kind": "ladder"},
     "shuffled": {"learner.shuffle": True},
 }
-PILOT = {"league.rounds": 1, "league.updates": 16, "league.table_extra": 0}
+PILOT = {"league.rounds": 1, "league.updates": 48, "league.table_extra": 0}
+"""Long enough for episodes to reach their length. A variant that learns sooner would otherwise look dearer."""
 PILOT_SEED = 0
 
 
