@@ -61,6 +61,7 @@ def installed(tmp_path_factory):
 @pytest.fixture
 def outside(tmp_path, monkeypatch):
     monkeypatch.chdir(furnish(tmp_path))
+    (tmp_path / "smoke").unlink()  # so that the installed preset is read
     monkeypatch.delenv("PYTHONPATH", raising=False)
 
 
