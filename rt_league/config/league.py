@@ -27,6 +27,8 @@ class LeagueConfig(Section):
     """Each round ends with a snapshot of each learner, and a checkpoint."""
     updates: int = Field(40, ge=1, le=100_000)
     """Updates of each learner in a round."""
+    opponent_weights: Literal["averaged", "live"] = "averaged"
+    """The other side meets a main as it would be frozen, which lags, or as it learns."""
     tremble: Share = 0.1
     """The share of a learned adversary's moves that are random, in the investigator's matches."""
     sparring: Share = 0.0

@@ -154,7 +154,8 @@ class PpoLearner:
         league, config, side = self._league, self._config, trainee.side
         policy = self._trainer.player(trainee.name)
         advantages = schedules.advantage_config(config, side, self._progress(trainee, update))
-        mains = [self._trainer.averaged_policy(main.name) for main in self._leaders(side.other)]
+        met = self._trainer.player if config.league.opponent_weights == "live" else self._trainer.averaged_policy
+        mains = [met(main.name) for main in self._leaders(side.other)]
         exploiter = None
         if (side, trainee.role) == (Side.INVESTIGATOR, Role.MAIN) and config.league.scheme != "fixed":
             adversaries = [self._trainer.player(main.name) for main in self._leaders(Side.ADVERSARY)]

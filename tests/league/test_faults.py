@@ -50,6 +50,19 @@ def test_live_weights_never_overwrite_a_frozen_opponent(tmp_path):
     assert (tmp_path / "members" / "a1.safetensors").read_bytes() == saved
 
 
+@pytest.mark.parametrize("weights", ["averaged", "live"])
+def test_a_main_is_met_with_the_chosen_weights_and_always_frozen_as_its_average(tmp_path, weights):
+    changes = {"league_scheme": "selfplay", "league_opponent_weights": weights, "investigator_averaging": 1.0}
+    league, learner = start(run := new_run(tmp_path, game_name="path", **changes))
+    play(league, learner, 2)
+    live, frozen = learner._trainer.player("investigator"), load_member(run, run.game, Side.INVESTIGATOR, "i2")
+    [met] = next(
+        match for asked, match in learner._schedule(99) if asked.trainee.side is Side.ADVERSARY
+    ).investigator.members
+    assert (same_weights(met, live), same_weights(met, frozen)) == (weights == "live", weights == "averaged")
+    assert same_weights(frozen, learner._trainer.averaged_policy("investigator"))
+
+
 @pytest.mark.parametrize("kind", ["adaptive", "ladder"])
 def test_a_grown_league_restores_whole(tmp_path, kind):
     changes = SMALL | {"league_patience": 2, "curriculum_kind": kind, "curriculum_window": 9, "curriculum_threshold": 0}
