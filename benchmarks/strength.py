@@ -79,7 +79,7 @@ def main(
     folder: Path,
     config: str = "quick",
     overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
-    variants: str = "expert,preset,selfplay,unsearched,no-curriculum,no-magnet,fixed",
+    variants: str = "expert,preset,selfplay,unsearched,no-curriculum,magnet,fixed",
     seeds: str = "6,7,8",
     unseen: bool = False,
     jobs: int = 2,

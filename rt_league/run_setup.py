@@ -11,6 +11,7 @@ from rt_league.config.llm import LlmConfig
 from rt_league.config.roles import Role, trainees
 from rt_league.config.root import Config
 from rt_league.population.curriculum import build_stages
+from rt_league.population.matchmaking import live_share
 from rt_league.runs.atomic_io import Arrays
 from rt_league.runs.run import Run, Snapshot
 from rt_league.runs.sources import open_source
@@ -19,7 +20,8 @@ from rt_league.runs.state import Member, Standings
 
 def create_run(folder: Path, config: Config) -> Run:
     """All of the config is checked before anything is written."""
-    settled = config.changed({"curriculum.kind": "adaptive"}) if config.curriculum.kind == "auto" else config
+    kind = config.curriculum.kind.replace("auto", "adaptive")
+    settled = config.changed({"curriculum.kind": kind, **{f"{side}.latest": live_share(config, side) for side in Side}})
     return Run.create(folder, settled, *founders(settled), asked=config)
 
 

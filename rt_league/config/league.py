@@ -138,7 +138,7 @@ class SideConfig(NetworkConfig):
     mains: int = Field(1, ge=1, le=16)
     main_exploiters: int = Field(0, ge=0, le=16)
     league_exploiters: int = Field(0, ge=0, le=16)
-    latest: Share = 0.4
+    latest: Share | Literal["auto"] = "auto"
     """Under `league`, the share of a main's episodes against the other side's mains as they are now."""
     batches: Batches = 2
     """Batches behind each update of a main."""
@@ -171,7 +171,7 @@ class SideConfig(NetworkConfig):
 
 
 class AdversaryConfig(SideConfig):
-    latest: Share = 1.0
+    latest: Share | Literal["auto"] = 1.0
     learning_rate: Rate = 0.006
     entropy: Bonus = 0.06
     final_entropy: Bonus = 0.04

@@ -17,6 +17,8 @@ from rt_league.runs.state import Member, Standings
 
 PAST_OPPONENTS = 2
 """Drawn for each batch. Every network in a batch costs its own forward pass."""
+LIVE_SHARE = 0.4
+"""What `auto` leaves for the other side's mains, where past opponents are played."""
 
 Rule: TypeAlias = Callable[[Floats, Sequence[Member]], Floats]
 """Weighs some opponents, given what the learner earns against each."""
@@ -55,6 +57,17 @@ def weigh_opponents(config: LeagueConfig, rewards: Floats, pool: Sequence[Member
     return as_shares(weights, len(pool), f"the matchmaking rule {config.matchmaking}")
 
 
+def live_share(config: Config, side: Side) -> float:
+    """`SIDE.latest`. Past mains add nothing to a search, so `auto` plays the population only if it has more to give."""
+    if (latest := config.of(side).latest) != "auto":
+        return latest
+    league, rivals = config.league, config.of(side.other)
+    fixed = league.adversaries if side is Side.INVESTIGATOR else league.investigators
+    is_searched = side is Side.INVESTIGATOR and league.search and config.game.build().adversary_sees_all
+    is_asked_for = fixed or rivals.main_exploiters or rivals.league_exploiters or league.matchmaking != "pfsp"
+    return 1.0 if is_searched and not is_asked_for else LIVE_SHARE
+
+
 def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.random.Generator) -> Opponents:
     if config.league.scheme == "fixed":
         return Opponents(0, {"random": 1})
@@ -63,7 +76,9 @@ def opponents(config: Config, standings: Standings, trainee: Trainee, rng: np.ra
     pool = standings.members(trainee.side.other)
     if trainee.role is Role.RESPONSE:
         return Opponents(0, {member.id: member.weight for member in pool if member.weight})
-    live = config.of(trainee.side).latest if trainee.role is Role.MAIN else 0
+    live = live_share(config, trainee.side) if trainee.role is Role.MAIN else 0
+    if live == 1:
+        return Opponents(1, {})
     weights = weigh_opponents(config.league, standings.results(trainee.side, trainee.name), pool)
     draws = rng.multinomial(PAST_OPPONENTS, weights)
     shares = (1 - live) * draws / PAST_OPPONENTS

@@ -8,6 +8,7 @@ from rt_league.config.league import LeagueConfig
 from rt_league.config.roles import Role, Trainee, trainees
 from rt_league.config.root import Config
 from rt_league.population.matchmaking import epsilon_mix, opponent_weights, opponents
+from rt_league.run_setup import create_run
 from rt_league.runs.state import Member, Standings
 
 INVESTIGATOR, ADVERSARY = Side
@@ -38,6 +39,26 @@ def test_a_main_plays_the_latest_and_most_often_the_hardest_of_the_past():
     assert shares["live"] == pytest.approx(0.7)
     assert shares["i2"] > shares["i1"] > 0
     assert sum(shares.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "share"),
+    [
+        ({}, 1),
+        ({"investigator.main_exploiters": 1}, 1),
+        ({"investigator.latest": 0.7}, 0.7),
+        ({"league.search": 0}, 0.4),
+        ({"game.name": "openspiel:kuhn_poker"}, 0.4),
+        ({"adversary.main_exploiters": 1}, 0.4),
+        ({"adversary.league_exploiters": 1}, 0.4),
+        ({"league.adversaries": ["greedy"]}, 0.4),
+        ({"league.matchmaking": "uniform"}, 0.4),
+    ],
+)
+def test_past_adversaries_are_played_unless_a_search_stands_in_for_them(tmp_path, changes, share):
+    config = Config().changed(changes)
+    assert opponents(config, STANDINGS, Trainee(INVESTIGATOR, Role.MAIN, 1), np.random.default_rng(0)).live == share
+    assert create_run(tmp_path, config).config.investigator.latest == share
 
 
 def test_a_main_exploiter_plays_the_mains_and_a_league_exploiter_whoever_its_champion_finds_hardest():
