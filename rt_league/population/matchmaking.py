@@ -61,10 +61,9 @@ def live_share(config: Config, side: Side) -> float:
     """`SIDE.latest`. Past mains add nothing to a search, so `auto` plays the population only if it has more to give."""
     if (latest := config.of(side).latest) != "auto":
         return latest
-    league, rivals = config.league, config.of(side.other)
-    fixed = league.adversaries if side is Side.INVESTIGATOR else league.investigators
+    league, exploiters = config.league, config.adversary.main_exploiters + config.adversary.league_exploiters
     is_searched = side is Side.INVESTIGATOR and league.search and config.game.build().adversary_sees_all
-    is_asked_for = fixed or rivals.main_exploiters or rivals.league_exploiters or league.matchmaking != "pfsp"
+    is_asked_for = exploiters or league.adversaries or league.matchmaking != "pfsp"
     return 1.0 if is_searched and not is_asked_for else LIVE_SHARE
 
 
