@@ -52,8 +52,12 @@ MINUTES = {
 """A step may write in the folder of its own name, and read those of earlier steps."""
 
 HOURS = (
-    *(f"strength.py FOLDER --config {config}" for config in ("quick", "mystery")),
-    *(f"strength.py FOLDER --config {config} --variants expert,preset,fixed" for config in ("osint", "audit")),
+    *(f"strength.py FOLDER --config {config} --variants expert,preset,fixed" for config in ("quick", *GAMES[1:])),
+    *(
+        f"strength.py FOLDER --config {config} --set investigator.latest=0.4 "
+        "--variants preset,selfplay,unsearched,no-curriculum,magnet"
+        for config in ("quick", "mystery")
+    ),
     "strength.py FOLDER --config recall --variants preset",
     "tuning.py FOLDER",
     "path_game.py FOLDER",

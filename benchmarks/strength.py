@@ -14,14 +14,17 @@ import typer
 from command import IN_PROCESS, kept, rt
 from joblib import Parallel, delayed
 
+from rt_core import Side
 from rt_league.config.root import Config, load_config, parse_overrides
 from rt_league.launch import play_rounds
+from rt_league.population.matchmaking import LIVE_SHARE, live_share
 from rt_league.rollout.executor import Executor
 from rt_league.run_setup import create_run
 from rt_league.runs.run import Run
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "preset": {},
+    "population": {"investigator.latest": LIVE_SHARE},
     "selfplay": {"league.scheme": "selfplay", "league.meta_solver": "latest"},
     "unsearched": {"league.search": 0},
     "no-curriculum": {"curriculum.kind": "none"},
@@ -79,7 +82,7 @@ def main(
     folder: Path,
     config: str = "quick",
     overrides: Annotated[list[str] | None, typer.Option("--set")] = None,
-    variants: str = "expert,preset,selfplay,unsearched,no-curriculum,magnet,fixed",
+    variants: str = "expert,preset,population,unsearched,no-curriculum,magnet,fixed",
     seeds: str = "6,7,8",
     unseen: bool = False,
     jobs: int = 2,
@@ -87,6 +90,8 @@ def main(
     """A name that is no variant is a script's. `--unseen` also measures at the held-out level."""
     folder.mkdir(parents=True, exist_ok=True)
     preset = load_config(config, parse_overrides(overrides or []))
+    # Left at `auto`, it would change with the search, and a variant would change two things.
+    preset = preset.changed({"investigator.latest": live_share(preset, Side.INVESTIGATOR)})
     names = variants.split(",")
     changed = {name: preset.changed(VARIANTS[name]) for name in names if VARIANTS.get(name)}
     if idle := [name for name, variant in changed.items() if variant == preset]:

@@ -171,7 +171,7 @@ class SideConfig(NetworkConfig):
 
 
 class AdversaryConfig(SideConfig):
-    latest: Share | Literal["auto"] = 1.0
+    latest: Share = 1.0
     learning_rate: Rate = 0.006
     entropy: Bonus = 0.06
     final_entropy: Bonus = 0.04

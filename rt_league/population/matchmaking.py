@@ -62,7 +62,7 @@ def live_share(config: Config, side: Side) -> float:
     if (latest := config.of(side).latest) != "auto":
         return latest
     league, exploiters = config.league, config.adversary.main_exploiters + config.adversary.league_exploiters
-    is_searched = side is Side.INVESTIGATOR and league.search and config.game.build().adversary_sees_all
+    is_searched = league.search and config.game.build().adversary_sees_all
     is_asked_for = exploiters or league.adversaries or league.matchmaking != "pfsp"
     return 1.0 if is_searched and not is_asked_for else LIVE_SHARE
 
