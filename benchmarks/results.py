@@ -27,8 +27,12 @@ MINUTES = {
     "quick": "footprint.py train quick --seed 6 --out quick",
     "players": f"rt compare {PLAYERS} --sweep game.level=easy,medium,hard,unseen",
     "large": "rt compare expert quick --level large --seed 6 --episodes 1000",
-    "shuffled": "rt train quick --seed 6 --set learner.shuffle=true --set league.rounds=2 --no-exploit --out shuffled",
+    "shuffled": "rt train quick --seed 6 --set learner.shuffle=true --set league.rounds=3 --no-exploit --out shuffled",
     "by-round": "by_round.py by-round quick",
+    "exploit": "footprint.py exploit quick --seed 7",
+    "attack-quick": "attack.py attack-quick quick --jobs 1",
+    "path-exact": "rt exploit expert --game path --seed 7",
+    "path-search": "rt exploit expert --game path --seed 7 --set exploit.exact=false",
     **{f"attack-{game}": f"attack.py attack-{game} expert --game {game} --jobs 1" for game in GAMES},
     **{f"engine-{game}": f"engine.py --game {game} --batches 20" for game in GAMES},
     "training-recall": "training.py --rounds 1 --iterations 1",
@@ -58,7 +62,9 @@ HOURS = (
         "--variants preset,selfplay,unsearched,no-curriculum,magnet"
         for config in ("quick", "mystery")
     ),
-    "strength.py FOLDER --config recall --variants preset",
+    "strength.py FOLDER --config recall --variants preset --seeds 7,8,9",
+    "strength.py FOLDER --variants preset --set league.rounds=4 --set league.updates=18 --set league.table_extra=4 "
+    "--set investigator.batches=1 --set adversary.batches=1",
     "tuning.py FOLDER",
     "path_game.py FOLDER",
     *(f"strength.py FOLDER --config {config} --variants preset" for config in ("path-large", "path-selfplay")),
