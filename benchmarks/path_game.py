@@ -35,7 +35,7 @@ def measure(folder: Path, size: str, seed: int, learned: bool) -> dict[str, Any]
 
 def main(
     folder: Path,
-    sizes: str = "24x4,15x3,12x3,9x3,8x3,7x2,5x2",
+    sizes: str = "15x3,12x3,9x3,8x3,7x2,5x2",
     learned: str = "12x3,15x3",
     seed: int = 1,
     jobs: int = 2,

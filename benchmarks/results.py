@@ -21,19 +21,21 @@ from rt_league.runs.versions import installed
 
 HERE = Path(__file__).resolve().parent
 GAMES = ("recall", "mystery", "osint", "audit")
-PLAYERS = "blind random expert quick --seed 6 --episodes 4000"
+OSINT_KEYS = ("alias_density", "noise_level", "red_herring_rate")
+SHARED = "--seed 6 --episodes 4000"
 
 MINUTES = {
     "quick": "footprint.py train quick --seed 6 --out quick",
-    "players": f"rt compare {PLAYERS} --sweep game.level=easy,medium,hard,unseen",
+    "players": f"rt compare blind random expert quick {SHARED} --sweep game.level=easy,medium,hard,unseen",
     "large": "rt compare expert quick --level large --seed 6 --episodes 1000",
     "shuffled": "rt train quick --seed 6 --set learner.shuffle=true --set league.rounds=3 --no-exploit --out shuffled",
     "by-round": "by_round.py by-round quick",
     "exploit": "footprint.py exploit quick --seed 7",
-    "attack-quick": "attack.py attack-quick quick --jobs 1",
+    "attack-quick": "attack.py attack-quick quick",
     "path-exact": "rt exploit expert --game path --seed 7",
     "path-search": "rt exploit expert --game path --seed 7 --set exploit.exact=false",
-    **{f"attack-{game}": f"attack.py attack-{game} expert --game {game} --jobs 1" for game in GAMES},
+    **{f"attack-{game}": f"attack.py attack-{game} expert --game {game}" for game in GAMES},
+    **{f"osint-{key}": f"rt compare expert --game osint {SHARED} --sweep game.{key}=0,0.5,1" for key in OSINT_KEYS},
     **{f"engine-{game}": f"engine.py --game {game} --batches 20" for game in GAMES},
     "training-recall": "training.py --rounds 1 --iterations 1",
     "training-path": "training.py --game path --rounds 3",
@@ -41,7 +43,7 @@ MINUTES = {
     "passes": "passes.py quick",
     "population": "population.py",
     "scaling": "scaling.py scaling --real",
-    "kuhn": "rt train kuhn --seed 15 --out kuhn",
+    **{f"kuhn-{seed}": f"footprint.py train kuhn --seed {seed} --out kuhn-{seed}" for seed in (15, 16)},
     "llm-path": "grpo.py llm-path --seed 6",
     "episode-cost": "episode_cost.py",
     "tokens": "tokens.py --episodes 100",
@@ -49,6 +51,7 @@ MINUTES = {
     "selfplay": "selfplay.py selfplay --seeds 6",
     "orchestrator": "orchestrator.py orchestrator",
     "report": "footprint.py report quick",
+    "report-again": "footprint.py report quick --export report-again --replays 2",
     "serving": "serving.py",
     "tracing": "tracing.py",
     "gaps": "gaps.py",
@@ -79,6 +82,7 @@ HOURS = (
         for config in ("llm-cpu", "llm-mystery", "llm-osint")
     ),
     "batching.py FOLDER/dagger",
+    "grpo.py FOLDER --seed 0 --arm 'NAME KEY=VALUE'",
     "gpu.py",
     "gpu_memory.py",
     "grpo.py FOLDER --config llm-league --episodes 500 --arm random --exploit "
@@ -88,8 +92,9 @@ HOURS = (
 
 def terms() -> dict[str, Any]:
     """What all figures in one folder must share."""
-    models = re.findall(r"(?m)^Model name:\s*(.*)", subprocess.check_output(["lscpu"], text=True))
-    return {"processor": models, "cores": cpu_count(), **installed().model_dump()}
+    # A virtual machine may give one name to several generations.
+    processor = re.findall(r"(?m)^(Model name|CPU family):\s*(.*)", subprocess.check_output(["lscpu"], text=True))
+    return {"processor": dict(processor), "cores": cpu_count(), **installed().model_dump()}
 
 
 def measure(folder: Path, name: str, command: str) -> dict[str, Any]:
