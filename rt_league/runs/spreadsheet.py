@@ -2,16 +2,11 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from rt_core.spreadsheet_text import escape
 from rt_league.runs.atomic_io import write_whole
-
-_NOT_TEXT = re.compile(
-    r"[=+\-@\t\r].*|0\d+|\d{12,}|[\d.,]+e[+-]?\d+|\d+[.,]\d*0|\d\d?[-/.]\d\d?([-/.]\d+)?", re.I | re.S
-)
-"""What a spreadsheet would run as a formula, or turn into another number or a date."""
 
 
 def write_csv(file: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -19,5 +14,5 @@ def write_csv(file: Path, header: Sequence[str], rows: Iterable[Iterable[object]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(header)
-    writer.writerows([f"'{x}" if isinstance(x, str) and _NOT_TEXT.fullmatch(x) else x for x in row] for row in rows)
+    writer.writerows([escape(x) if isinstance(x, str) else x for x in row] for row in rows)
     write_whole(file, text.getvalue().encode("utf-8-sig"))

@@ -10,6 +10,7 @@ import pytest
 from rt_app.trace.page import abbreviate
 from rt_core import Side, load_player, make_game, play
 from rt_core.games.recall import advice
+from rt_core.games.recall.own_network import read_network
 from rt_core.seeds import Purpose, world_seeds
 from rt_league.evaluation.blind_spots import blind_spots
 from tests.browsing import LAPTOP, MARKUP, PHONE, browsing
@@ -172,6 +173,14 @@ def test_blind_spots_add_up_to_what_the_adversary_takes(files):
     routes = {tuple(row.split(",")[1:3]) for row in BAKERY.split("|")}
     assert {spot.place for spot in spots} <= routes | {(site,) for route in routes for site in route}
     assert spots[0].cost.low > 0
+
+
+def test_written_routes_keep_the_names_that_a_spreadsheet_would_change(rt, tmp_path):
+    names = ("00123", "9521234000013", "3-2", "=Mill", "'s-Gravenhage")
+    (records := tmp_path / "in.csv").write_text("lot,from,to\n" + "".join(f"A,Farm,{name}\n" for name in names))
+    trace(rt, records, "--lot=A", "--network", tmp_path / "routes.csv")
+    assert "'00123" in (tmp_path / "routes.csv").read_text()
+    assert set(read_network(tmp_path / "routes.csv").names) == {"Farm", *names}
 
 
 def test_a_league_on_the_records_routes_reports_its_blind_spots(rt, files, tmp_path):

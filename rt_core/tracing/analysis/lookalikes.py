@@ -1,9 +1,11 @@
 """Lots and sites whose names are so like those on a trail that only a person can tell whether they are the same."""
 
 import re
+from calendar import month_abbr
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ MOST_ROUNDS = 20
 SIMILAR = 80
 """Percent, at which two descriptions may be of one product."""
 _SEPARATOR = re.compile(r"[\W_]+")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/](\d\d?)")
 _GS1_KEY = re.compile(r"/\d+/0*(\d+(/254/.*)?)")
 
 
@@ -98,11 +101,14 @@ def _lots(books: Books, has_lot: Bools, is_reached: Bools) -> dict[int, tuple[in
 
     by_code = {codes[lot]: lot for lot in traced if _is_telling(codes[lot])}
     within = {end: lot for lot in traced for end in _ends(codes[lot]) if _is_telling(end)}
+    dates = {date: lot for lot in traced for date in _as_dates(codes[lot])}
     at_site = dict(zip(books.site[is_reached].tolist(), books.lot[is_reached].tolist(), strict=True))
     for lot in others:
         if codes[lot] in PLACEHOLDERS:
             for site in at_site.keys() & set(books.site[books.lot == lot].tolist()):
                 found.setdefault(lot, (at_site[site], "is no lot code, and may stand for"))
+        elif codes[lot] in dates:
+            found.setdefault(lot, (dates[codes[lot]], "may be the date that a spreadsheet made of"))
         elif codes[lot] in within:
             found.setdefault(lot, (within[codes[lot]], "stands in the code of"))
         else:
@@ -163,6 +169,15 @@ def _digits(key: str) -> str:
 
 def _without_remark(code: str) -> str:
     return code.partition(" (")[0] if code.endswith(")") else code
+
+
+def _as_dates(code: str) -> Iterator[str]:
+    """How a spreadsheet may save it in a CSV file, as it saves `3-2` as `02-mar`."""
+    if found := _DAY_AND_MONTH.fullmatch(code):
+        for month, other in permutations(map(int, found.groups())):
+            if 1 <= month <= 12:
+                name = month_abbr[month].lower()
+                yield from (f"{other}-{name}", f"{other:02}-{name}", f"{name}-{other:02}")
 
 
 def _is_telling(code: str) -> bool:

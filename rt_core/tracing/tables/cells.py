@@ -12,6 +12,7 @@ import numpy as np
 
 from rt_core.arrays import Ints
 from rt_core.errors import InputError
+from rt_core.spreadsheet_text import unescape
 
 T = TypeVar("T")
 Cell: TypeAlias = object
@@ -47,7 +48,7 @@ def text_of(cell: Cell) -> str:
 def code(cell: Cell) -> str:
     """A lot's or a site's, as it is shown. What a spreadsheet has damaged is refused."""
     if isinstance(cell, str) and not _SPOILT.fullmatch(text := cell.strip()):
-        return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+        return text[2:-1] if text.startswith('="') and text.endswith('"') else unescape(text)
     if isinstance(cell, Formatted) and code(cell.value):
         return cell.text
     if isinstance(cell, int | float) and not isinstance(cell, bool) and cell % 1 == 0 and abs(cell) < 1e15:

@@ -5,13 +5,17 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from rt_core.arrays import NONE, Ints, Records
+from rt_core.arrays import NONE, Bools, Ints, Records
 from rt_core.tracing.codes.spelling import key_of
 from rt_core.tracing.entries import Deed
 from rt_core.tracing.ledger import Ledger
 
 _PRODUCTION = re.compile(r"(virtual locations?/(.*[/:] ?)?)?production")
 _PARTNERS = re.compile(r"(partners?( locations)?/)?(customers|vendors|suppliers)")
+_UNJOINED = (
+    "Production is read as a real site, so what leaves it is not made of what went in; "
+    "if it is, write Virtual Locations/Production, or give the moves of each order one reference"
+)
 
 
 def is_partners(location: str) -> bool:
@@ -31,16 +35,32 @@ def book_production(ledger: Ledger, moves: Records, senders: Ints, receivers: In
     """
     production = production_sites(ledger)
     used, made = np.isin(receivers, production), np.isin(senders, production)
-    orders = np.where(orders == NONE, orders.max() + 1 + np.unique(moves.day, return_inverse=True)[1], orders)
     virtual = [site for site in production if "/" in ledger.sites.names[site]]
-    # A plain `Production` may be a real place, unless one order both goes in and comes out.
-    is_work = np.isin(orders, np.intersect1d(orders[used], orders[made]))
-    is_work |= np.isin(senders, virtual) | np.isin(receivers, virtual)
+    is_work = np.isin(senders, virtual) | np.isin(receivers, virtual)
+    # A plain `Production` is a real place, unless one order goes in and comes out as another lot.
+    is_new = made & ((moves.lot == NONE) | ~np.isin(_pairs(orders, moves.lot), _pairs(orders, moves.lot)[used]))
+    is_work |= (orders != NONE) & np.isin(orders, np.intersect1d(orders[used], orders[is_new]))
+    _warn_of_making(ledger, moves, used & ~is_work, made & ~is_work)
+    orders = np.where(orders == NONE, orders.max() + 1 + np.unique(moves.day, return_inverse=True)[1], orders)
     used, made = used & is_work, made & is_work & (receivers != NONE)
     moves.deed[used], moves.site[used] = Deed.USED, senders[used]
     moves.deed[made], moves.site[made] = Deed.MADE, receivers[made]
     moves.other[used | made] = ledger.new_transformations(int(orders.max()) + 1) + orders[used | made]
     return bool((used | made).any())
+
+
+def _warn_of_making(ledger: Ledger, moves: Records, entering: Bools, leaving: Bools) -> None:
+    """A lot that leaves a plain `Production`, and never went in, may have been made of those that did."""
+    is_new = leaving & ~np.isin(moves.lot, moves.lot[entering])
+    if entering.any() and is_new.any():
+        doubtful = moves[(entering | is_new) & (moves.lot != NONE)]
+        for lot, place in zip(doubtful.lot.tolist(), doubtful.place.tolist(), strict=True):
+            ledger.pass_over([ledger.lots.codes[lot]], ledger.sources[-1], place, _UNJOINED)
+
+
+def _pairs(orders: Ints, lots: Ints) -> Ints:
+    """A number for each order with its lot."""
+    return (orders.astype(np.int64) << 32) + lots
 
 
 def name_untracked(ledger: Ledger, moves: Records, products: NDArray[np.str_]) -> None:

@@ -273,6 +273,22 @@ def test_stock_moves_name_the_partner_and_follow_a_product_without_lots(tmp_path
 
 
 @pytest.mark.parametrize(
+    ("rows", "found", "is_doubted"),
+    [
+        (",L1,Mill,Production|,L1,Production,Shop", {"L1@Mill", "L1@Production", "L1@Shop"}, False),
+        ("PO1,L1,Mill,Production|PO1,L1,Production,Shop", {"L1@Mill", "L1@Production", "L1@Shop"}, False),
+        ("PO1,L1,Mill,Production|PO2,L1,Production,Shop", {"L1@Mill", "L1@Production", "L1@Shop"}, False),
+        (",L1,Mill,Production|,L9,Production,Shop", {"L1@Mill", "L1@Production"}, True),
+        ("MO1,L1,Mill,Production|MO1,L9,Production,Shop", {"L1@Mill", "L9@Shop"}, False),
+    ],
+)
+def test_a_site_named_production_is_real_unless_an_order_makes_a_lot_there(tmp_path, rows, found, is_doubted):
+    trail = traced(tmp_path, "L1", table("reference,lot,from,to", rows))
+    assert places(trail) == found
+    assert any("read as a real site" in doubt for doubt in trail.unread) == is_doubted
+
+
+@pytest.mark.parametrize(
     ("heading", "sent", "received"),
     [("event", "Dispatch", "Goods Receipt"), ("CTE", "shipped", "delivery"), ("Type", "OUT", "IN")],
 )
