@@ -11,9 +11,10 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from rt_core import InputError
+from rt_core import InputError, Side
 from rt_league.config.root import Config, require_keys
 from rt_league.config.run_kind import Kind
+from rt_league.population.matchmaking import LIVE_SHARE, live_share
 from rt_league.run_setup import create_run, founders
 from rt_league.runs.atomic_io import write_whole
 from rt_league.runs.formats import FORMAT
@@ -22,11 +23,11 @@ from rt_league.runs.run import ATTACK, LOCK, Run, lock
 from rt_league.runs.study import HEADER, Study, StudyHeader, Trial
 
 MOST_RUNS = 1000
-ROUNDS = "league.rounds"
+ROUNDS, LATEST = "league.rounds", "investigator.latest"
 REASONS = {
     "seed": "the number of seeds sets it",
     "exploit.": "every variant must meet the same attack",
-    **{key: "it changes no result" for key in Kind.LEAGUE.resumable if key not in (ROUNDS, "exploit.")},
+    **{key: "it may change on resume" for key in Kind.LEAGUE.resumable if key not in (ROUNDS, "exploit.")},
 }
 """Why some keys cannot be varied."""
 
@@ -58,7 +59,16 @@ def variants_of(config: Config, vary: Mapping[str, Sequence[Any]], seeds: int) -
         if twin := next((other for other in variants if other.config == variant.config), None):
             raise InputError(f"{twin.name} and {variant.name} are the same variant")
         variants.append(variant)
-    return variants
+    return variants if LATEST in vary else _with_one_live_share(variants)
+
+
+def _with_one_live_share(variants: list[Variant]) -> list[Variant]:
+    """Left at `auto`, it could follow a varied key, and two things would change. It could make a league self-play."""
+    shares = {live_share(each.config, Side.INVESTIGATOR) for each in variants}
+    has_both = {"league", "selfplay"} <= {each.config.league.scheme for each in variants}
+    if variants[0].config.investigator.latest != "auto" or not (len(shares) > 1 or has_both):
+        return variants
+    return [Variant(each.changes, each.config.changed({LATEST: LIVE_SHARE})) for each in variants]
 
 
 def require_trainable(variants: Sequence[Variant], seeds: int) -> None:

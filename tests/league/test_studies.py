@@ -56,7 +56,7 @@ def test_variants_are_ranked_over_seeds_and_compared_seed_by_seed():
     [
         ({"seed": [1, 2]}, 1, "the number of seeds sets it"),
         ({"exploit.budget": [8, 16]}, 1, "the same attack"),
-        ({"rollout.actors": [1, 2]}, 1, "changes no result"),
+        ({"rollout.actors": [1, 2]}, 1, "may change on resume"),
         ({"grpo.group": [2, 4]}, 1, "no effect on a league"),
         ({"league.scheme": "psro"}, 1, "needs a list"),
         ({"league.scheme": ["psro", "nash"]}, 1, "league.scheme"),
@@ -70,6 +70,24 @@ def test_a_bad_study_is_refused_before_anything_is_written(tmp_path, vary, seeds
     with pytest.raises(InputError, match=cause):
         sweep(CONFIG, vary, seeds, tmp_path / "study")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("vary", "given", "shares"),
+    [
+        ({"league.matchmaking": ["pfsp", "uniform"]}, "auto", [0.4, 0.4]),
+        ({"league.search": [0, 12]}, "auto", [0.4, 0.4]),
+        ({"league.scheme": ["league", "selfplay"]}, "auto", [0.4, 0.4]),
+        ({"league.search": [6, 12]}, "auto", [1, 1]),
+        ({"league.search": [0, 12]}, 0.7, [0.7, 0.7]),
+        ({"investigator.latest": ["auto", 0.2]}, "auto", [1, 0.2]),
+    ],
+)
+def test_variants_play_past_adversaries_alike_unless_that_is_what_varies(tmp_path, vary, given, shares):
+    config = load_config("quick", {"investigator.latest": given})
+    trials = plan(tmp_path, vary, 1, config).trials
+    assert [Run.open(tmp_path / each.folder).config.investigator.latest for each in trials] == shares
+    assert plan(tmp_path, vary, 1, config).trials == trials
 
 
 def test_a_study_takes_more_values_and_seeds_and_nothing_else(tmp_path):
