@@ -32,7 +32,7 @@ class Header(Versioned):
     def other_keys(self, config: Config) -> list[str]:
         """Those in which a config differs from the one that was asked for."""
         now = defining_keys(config, self.kind)
-        return _differing(self.asked | ({ANNEAL: 0} if now.get(ANNEAL) == 0 else {}), now)
+        return _differing(self.predated() | self.asked | ({ANNEAL: 0} if now.get(ANNEAL) == 0 else {}), now)
 
     def edits(self, config: Config, copied: Collection[str]) -> list[str]:
         """How the run's own config differs from what it was. The keys `copied` name the run's copies of files."""

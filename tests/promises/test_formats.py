@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rt_core import InputError
 from rt_core.adapters import GymEnv
 from rt_league import Agent, Study, load_champion
 from rt_league.ppo import loss
@@ -52,6 +53,15 @@ def test_a_run_that_was_stopped_in_mid_round_goes_on_from_there(rt, printed, nam
     assert printed[f"resume {name}"] == pytest.approx(
         {key: points[max(points)][key] for key in printed[f"resume {name}"]}, rel=0.05
     )
+
+
+def test_the_command_that_began_a_run_continues_it_only_with_the_values_that_it_trains_by(printed):
+    run, asked = Run.open("league"), json.loads(Path("league/run.json").read_text())["asked"]
+    shutil.copy(run.config.game.files()["network"], asked["game.network"])
+    config = run.config.changed(asked)
+    assert run.changes_to(config, run.kind)["league.rounds"] == run.config.league.rounds
+    with pytest.raises(InputError, match=r"another league\.search;"):
+        run.changes_to(config.changed({"league.search": 0 if run.config.league.search else 6}), run.kind)
 
 
 @RUNS
