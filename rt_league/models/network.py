@@ -17,6 +17,7 @@ from rt_league.models.batching import Packed, outputs_of
 from rt_league.models.message_passing import exchange, spread, total
 
 HEADS = ("attend", "entity_head", "shortcut", "choice_head", "value_head")
+RESERVED = ("entity_head", "shortcut", "choice_head", "value_head", "argument_points", "choices", "asks", "queries")
 MASKED = -1e9
 GAIN = 2.0
 """Features are sparse and within about 1, and logits must grow sharp. Doubling both speeds learning."""
@@ -68,6 +69,8 @@ class Network(nn.Module, ABC):
         self.layout, width = layout, shape.width
         verbs, outputs = len(layout.verbs), outputs_of(layout)
         self.build(layout, shape)
+        if taken := [name for name in RESERVED if hasattr(self, name)]:
+            raise InputError(f"{type(self).__name__} sets self.{taken[0]}, which the heads use; give it another name")
         self.entity_head = nn.Linear(width, outputs)
         # Lets a head copy a feature exactly, which matters for fractions.
         self.shortcut = nn.Linear(len(layout.features), outputs, bias=False)

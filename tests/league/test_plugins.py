@@ -126,10 +126,12 @@ def test_an_edited_game_is_another_game_but_other_line_endings_are_not():
         ({"league.matchmaking": "bad.py:negative"}, "none negative"),
         ({"league.meta_solver": "bad.py:one"}, "must give a pair"),
         ({"investigator.architecture": "mine.py:hardest"}, r"subclass of rt_league\.Network"),
+        ({"investigator.architecture": "clash.py:DeepSets"}, "sets self.shortcut, which the heads use"),
     ],
 )
 def test_a_bad_plug_in_is_refused_by_name(changes, cause):
     Path("broken.py").write_text("pay = unheard_of")
+    Path("clash.py").write_text(Path("mine.py").read_text().replace("self.scene", "self.shortcut"))
     Path("bad.py").write_text("one = lambda *given: 1\nnegative = lambda rewards, pool: rewards - 2")
     with pytest.raises(InputError, match=cause):
         train("run", changes)
