@@ -58,7 +58,8 @@ def steer(scripts: list[list[int]]) -> None:
 def main(group: int = 8, seed: int = 0, overrides: Annotated[list[str] | None, typer.Option("--set")] = None) -> None:
     """Figures are for one episode."""
     torch.set_num_threads(1)
-    config = load_config("llm-cpu", {"grpo.groups": 1, "grpo.group": group} | parse_overrides(overrides or []))
+    changes = {"llm.protocol": "compact", "grpo.groups": 1, "grpo.group": group}
+    config = load_config("llm-cpu", changes | parse_overrides(overrides or []))
     game, base = config.game.build(), Base(config.llm)
     adversary, worlds = load_player("random", game, Side.ADVERSARY), world_seeds(Purpose.TRAINING, 1, seed)
     teacher, protocol = Detour(load_player("expert", game)), protocol_named(base.settings.protocol)

@@ -13,7 +13,7 @@ spec:
     rayVersion: "2.61.0"
     authOptions: {mode: token, secretName: recalltrace-token}
     headGroupSpec:
-      rayStartParams: {num-cpus: "1"}  # for vLLM's actor; the other cores are the driver's
+      rayStartParams: {num-cpus: "3"}  # for vLLM's actor and the two that play; the other cores are the driver's
       template:
         spec:
           restartPolicy: Never

@@ -12,6 +12,7 @@ import pytest
 import ray
 import yaml
 
+from rt_league import load_config
 from tests.acceptance.manual import parse
 
 ROOT = Path(__file__).parents[2]
@@ -43,6 +44,12 @@ def test_a_manifest_fits_kuberays_schema_and_a_misspelt_key_does_not(shared, nam
     assert spec.get("enableInTreeAutoscaling", False) == ("workerGroupSpecs" in spec)
     stored = {each["metadata"]["name"] for each in yaml.safe_load_all((CLUSTER / "kuberay/storage.yaml").read_text())}
     assert set(re.findall(r"(?:claimName: |http://)([\w-]+)", text)) == stored
+
+
+def test_the_gpu_job_has_room_for_its_presets_server_and_actors():
+    job = yaml.safe_load((CLUSTER / "kuberay/rayjob-gpu.yaml").read_text())["spec"]
+    settings = load_config(re.search(r"rt llm grpo (\S+)", job["entrypoint"])[1]).llm
+    assert int(job["rayClusterSpec"]["headGroupSpec"]["rayStartParams"]["num-cpus"]) >= 1 + settings.actors
 
 
 def test_each_command_in_the_files_parses():

@@ -35,6 +35,9 @@ def test_the_card_has_the_measured_scores_and_plain_peft_loads_the_upload(rt, sf
     for row, player in (("adapter", sft.folder), ("expert", "expert")):
         printed = rt("eval", player, "--game=path", "--set=game.nodes=8", "--set=game.queries=3", "--episodes=40")[1]
         assert f"| {row} | {printed.splitlines()[1].removeprefix('Score: ')} |" in card.text
+    assert "constrained" not in card.text
+    assert rt("llm", "push", sft.folder, "me/seeker", "--episodes=2", "--set=llm.constrained=true")[0] == 0
+    assert b"decoding is constrained" in hub["files"]["README.md"]
     model = PeftModel.from_pretrained(AutoModelForCausalLM.from_pretrained(tiny), tmp_path)
     (episode,) = episodes_of(load_player(str(sft.folder), sft.game), sft.game, 1)
     assert gap(model, episode.conversation.trajectory, 0.3) < 1e-3
