@@ -30,7 +30,7 @@ class TrainingHints:
     dense_terms: ClassVar[tuple[str, ...]] = ()
     """The names of the dense rewards, which are the columns of `points`."""
     sparring_partner: str | None = None
-    """An adversary script that plays attacks which learners are slow to find. A league mixes in some of its moves."""
+    """An adversary script that plays attacks which learners are slow to find. A league may mix in its moves."""
     headline: ClassVar[tuple[str, ...]] = ()
     """The two metrics that best show progress, for figures."""
 

@@ -19,7 +19,7 @@ Move: TypeAlias = Hashable
 
 
 class Rules(Protocol):
-    """A plain class, whose instance is one episode. `docs/new-game.md` lists its optional members."""
+    """A plain class, whose instance is one episode. `docs/first-game.md` lists its optional members."""
 
     actions: Any
 

@@ -1,7 +1,7 @@
 """Muon: momentum whose update to each matrix is made nearly orthogonal, by Newton-Schulz iteration.
 
 `torch.optim.Muon` iterates on one matrix at a time in bfloat16, which most CPUs emulate. For networks this
-small, that cost a sixth of each gradient step. Zero padding changes no result, so here all iterate at once.
+small, that would cost a sixth of each gradient step. Zero padding changes no result, so here all iterate at once.
 """
 
 from collections.abc import Sequence
