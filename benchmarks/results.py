@@ -23,6 +23,7 @@ HERE = Path(__file__).resolve().parent
 GAMES = ("recall", "mystery", "osint", "audit")
 OSINT_KEYS = ("alias_density", "noise_level", "red_herring_rate")
 SHARED = "--seed 6 --episodes 4000"
+BFLOAT16 = "--set llm.precision=bfloat16"
 
 MINUTES = {
     "quick": "footprint.py train quick --seed 6 --out quick",
@@ -44,8 +45,8 @@ MINUTES = {
     "population": "population.py",
     "scaling": "scaling.py scaling --real",
     **{f"kuhn-{seed}": f"footprint.py train kuhn --seed {seed} --out kuhn-{seed}" for seed in (15, 16)},
-    "llm-path": "grpo.py llm-path --seed 6",
-    "episode-cost": "episode_cost.py",
+    "llm-path": f"grpo.py llm-path --seed 6 {BFLOAT16}",
+    "episode-cost": f"episode_cost.py {BFLOAT16}",
     "tokens": "tokens.py --episodes 100",
     "overlap": "overlap.py",
     "selfplay": "selfplay.py selfplay --seeds 6",
