@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from time import monotonic
-from typing import Any
+from typing import Any, TextIO
 
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
@@ -42,6 +43,24 @@ def console(stderr: bool = False) -> Console:
 
 
 notes = console(stderr=True)
+_reserved: list[TextIO] = []
+
+
+@contextmanager
+def stdout_reserved() -> Iterator[None]:
+    """Keep standard output for `write_result`. Ray reports a dead worker there, and a user's game may print."""
+    _reserved.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _reserved.pop()
+
+
+def write_result(parts: Iterable[str]) -> None:
+    stream = _reserved[0] if _reserved else sys.stdout
+    stream.writelines(parts)
+    stream.flush()
 
 
 @dataclass(frozen=True)
@@ -52,7 +71,7 @@ class Result:
 
     def show(self, as_json: bool) -> None:
         if as_json:
-            print(json.dumps(self.data, allow_nan=False))
+            write_result([json.dumps(self.data, allow_nan=False) + "\n"])
             return
         for part in self.text:
             console().print(part)

@@ -10,6 +10,16 @@ from rt_app.cli import completion
 MOST_EPISODES = 1_000_000
 SEEDS = 3
 
+
+def _reserve_stdout(context: typer.Context, as_json: bool) -> bool:
+    if as_json and not context.resilient_parsing:
+        from rt_app.output import stdout_reserved
+
+        # The command's own context is not closed if a later flag is refused.
+        context.find_root().with_resource(stdout_reserved())
+    return as_json
+
+
 CONFIG = typer.Argument(metavar="CONFIG", help="A TOML file, or a preset's name.", autocompletion=completion.presets)
 ConfigName = Annotated[str, CONFIG]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder. By default, one under runs/.")]
@@ -52,7 +62,7 @@ Vary = Annotated[
     typer.Option(metavar="KEY=A,B", help="A study's variants. May be repeated.", autocompletion=completion.keys),
 ]
 Seeds = Annotated[int | None, typer.Option(min=1, help=f"A study's runs of each variant. By default {SEEDS}.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Json = Annotated[bool, typer.Option("--json", callback=_reserve_stdout, help="Print one JSON object.")]
 Set = Annotated[
     list[str] | None,
     typer.Option(

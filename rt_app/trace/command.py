@@ -1,7 +1,6 @@
 """The command: what it reads, whom it asks, and where the answer goes."""
 
 import gc
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from rt_app.output import Result, notes
+from rt_app.output import Result, notes, write_result
 from rt_app.places import require_writable
 from rt_app.setting import choose
 from rt_app.trace.findings import CAVEAT, Findings
@@ -82,7 +81,7 @@ def run(given: Inputs, lot: str, back: bool, player: str, out: Outputs) -> None:
     if out.network:
         write_csv(out.network, ("from", "to"), ledger.routes())
     if out.json:
-        sys.stdout.writelines(_as_json(findings))
+        write_result(_as_json(findings))
     else:
         Result({}, as_text(findings)).show(as_json=False)
 

@@ -1,5 +1,9 @@
+import json
+import sys
+
 import pytest
 
+from rt_app import measure
 from rt_app.output import progress, stages
 
 
@@ -26,3 +30,19 @@ def test_each_stage_is_counted_by_itself_and_a_quiet_one_is_not_announced(capsys
         for stage, done, total in (("Quiet", 1, 1), ("First", 200, 400), ("Second", 1, 2)):
             report(stage, done, total)
     assert capsys.readouterr().err.splitlines() == ["First: 200/400", "Second: 1/2"]
+
+
+def test_with_json_what_others_print_goes_to_standard_error(rt, monkeypatch):
+    evaluate, stdout = measure.evaluate, sys.stdout
+
+    def noisy(*arguments):
+        print("(raylet) A worker died")
+        return evaluate(*arguments)
+
+    monkeypatch.setattr(measure, "evaluate", noisy)
+    code, output, errors = rt("eval", "expert", "--game=path", "--episodes=10", "--json")
+    assert (code, json.loads(output)["game"]) == (0, "path")
+    assert "A worker died" in errors
+
+    assert rt("eval", "expert", "--json", "--episodes=none")[0] == 2
+    assert sys.stdout is stdout
