@@ -45,6 +45,7 @@ MINUTES = {
     "population": "population.py",
     "scaling": "scaling.py scaling --real",
     **{f"kuhn-{seed}": f"footprint.py train kuhn --seed {seed} --out kuhn-{seed}" for seed in (15, 16)},
+    **{f"kuhn-{seed}-exact": f"rt exploit kuhn-{seed}" for seed in (15, 16)},
     "llm-path": f"grpo.py llm-path --seed 6 {BFLOAT16}",
     "episode-cost": f"episode_cost.py {BFLOAT16}",
     "tokens": "tokens.py --episodes 100",
@@ -103,7 +104,10 @@ def measure(folder: Path, name: str, command: str) -> dict[str, Any]:
     shutil.rmtree(folder / name, ignore_errors=True)
     program, *arguments = shlex.split(command)
     words = ["-m", "rt_app", *arguments, "--json"] if program == "rt" else [str(HERE / program), *arguments]
-    return {"command": command, "result": json.loads(subprocess.check_output([sys.executable, *words], cwd=folder))}
+    # Ray prints its warnings on standard output, before the result.
+    *warnings, result = subprocess.check_output([sys.executable, *words], cwd=folder, text=True).splitlines(True)
+    sys.stderr.writelines(warnings)
+    return {"command": command, "result": json.loads(result)}
 
 
 def main(folder: Path, only: str = "") -> None:

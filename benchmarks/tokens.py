@@ -30,7 +30,7 @@ def main(model: str = "HuggingFaceTB/SmolLM2-135M-Instruct", games: str = GAMES,
                 "sampled": fmean(map(sum, masks)),
                 "score": fmean(each.score for each in shown),
             }
-    print(json.dumps(results, indent=2))
+    print(json.dumps(results))
 
 
 if __name__ == "__main__":
