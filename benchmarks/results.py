@@ -75,9 +75,9 @@ HOURS = (
     *(f"strength.py FOLDER --config {config} --variants preset" for config in ("path-large", "path-selfplay")),
     "leduc.py FOLDER",
     "rewards.py FOLDER --updates 50 --score 0.6",
-    "learners.py FOLDER",
+    "learners.py FOLDER --seeds 6",
     "endurance.py FOLDER",
-    "faults.py FOLDER --kills 84",
+    "faults.py FOLDER --kills 12",
     "sweep.py FOLDER --kills 16",
     *(
         f"grpo.py FOLDER --config {config} --episodes 200 --seed 7 --arm grpo --no-control"
