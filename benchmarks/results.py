@@ -68,7 +68,7 @@ HOURS = (
         for config in ("quick", "mystery")
     ),
     "strength.py FOLDER --config recall --variants preset --seeds 7,8,9",
-    "strength.py FOLDER --variants preset --set league.rounds=4 --set league.updates=18 --set league.table_extra=4 "
+    "strength.py FOLDER --variants preset --set league.rounds=4 --set league.updates=24 --set league.table_extra=4 "
     "--set investigator.batches=1 --set adversary.batches=1",
     "tuning.py FOLDER",
     "path_game.py FOLDER",
