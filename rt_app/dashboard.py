@@ -1,7 +1,6 @@
 """`rt dashboard`."""
 
 import socket
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +23,6 @@ def serve(sources: Sequence[str], port: int, as_json: bool) -> None:
 
     def announce(url: str) -> None:
         Result({"url": url}, [f"The arms race is at {url}", "Ctrl-C stops it."]).show(as_json)
-        sys.stdout.flush()
 
     notes.print("Starting MLflow...")
     hush()

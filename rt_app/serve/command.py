@@ -1,7 +1,6 @@
 """`rt serve`: the routes, and the server that carries them."""
 
 import socket
-import sys
 from contextlib import suppress
 from functools import partial
 
@@ -43,7 +42,6 @@ def serve(catalogue: Catalogue, host: str, port: int, limits: Limits, as_json: b
     app = application(catalogue, limits)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     Result({"url": url}, [f"Play at {url}, or give that address to OpenEnv's client. Ctrl-C stops it."]).show(as_json)
-    sys.stdout.flush()
     # A client that waits for its model may miss a ping. The idle limit clears those that are gone.
     config = uvicorn.Config(app, log_level="warning", ws_max_size=MAX_READ, ws_ping_timeout=None)
     with suppress(KeyboardInterrupt):
