@@ -7,18 +7,29 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import typer
+
+from rt_league.runs.atomic_io import write_whole
+
 IN_PROCESS = "--set=rollout.actors=0"  # whole jobs side by side use cores best, and the result is the same
 
 
 def kept(saved: Path, step: Callable[..., dict[str, Any]], *arguments: object) -> dict[str, Any]:
+    """A result of other arguments is refused, or one study's figures would be given as another's."""
+    asked = list(map(str, arguments))
     if not saved.exists():
-        saved.write_text(json.dumps(step(*arguments)))
-    return dict(json.loads(saved.read_text()))
+        write_whole(saved, json.dumps({"arguments": asked, "result": step(*arguments)}).encode())
+    record = json.loads(saved.read_text())
+    if record.get("arguments") != asked:
+        raise typer.BadParameter(f"{saved} is the result of another command; choose a new folder")
+    return dict(record["result"])
 
 
 def rt(saved: Path, *arguments: object, within: Sequence[str] = ()) -> dict[str, Any]:
-    command = [*within, sys.executable, "-m", "rt_app", *map(str, arguments), "--json"]
-    return kept(saved, lambda: json.loads(subprocess.check_output(command)))
+    def run(*words: str) -> Any:
+        return json.loads(subprocess.check_output([*within, sys.executable, "-m", "rt_app", *words, "--json"]))
+
+    return kept(saved, run, *map(str, arguments))
 
 
 def train_model(run: Path, *command: object) -> Path:

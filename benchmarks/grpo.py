@@ -91,8 +91,9 @@ def main(
     attacked = None
     if exploit:
         terms = ("--against=fresh", f"--episodes={episodes}", f"--seed={seed}", IN_PROCESS)
-        runs = (folder / name for name in rows if "held_out" in rows[name])
-        attacked = rt(folder / f"attacked.{episodes}.json", "compare", *runs, *terms)["rows"]
+        names = [name for name in rows if "held_out" in rows[name]]
+        saved = folder / f"attacked.{'+'.join(names)}.{episodes}.json"
+        attacked = rt(saved, "compare", *(folder / name for name in names), *terms)["rows"]
     print(json.dumps({"rows": rows, "attacked": attacked}))
 
 

@@ -18,6 +18,7 @@ from typing import Any, Protocol
 import numpy as np
 import pyspiel
 import torch
+from command import kept
 from open_spiel.python import policy, rl_environment
 from open_spiel.python.algorithms import exploitability, policy_aggregator
 from open_spiel.python.algorithms.psro_v2 import best_response_oracle, psro_v2
@@ -140,21 +141,18 @@ def train_ours(folder: Path, seed: int, changes: dict[str, Any]) -> Curve:
     return curve
 
 
-def train_baseline(file: Path, make: Callable[[int], Baseline], seed: int, seconds: float) -> Curve:
+def train_baseline(name: str, seed: int, seconds: float) -> dict[str, Curve]:
     """It may finish the step that it has begun, so it gets no less time than ours."""
-    if file.exists():
-        return list(json.loads(file.read_text()))
     np.random.seed(seed)  # noqa: NPY002
     torch.manual_seed(seed)
-    baseline, spent, curve = make(seed), 0.0, Curve()
+    baseline, spent, curve = BASELINES[name](seed), 0.0, Curve()
     while spent < seconds:
         began = process_time()
         while process_time() - began < min(seconds / POINTS, seconds - spent):
             baseline.step()
         spent += process_time() - began
         curve.append((spent, exploitability.exploitability(pyspiel.load_game(GAME), baseline.policy())))
-    write_whole(file, json.dumps(curve).encode())
-    return curve
+    return {"curve": curve}
 
 
 def main() -> None:
@@ -173,7 +171,7 @@ def main() -> None:
         curves = {"ours": train_ours(folder, seed, parse_overrides(args.set))}
         for name in args.baselines:
             seconds = args.seconds or curves["ours"][-1][0]
-            curves[name] = train_baseline(folder / f"{name}.json", BASELINES[name], seed, seconds)
+            curves[name] = kept(folder / f"{name}.json", train_baseline, name, seed, seconds)["curve"]
         for name, curve in curves.items():
             last = {"seed": seed, "cpu_seconds": curve[-1][0], "exploitability": curve[-1][1], "curve": curve}
             results.setdefault(name, []).append(last)

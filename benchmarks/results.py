@@ -123,7 +123,7 @@ def main(folder: Path, only: str = "") -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if other := [key for key, value in kept(folder / "terms.json", lambda: now).items() if value != now[key]]:
         raise typer.BadParameter(f"{folder} was begun with another {other[0]}; choose a new folder")
-    figures = {name: kept(folder / f"{name}.json", measure, folder, name, MINUTES[name]) for name in names}
+    figures = {name: kept(folder / f"{name}.json", measure, folder.resolve(), name, MINUTES[name]) for name in names}
     print(json.dumps(now | {"figures": figures, "hours": [f"python benchmarks/{command}" for command in HOURS]}))
 
 

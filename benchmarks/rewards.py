@@ -10,9 +10,10 @@ from statistics import fmean
 from typing import Any
 
 import typer
+from command import kept
 
 from rt_core import Side, load_player
-from rt_league.config.root import load_config
+from rt_league.config.root import Config, load_config
 from rt_league.ppo.best_response import train_best_response
 from rt_league.rollout.episode_stats import EpisodeStats
 from rt_league.rollout.executor import Executor
@@ -22,21 +23,16 @@ REWARDS: dict[str, dict[str, Any]] = {"terminal": TERMINAL, "points": TERMINAL |
 SMOOTHING = 4
 
 
-def curve(saved: Path, config: str, changes: dict[str, Any], against: str, updates: int) -> list[list[float]]:
+def curve(config: Config, against: str, updates: int) -> dict[str, Any]:
     """The steps so far and the score, at each update."""
-    if not saved.exists():
-        chosen, points = load_config(config, changes), [[0.0, 0.0]]
-        game = chosen.game.build()
+    game, points = config.game.build(), [[0.0, 0.0]]
 
-        def note(update: int, stats: EpisodeStats) -> None:
-            points.append([points[-1][0] + stats.steps, stats.reward(Side.INVESTIGATOR)])
+    def note(update: int, stats: EpisodeStats) -> None:
+        points.append([points[-1][0] + stats.steps, stats.reward(Side.INVESTIGATOR)])
 
-        train_best_response(
-            Executor(), game, Side.INVESTIGATOR, load_player(against, game, Side.ADVERSARY), chosen, updates, note
-        )
-        saved.write_text(json.dumps(points[1:]))
-    result: list[list[float]] = json.loads(saved.read_text())
-    return result
+    adversary = load_player(against, game, Side.ADVERSARY)
+    train_best_response(Executor(), game, Side.INVESTIGATOR, adversary, config, updates, note)
+    return {"points": points[1:]}
 
 
 def main(
@@ -51,7 +47,8 @@ def main(
     rows = []
     for name, changes in REWARDS.items():
         for seed in map(int, seeds.split(",")):
-            points = curve(folder / f"{name}-{seed}.json", config, changes | {"seed": seed}, against, updates)
+            chosen = load_config(config, changes | {"seed": seed})
+            points = kept(folder / f"{name}-{seed}.json", curve, chosen, against, updates)["points"]
             smooth = [
                 (points[end - 1][0], fmean(x for _, x in points[end - SMOOTHING : end]))
                 for end in range(SMOOTHING, len(points) + 1)

@@ -44,6 +44,7 @@ def train(folder: Path, config: Config) -> dict[str, Any]:
     """A run that is resumed has no `cpu_seconds`, since those of its earlier rounds are not known."""
     is_resumed = Run.exists(folder)
     run = Run.open(folder) if is_resumed else create_run(folder, config)
+    run.changes_to(config, run.kind)  # refuses a folder that another config began
     marks = [process_time()]
     play_rounds(run, Executor(), lambda update, metrics: marks.append(process_time()))
     later = marks[len(marks) // 2 :]  # episodes grow longer as the investigator learns

@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 import typer
 
+from rt_core import InputError
+from rt_league import load_config
+from rt_league.run_setup import create_run
 from rt_league.runs.versions import Versions
 
 ROOT = Path(__file__).parents[1]
@@ -51,3 +54,18 @@ def test_it_resumes_at_its_own_commit_alone(results, monkeypatch, tmp_path, caps
     at_commit(monkeypatch, results, "abc")
     with pytest.raises(typer.BadParameter, match="other files"):
         results.main(tmp_path)
+
+
+@pytest.mark.slow
+def test_a_kept_figure_is_never_given_for_another_command(results, tmp_path):
+    rt, saved = import_module("command").rt, tmp_path / "eval.json"
+    first = rt(saved, "eval", "random", "--game=path", "--episodes", 8)
+    assert rt(saved, "eval", "random", "--game=path", "--episodes", 8) == first
+    with pytest.raises(typer.BadParameter, match="another command"):
+        rt(saved, "eval", "expert", "--game=path", "--episodes", 8)
+
+
+def test_a_trial_of_other_settings_does_not_resume_the_last(results, tmp_path):
+    create_run(tmp_path, config := load_config("smoke"))
+    with pytest.raises(InputError, match=r"another investigator\.epochs"):
+        import_module("strength").train(tmp_path, config.changed({"investigator.epochs": 5}))
