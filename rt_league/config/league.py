@@ -200,7 +200,7 @@ class ExploitConfig(Section):
     transfer_budget: int = Field(4, ge=0, le=16_384)
     """With surrogates, the trials for each world that the player itself plays."""
     trials: int = Field(32, ge=1, le=16_384)
-    """With surrogates, the episodes against each adversary of the pool, to choose the best."""
+    """With surrogates, the episodes against each adversary of the pool in the first round of successive halving."""
     response_updates: int = Field(168, ge=1, le=100_000)
     """How long the best-responding investigator of `--both` trains."""
 

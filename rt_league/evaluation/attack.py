@@ -5,7 +5,7 @@ For each world it pools the plans of scripts and learned adversaries, improves t
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -18,6 +18,7 @@ from rt_core.contract.game import AnyGame
 from rt_core.seeds import stream
 from rt_league.config.league import CONVERGED, ExploitConfig
 from rt_league.evaluation import pool as pools
+from rt_league.evaluation.halving import halvings, successive_halving
 from rt_league.evaluation.scoring import play_on
 from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
@@ -130,9 +131,13 @@ class Attacker:
         for name, target in (self._surrogates or {"": investigator}).items():
             found = pools.learned_adversaries(self._executor(), game, target, config.updates, self._seed, on_update, 1)
             pool |= {kind + f", against {name}" * bool(name): each for kind, each in found.items()}
-        trials = config.trials if self._surrogates else len(self._worlds) * config.replays
-        scores = self._try_each(investigator, pool, world_seeds(Purpose.TABLE, trials, self._seed, "pool"))
-        best = min(pool, key=lambda name: scores[name].mean())
+        if self._surrogates:
+            scores = self._rank(investigator, pool)
+            best = next(iter(scores))
+        else:
+            worlds = world_seeds(Purpose.TABLE, len(self._worlds) * config.replays, self._seed, "pool")
+            scores = self._try_each(investigator, pool, worlds)
+            best = min(pool, key=lambda name: scores[name].mean())
         if self._surrogates or pools.is_slow(pool[best]):
             stats = play_on(Executor(), game, investigator, pool[best], self._worlds, self._scoring)
         else:
@@ -237,12 +242,12 @@ class Attacker:
         """For a player that is too slow to search against for long: start from the plans that hurt the surrogates."""
         game, config = self._game, self._config
         pool, plans = self._against_surrogates
-        scores = self._try_each(investigator, pool, world_seeds(Purpose.TABLE, config.trials, self._seed, "pool"))
-        ranked = sorted(pool, key=lambda name: scores[name].mean())
+        scores = self._rank(investigator, pool)
+        ranked = list(scores)
         fallback = pool[next(name for name in ranked if not pools.is_slow(pool[name]))]
         players = Contenders(investigator, fallback, pools.proposer_for(game, pools.sampling(pool)))
-        own = np.concatenate([opening_plans(game, part, pool[ranked[0]]) for part in _split(self._worlds, BATCH)])
-        starts = np.stack([*plans.values(), own], axis=1)
+        own = [self._opening_plans(pool[name]) for name in ranked[: -(-len(ranked) // 2)]]
+        starts = np.stack([*plans.values(), *own], axis=1)
 
         chosen, tried = starts[:, 0].copy(), []
         for rows in _split(np.arange(len(self._worlds)), CHUNK) if config.transfer_budget else []:
@@ -265,18 +270,33 @@ class Attacker:
         pool, plans = dict(self._pool), {}
         for name, surrogate in self._surrogates.items():
             if self._config.exact and (response := self._game.best_response(surrogate)):
-                parts = [opening_plans(self._game, part, response.adversary) for part in _split(self._worlds, BATCH)]
-                plans[f"{EXACT}, against {name}"] = np.concatenate(parts)
+                plans[f"{EXACT}, against {name}"] = self._opening_plans(response.adversary)
             else:
                 found = self._search(surrogate)
                 plans[f"{SEARCH}, against {name}"] = found.plans
                 pool[f"{pools.SAMPLED}, against {name}"] = found.pool[pools.SAMPLED]
         return pool, plans
 
+    def _opening_plans(self, adversary: Player) -> Ints:
+        return np.concatenate([opening_plans(self._game, part, adversary) for part in _split(self._worlds, BATCH)])
+
+    def _rank(self, investigator: Player, pool: Mapping[str, Player]) -> dict[str, Floats]:
+        """For a slow player, the strongest first. One short trial of each would often pick the wrong one."""
+        report = partial(self._report, "Trying each adversary")
+
+        def play(name: str, number: int, left: int) -> Floats:
+            worlds = world_seeds(Purpose.TABLE, self._config.trials * 2**number, self._seed, "pool", number)
+            report(number, halvings(len(pool)))
+            return play_on(Executor(), self._game, investigator, pool[name], worlds).scores
+
+        scores = successive_halving(pool, play)
+        report(halvings(len(pool)), halvings(len(pool)))
+        return scores
+
     def _try_each(self, investigator: Player, pool: Mapping[str, Player], worlds: Seeds) -> dict[str, Floats]:
         scores = {}
         for name, adversary in pool.items():
-            executor = Executor() if self._surrogates or pools.is_slow(adversary) else self._executor()
+            executor = Executor() if pools.is_slow(adversary) else self._executor()
             scores[name] = play_on(executor, self._game, investigator, adversary, worlds).scores
             self._report("Trying each adversary", len(scores), len(pool))
         return scores

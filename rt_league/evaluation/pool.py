@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from math import ceil, log2
+from math import ceil
 
 import numpy as np
 
 from rt_core import Mixture, Player, Purpose, Side, load_player, world_seeds
+from rt_core.arrays import Floats
 from rt_core.contract.episodes import Episodes
 from rt_core.contract.game import AnyGame
 from rt_core.players.scripts import UniformPlayer, scripts
 from rt_core.players.slow import SlowPlayer
 from rt_league.config.root import Config
+from rt_league.evaluation.halving import halvings, successive_halving
 from rt_league.evaluation.scoring import play_on
 from rt_league.models.policy import NetworkPlayer
 from rt_league.rollout.episode_stats import EpisodeStats
@@ -114,11 +116,9 @@ def universal_adversary(
     plans = np.unique(complete(sample, open_plans(game, 2 * BATCH), UniformPlayer()), axis=0)
     if not 1 < len(plans) <= MOST_UNIVERSAL:
         return {}
-    totals = {FixedPlan(game, plan, fallback): 0.0 for plan in plans}
-    rounds = ceil(log2(len(plans)))
-    for number in range(rounds):
-        worlds = world_seeds(Purpose.TABLE, ceil(episodes / rounds / len(totals)), seed, "universal", number)
-        for adversary in totals:
-            totals[adversary] += play_on(executor, game, investigator, adversary, worlds).scores.sum()
-        totals = {each: totals[each] for each in sorted(totals, key=totals.__getitem__)[: ceil(len(totals) / 2)]}
-    return {UNIVERSAL: next(iter(totals))}
+
+    def play(adversary: Player, number: int, left: int) -> Floats:
+        worlds = world_seeds(Purpose.TABLE, ceil(episodes / halvings(len(plans)) / left), seed, "universal", number)
+        return play_on(executor, game, investigator, adversary, worlds).scores
+
+    return {UNIVERSAL: next(iter(successive_halving((FixedPlan(game, plan, fallback) for plan in plans), play)))}

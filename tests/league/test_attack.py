@@ -7,6 +7,7 @@ from rt_league import ExploitConfig, evaluate, exploit
 from rt_league.config.league import NetworkConfig
 from rt_league.evaluation import attack
 from rt_league.evaluation.exploitability import terms_for
+from rt_league.evaluation.halving import successive_halving
 from rt_league.models.policy import NetworkPlayer
 from rt_league.search.imitation import imitate
 from rt_league.search.plans import OPEN, PlannedAdversary, mutate, opening_plans
@@ -130,8 +131,34 @@ def test_a_slow_player_meets_the_plans_that_hurt_the_expert_within_its_budget():
     assert result.best_of_pool == "devious"
     assert result.score.mean < scores(result)["devious"] - 0.05
     assert not result.converged
-    assert slow.episodes <= 4 * 60 + 30 * (3 + 1)
+    assert slow.episodes <= 4 * 60 + 2 * 120 + 30 * (3 + 1)
     assert exploit(game, slow.expert, terms_for(game, config, [slow])).score == result.score
+
+
+def test_a_slow_player_meets_the_runner_up_of_a_pool_that_was_ranked_wrongly(monkeypatch):
+    def devious_second(pool, play):
+        return dict.fromkeys(["random", "devious", *pool], np.ones(2))
+
+    monkeypatch.setattr(attack, "successive_halving", devious_second)
+    added, add = [], attack.Search.add
+    monkeypatch.setattr(attack.Search, "add", lambda search, plans: added.append(plans) or add(search, plans))
+    game = make_game("recall")
+    result = exploit(game, SlowExpert(game), ExploitConfig(updates=1, episodes=10, budget=4))
+    assert result.best_of_pool == "random"
+    devious = opening_plans(game, world_seeds(Purpose.EVALUATION, 10, 0), load_player("devious", game, Side.ADVERSARY))
+    assert np.array_equal(added[-1][:, -1], devious)
+
+
+def test_halving_finds_the_adversary_that_one_short_trial_of_each_often_misses():
+    rng, means = np.random.default_rng(0), [0.5, 0.5, 0.6, 0.43, 0.5, 0.55, 0.52]
+
+    def trial(each, number, left):
+        return rng.normal(means[each], 0.25, 32 * 2**number)
+
+    ranked = [successive_halving(range(7), trial) for _ in range(300)]
+    assert np.mean([min(each, key=lambda name: each[name][:32].mean()) == 3 for each in ranked]) < 0.8
+    assert np.mean([next(iter(each)) == 3 for each in ranked]) > 0.93
+    assert [len(scores) for scores in ranked[0].values()] == [224, 224, 96, 96, 32, 32, 32]
 
 
 def test_a_plan_plays_as_the_adversary_that_it_was_taken_from():
