@@ -32,11 +32,11 @@ def train(folder: Path, config: Config, kind: Kind) -> dict[str, float]:
     return {"cpu_seconds": process_time() - cpu, "wall_seconds": perf_counter() - wall}
 
 
-def play(folder: Path, episodes: int, snapshot: str = "") -> dict[str, Any]:
-    """By default its last snapshot, against `random`, on the worlds of `rt eval --seed` with the run's own seed."""
+def play(folder: Path, episodes: int, seed: int, snapshot: str = "") -> dict[str, Any]:
+    """By default its last snapshot, against `random`, on the worlds of `rt eval --seed SEED`."""
     run, name = Run.open(folder), f"{folder}:{snapshot}" if snapshot else str(folder)
     player = load_player(name, run.game, options={"llm.concurrency": run.config.llm.concurrency})
-    worlds = world_seeds(Purpose.EVALUATION, episodes, run.config.seed)
+    worlds = world_seeds(Purpose.EVALUATION, episodes, seed)
     stats = play_for_stats(run.game, player, load_player("random", run.game, Side.ADVERSARY), worlds)
     return {"scores": stats.scores.tolist(), "metrics": stats.means()}
 
@@ -75,11 +75,11 @@ def main(
         start = {} if kind is Kind.SFT else {"grpo.start": str(folder / last_sft)}
         own = preset.changed(start | parse_overrides(changes))
         row = rows[name] = kept(folder / f"{name}.train.json", train, run, own, kind)
-        played = kept(folder / f"{name}.{episodes}.json", play, run, episodes)
+        played = kept(folder / f"{name}.{episodes}.json", play, run, episodes, seed)
         scores[name] = np.array(played["scores"])
         row |= {"score": Interval.of(scores[name]).model_dump(), "metrics": played["metrics"]}
         if name == "dagger" and not control:
-            played = kept(folder / f"first-epoch.{episodes}.json", play, run, episodes, "i1")
+            played = kept(folder / f"first-epoch.{episodes}.json", play, run, episodes, seed, "i1")
             last_sft, scores["first epoch"] = "first epoch", np.array(played["scores"])
             rows[last_sft] = {"score": Interval.of(scores[last_sft]).model_dump(), "metrics": played["metrics"]}
         if last_sft:

@@ -83,12 +83,12 @@ HOURS = (
         f"grpo.py FOLDER --config {config} --episodes 200 --seed 7 --arm grpo --no-control"
         for config in ("llm-cpu", "llm-mystery", "llm-osint")
     ),
-    "batching.py FOLDER/dagger",
+    "batching.py RUN",
     "grpo.py FOLDER --seed 0 --arm 'NAME KEY=VALUE'",
     "gpu.py",
     "gpu_memory.py",
     "grpo.py FOLDER --config llm-league --episodes 500 --arm random --exploit "
-    """--arm 'league grpo.league=RUN league.adversaries=["greedy"]'""",
+    """--arm 'league grpo.league=RUN league.adversaries=["greedy","devious"]'""",
 )
 
 
