@@ -19,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
+import psutil
 import typer
 
 from rt_league.config.root import load_config, parse_overrides
@@ -99,23 +100,25 @@ def next_round(start: Path, executor: Executor, clock: Callable[[], float]) -> t
         return clock() - began, league.standings.payoff
 
 
-def spin(shard: Shard) -> float:
-    shard.run()
-    began = time.perf_counter()
-    for _ in range(20):
-        shard.run()
-    return time.perf_counter() - began
+def in_one_process(start: Path) -> tuple[float, list[list[float]]]:
+    return next_round(start, Executor(), time.perf_counter)
 
 
 def on_two_cores(start: Path, shard: Shard) -> dict[str, float]:
-    """`machine` is what two processes that share nothing gain here. It is less than 2 on one physical core."""
-    alone, table = next_round(start, Executor(), time.perf_counter)
+    """`machine` is what two processes gain here that each play the whole round: cores may slow each other.
+
+    `idle` is the share of the cores' time that the actors' round leaves unused.
+    """
+    alone, table = in_one_process(start)
     with open_executor(2) as executor:
         list(executor.map([shard] * 8))  # both actors import and compile before the clock starts
+        psutil.cpu_percent()
         both, same = next_round(start, executor, time.perf_counter)
+        idle = 1 - psutil.cpu_percent() / 100
     with ProcessPoolExecutor(2) as pool:
-        machine = 2 * pool.submit(spin, shard).result() / max(pool.map(spin, [shard] * 2))
-    return {"one": alone, "two": both, "ratio": alone / both, "machine": machine, "identical": same == table}
+        machine = sum(alone / seconds for seconds, _ in pool.map(in_one_process, [start] * 2))
+    ratios = {"ratio": alone / both, "machine": machine, "idle": idle}
+    return {"one": alone, "two": both, **ratios, "identical": same == table}
 
 
 def main(
